@@ -1,0 +1,136 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// Info describes a check. The check reference is generated from it.
+type Info struct {
+	ID string `json:"id"`
+	// Rule is what the check verifies, and Why is what the evaluator needs it for.
+	Rule string `json:"rule"`
+	Why  string `json:"why"`
+	// Needs lists earlier checks. This one is skipped if any of them failed, or
+	// was skipped as moot or blocked.
+	Needs []string `json:"needs,omitempty"`
+	// Phase is the phase of a live run that gathers the check's evidence.
+	Phase string `json:"-"`
+}
+
+// Check is a pure function of evidence E, a protocol's own view of a transcript.
+type Check[E any] struct {
+	Info
+	Run func(E, *Outcome)
+}
+
+// Infos lists the descriptions of checks.
+func Infos[E any](list []Check[E]) []Info {
+	infos := make([]Info, len(list))
+	for i, check := range list {
+		infos[i] = check.Info
+	}
+	return infos
+}
+
+// Judge runs checks in order. The report has their results and
+// the transcript's error; [Protocol.Report] adds the rest.
+func Judge[E any](list []Check[E], t *Transcript, evidence E) *Report {
+	report := &Report{Error: t.Error, Advice: []Advice{}}
+	for _, check := range list {
+		o := &Outcome{result: Result{ID: check.ID, Findings: []Finding{}}}
+		if !report.holdBack(check.Info, o) {
+			if slices.Contains(t.Pending, check.Phase) {
+				report.Checks = append(report.Checks, Result{ID: check.ID, Status: Pending, Findings: []Finding{}})
+				continue
+			}
+			check.Run(evidence, o)
+		}
+		report.Checks = append(report.Checks, o.finish())
+	}
+	return report
+}
+
+// holdBack skips a check whose prerequisites did not hold.
+func (r *Report) holdBack(info Info, o *Outcome) bool {
+	for _, id := range info.Needs {
+		switch need := r.Check(id); {
+		case need.Status == Fail:
+			o.Skip(SkipPrerequisite, "%s failed", id)
+		case need.SkipReason == SkipPrerequisite || need.SkipReason == SkipBlocked:
+			o.Skip(need.SkipReason, "%s", need.Message)
+		}
+	}
+	return o.result.SkipReason != ""
+}
+
+// Protocol is all that the engine knows of a contract.
+type Protocol struct {
+	// Name is what --contract takes, and Title is what a menu shows.
+	Name, Title string
+	// Contract is the contract's own id, as a report gives it.
+	Contract string
+	// ReportSchema is the report's schema, if it is not hostcheck.report/v1.
+	ReportSchema string
+	// TokenEnv is the variable that holds the bearer, or "" if there is no bearer.
+	TokenEnv string
+	// Schemes are the URL schemes that a live run takes.
+	Schemes []string
+	// SchemaFiles are the JSON Schemas that the site serves, by file name.
+	SchemaFiles map[string][]byte
+	Checks      []Info
+
+	// Recognise gives the role of a lone message that is plainly this
+	// protocol's, and "" for any other. The body may not parse.
+	Recognise func(*Body) string
+	// Adopt gives roles and labels to the exchanges and sockets that another
+	// program recorded, and reports whether any is this protocol's. It leaves
+	// alone what is not, and what has a role already.
+	Adopt func(*Transcript) bool
+	// Judge applies the checks and the advice. It does no I/O, and changes nothing.
+	Judge func(*Transcript) *Report
+	// Drive plays the evaluator against a live host. Its error is misuse, or a
+	// limit; what the host does wrong is left in the transcript.
+	Drive func(context.Context, *Run) error
+}
+
+// Report judges a transcript and completes the report, but for its tool and inputs.
+func (p *Protocol) Report(t *Transcript) *Report {
+	r := p.Judge(t)
+	r.Schema, r.Contract = cmp.Or(p.ReportSchema, "hostcheck.report/v1"), cmp.Or(r.Contract, p.Contract)
+	r.Error = cmp.Or(r.Error, t.ownFailure())
+	r.Complete = r.Error == ""
+	for _, result := range r.Checks {
+		switch result.Status {
+		case Pass:
+			r.Summary.Pass++
+		case Warn:
+			r.Summary.Warn++
+		case Fail:
+			r.Summary.Fail++
+		case Skipped:
+			r.Summary.Skipped++
+			r.Complete = r.Complete && result.SkipReason == SkipNotApplicable
+		case Pending:
+			r.Complete = false
+		}
+	}
+	r.OK = r.Error == "" && r.Summary.Fail == 0 && (!t.Options.Strict || r.Summary.Warn == 0)
+	return r
+}
+
+// ownFailure describes the first request that failed through no fault of the host.
+func (t *Transcript) ownFailure() string {
+	for _, x := range t.Exchanges {
+		if x.Failure.Ours() {
+			return x.Label + ": " + x.Failure.Message
+		}
+	}
+	for _, s := range t.Sockets {
+		if s.Failure.Ours() {
+			return s.Label + ": " + s.Failure.Message
+		}
+	}
+	return ""
+}

@@ -1,0 +1,134 @@
+package checks
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"hostcheck/contract"
+)
+
+// Outcome is what a check fills in. The check ends at the level of its worst
+// finding. With no finding it is skipped if it called Skip, and otherwise passes.
+type Outcome struct {
+	result       Result
+	fails, warns int
+	seen         map[string]bool
+}
+
+// Pass sets the message for the case that nothing is found.
+func (o *Outcome) Pass(format string, args ...any) {
+	if o.result.SkipReason == "" {
+		o.result.Message = fmt.Sprintf(format, args...)
+	}
+}
+
+// Skip says why the check could not be decided. The first call counts.
+func (o *Outcome) Skip(reason SkipReason, format string, args ...any) {
+	if o.result.SkipReason == "" {
+		o.result.SkipReason, o.result.Message = reason, fmt.Sprintf(format, args...)
+	}
+}
+
+// maxEvidence bounds the labels that one result lists.
+const maxEvidence = 100
+
+// Used records that the check read the exchange or frame with this label.
+func (o *Outcome) Used(label string) {
+	if label != "" && len(o.result.Evidence) < maxEvidence && !slices.Contains(o.result.Evidence, label) {
+		o.result.Evidence = append(o.result.Evidence, label)
+	}
+}
+
+// In runs rules on a body and keeps what they find, located in the body's
+// source. It reports whether they found no failure.
+func (o *Outcome) In(body *Body, rules func(*contract.Findings)) bool {
+	var fs contract.Findings
+	rules(&fs)
+	o.Take(body, &fs)
+	return !fs.Failed()
+}
+
+// Take keeps findings that were made earlier on a body, which may be nil.
+func (o *Outcome) Take(body *Body, fs *contract.Findings) {
+	for _, f := range fs.List {
+		o.keep(body, f)
+	}
+	o.result.Omitted += fs.Omitted
+}
+
+// Add keeps a finding that lies in no body, such as one on a status code.
+// source names the exchange or frame.
+func (o *Outcome) Add(source string, f contract.Finding) {
+	if o.keep(nil, &f) {
+		o.result.Findings[len(o.result.Findings)-1].Source = source
+	}
+}
+
+// Once makes the check list a mistake once, when every message of a live run
+// repeats it in the same words.
+func (o *Outcome) Once() { o.seen = map[string]bool{} }
+
+func (o *Outcome) keep(body *Body, f *contract.Finding) bool {
+	if o.seen != nil {
+		if o.seen[f.Message] {
+			return false
+		}
+		o.seen[f.Message] = true
+	}
+	count := &o.warns
+	if f.Level == contract.Fail {
+		count = &o.fails
+	}
+	if *count++; *count > contract.MaxFindings {
+		o.result.Omitted++
+		return false
+	}
+	o.result.Findings = append(o.result.Findings, body.Place(*f))
+	return true
+}
+
+// Place locates a finding on the body in the body's source. A nil body leaves it unplaced.
+func (b *Body) Place(f contract.Finding) Finding {
+	placed := Finding{Finding: f}
+	if b == nil {
+		return placed
+	}
+	placed.Source, placed.Span = b.Source.Name, b.InSource(f.Span)
+	placed.Line, placed.Column = b.Source.position(placed.Offset)
+	if placed.Edit = nil; f.Edit != nil && !b.Printed {
+		// An edit holds only where the source has the very bytes that it was made for.
+		span := b.InSource(f.Edit.Span)
+		if span.End() <= len(b.Source.Data) && bytes.Equal(b.Source.Data[span.Offset:span.End()], b.Data[f.Edit.Offset:f.Edit.End()]) {
+			placed.Edit = &contract.Edit{Span: span, Text: f.Edit.Text}
+		}
+	}
+	return placed
+}
+
+// finish settles the status, and puts failures before warnings.
+func (o *Outcome) finish() Result {
+	r := o.result
+	if len(r.Findings) == 0 {
+		if r.Status = Pass; r.SkipReason != "" {
+			r.Status = Skipped
+		}
+		return r
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return weight(b.Level) - weight(a.Level) })
+	first := r.Findings[0]
+	r.Status, r.Message, r.SkipReason = Status(first.Level), first.Message, ""
+	for _, f := range r.Findings {
+		if r.RunError == "" && f.Level == contract.Fail {
+			r.RunError = f.RunError
+		}
+	}
+	return r
+}
+
+func weight(level contract.Level) int {
+	if level == contract.Fail {
+		return 1
+	}
+	return 0
+}

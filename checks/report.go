@@ -1,0 +1,133 @@
+package checks
+
+import (
+	"fmt"
+
+	"hostcheck/contract"
+)
+
+// Status is how a check ended.
+type Status string
+
+// The statuses. Pending occurs only in the progress of a live run.
+const (
+	Pass    Status = "pass"
+	Warn    Status = "warn"
+	Fail    Status = "fail"
+	Skipped Status = "skipped"
+	Pending Status = "pending"
+)
+
+// SkipReason is why a check was skipped.
+type SkipReason string
+
+// The reasons for a skip.
+const (
+	SkipPrerequisite  SkipReason = "prerequisite"   // an earlier failure made it moot
+	SkipNoEvidence    SkipReason = "no-evidence"    // the input cannot show it
+	SkipBlocked       SkipReason = "blocked"        // hostcheck could not ask
+	SkipNotApplicable SkipReason = "not-applicable" // it is opt-in, or for another kind of input
+)
+
+// Finding is a mistake, located in its source. Its span and its edit count
+// bytes of the source. Line and Column count from 1, and are set for text only.
+type Finding struct {
+	Source string `json:"source"`
+	contract.Finding
+	Line   int `json:"line,omitempty"`
+	Column int `json:"column,omitempty"`
+}
+
+// Result is the verdict of one check.
+type Result struct {
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+	// Message is that of the first finding at the check's level, if there is one.
+	Message    string     `json:"message"`
+	SkipReason SkipReason `json:"skipReason,omitempty"`
+	// RunError is the error that the real run would end with.
+	RunError string    `json:"runError,omitempty"`
+	Findings []Finding `json:"findings"`
+	// Omitted counts the findings beyond those listed.
+	Omitted int `json:"omitted,omitempty"`
+	// Evidence has the labels of the exchanges or frames that the check read.
+	Evidence []string `json:"evidence,omitempty"`
+}
+
+// Advice is a probable mistake that the contract allows. It never changes the verdict.
+type Advice struct {
+	ID      string `json:"id"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`
+	// Findings locates the evidence, where it lies in a message.
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// Summary counts the checks by status.
+type Summary struct {
+	Pass    int `json:"pass"`
+	Warn    int `json:"warn"`
+	Fail    int `json:"fail"`
+	Skipped int `json:"skipped"`
+}
+
+// Tool names the program that wrote a report.
+type Tool struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// Input says how one of the user's inputs was read.
+type Input struct {
+	Name   string `json:"name"`
+	ReadAs string `json:"readAs"`
+}
+
+// Report is the whole verdict, and the document that --json prints.
+type Report struct {
+	Schema   string `json:"schema"`
+	Contract string `json:"contract"`
+	// Dialect names the variant of the contract that matched, where it has several.
+	Dialect string `json:"dialect,omitempty"`
+	Tool    Tool   `json:"tool"`
+	// OK is true when the exit status is 0.
+	OK bool `json:"ok"`
+	// Complete is true when every skip is not-applicable.
+	Complete bool `json:"complete"`
+	// Error is why hostcheck could not carry out the run. It is never the host's failure.
+	Error   string   `json:"error,omitempty"`
+	Summary Summary  `json:"summary"`
+	Checks  []Result `json:"checks"`
+	Advice  []Advice `json:"advice"`
+	Inputs  []Input  `json:"inputs,omitempty"`
+}
+
+// Check finds a result by its id. It is the zero Result if there is none.
+func (r *Report) Check(id string) Result {
+	for _, result := range r.Checks {
+		if result.ID == id {
+			return result
+		}
+	}
+	return Result{}
+}
+
+// ExitStatus is 0 for no failure, 1 for a failure (or, when strict, a warning)
+// and 2 for a run that hostcheck could not carry out.
+func (r *Report) ExitStatus() int {
+	switch {
+	case r.Error != "":
+		return 2
+	case !r.OK:
+		return 1
+	}
+	return 0
+}
+
+// Plural is a count with its noun, as in "1 plan" and "3 plans".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,171 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// HTTP sends one request, once, and follows no redirect. Its errors are a
+// [*Failure] or the context's own. It reads at most 64 MiB.
+type HTTP interface {
+	RoundTrip(ctx context.Context, request *Request) (*Response, error)
+}
+
+// Run is a live run. A driver sends through it, and it records.
+type Run struct {
+	// Transcript has the run's URL and options.
+	Transcript *Transcript
+	Token      string
+	HTTP       HTTP
+	Dialer     Dialer
+	Via        Via
+	// OnStep is called with a label before each request, and OnPhase after a
+	// phase has ended. Either may be nil.
+	OnStep  func(label string)
+	OnPhase func()
+
+	recorded int // bytes
+}
+
+const (
+	// MaxRun is the limit on the bytes of a saved run, or of all the inputs of one verdict.
+	MaxRun = 256 << 20
+	// maxRecorded is the limit on a live run's bodies, which base64 grows by a third when it is saved.
+	maxRecorded = MaxRun / 4 * 3
+	// grace is how long a call that cleans up may take after a cancel or a short deadline.
+	grace = 3 * time.Second
+
+	placeholderToken = "hostcheck-placeholder-token-00000000"
+	// WrongToken is the bearer that probes send for a host to refuse.
+	WrongToken = "hostcheck-deliberately-wrong-token-0"
+)
+
+// Call is a request that a driver wants sent.
+type Call struct {
+	Role, Label string // Label defaults to Role
+	Method      string
+	// Path follows the run's base URL. URL, if set, replaces both.
+	Path, URL   string
+	ContentType string
+	Body        []byte
+	// Bearer is BearerWrong or BearerNone for a probe. The default is ours.
+	Bearer Bearer
+	// Lasting marks a call that takes or frees something on the host. A cancel
+	// does not stop it at once, since what it took could then never be freed.
+	Lasting bool
+}
+
+// Begin declares the phases of the run. Checks of a phase are pending until it ends.
+func (r *Run) Begin(phases ...string) {
+	r.Transcript.Pending = phases
+	r.End("")
+}
+
+// End ends a phase.
+func (r *Run) End(phase string) {
+	r.Transcript.Pending = slices.DeleteFunc(slices.Clone(r.Transcript.Pending), func(p string) bool { return p == phase })
+	if r.OnPhase != nil {
+		r.OnPhase()
+	}
+}
+
+// Step announces what the run is about to wait for.
+func (r *Run) Step(label string) {
+	if r.OnStep != nil {
+		r.OnStep(label)
+	}
+}
+
+// Record counts bytes that join the transcript, and stops the run when there are too many to save.
+func (r *Run) Record(size int) {
+	if r.recorded += size; r.recorded > maxRecorded && r.Transcript.Error == "" {
+		r.Transcript.Error = fmt.Sprintf("the run stopped at hostcheck's limit of %d MiB for a saved run: send fewer or smaller requests", MaxRun>>20)
+	}
+}
+
+// Stopped reports whether the driver should only clean up from here on.
+func (r *Run) Stopped(ctx context.Context) bool { return ctx.Err() != nil || r.Transcript.Error != "" }
+
+// Do sends a call within the deadline, records it and returns the record.
+func (r *Run) Do(ctx context.Context, call Call) *Exchange {
+	x := &Exchange{Role: call.Role, Label: cmp.Or(call.Label, call.Role), Via: r.Via}
+	x.Request = Request{Method: call.Method, URL: cmp.Or(call.URL, strings.TrimRight(r.Transcript.URL, "/")+call.Path)}
+	if call.Body != nil {
+		x.Request.Header, x.Request.Body = Header{{"Content-Type", call.ContentType}}, NewBody("", call.Body)
+	}
+	sent := x.Request
+	var token string
+	if x.Bearer, token = r.bearer(call.Bearer); token != "" {
+		sent.Header = append(slices.Clone(sent.Header), HeaderField{"Authorization", "Bearer " + token})
+	}
+
+	r.Step(x.Label)
+	limit := r.Transcript.Options.Deadline()
+	if call.Lasting {
+		var release func()
+		ctx, release = outlive(ctx)
+		defer release()
+		limit = max(limit, grace)
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	x.Started = time.Now()
+	response, err := r.HTTP.RoundTrip(ctx, &sent)
+	x.Elapsed = time.Since(x.Started)
+	if err != nil {
+		x.Failure = Explain(ctx, err, limit)
+	} else {
+		x.Response, x.Elapsed = response, cmp.Or(response.Elapsed, x.Elapsed)
+		r.Record(len(call.Body) + len(response.Body.Data))
+	}
+	// Whole microseconds survive a saved run, and zero would mean "not timed".
+	x.Elapsed = max(x.Elapsed.Truncate(time.Microsecond), time.Microsecond)
+	x.NameBodies()
+	r.Transcript.Exchanges = append(r.Transcript.Exchanges, x)
+	return x
+}
+
+func (r *Run) bearer(wanted Bearer) (Bearer, string) {
+	switch {
+	case wanted == BearerNone:
+		return wanted, ""
+	case wanted == BearerWrong:
+		return wanted, WrongToken
+	case r.Token == "":
+		return BearerPlaceholder, placeholderToken
+	}
+	return BearerOurs, r.Token
+}
+
+// outlive returns a context that ends one grace period after ctx does.
+func outlive(ctx context.Context) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(grace):
+			cancel()
+		case <-longer.Done():
+		}
+	})
+	return longer, func() { stop(); cancel() }
+}
+
+// Explain turns a transport's error into a failure. ctx is the context of the
+// call, and limit is its deadline.
+func Explain(ctx context.Context, err error, limit time.Duration) *Failure {
+	var failure *Failure
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return &Failure{TimedOut, fmt.Sprintf("no whole answer came within %d ms", limit.Milliseconds())}
+	case ctx.Err() != nil:
+		return &Failure{Cancelled, "the run was cancelled"}
+	case errors.As(err, &failure):
+		return failure
+	}
+	return &Failure{Blocked, err.Error()}
+}

@@ -1,0 +1,72 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"hostcheck/contract/wire"
+)
+
+// Nearest returns the name that word is probably a slip for, or "". Case and
+// separators are ignored, and a longer name allows more typing errors.
+func Nearest(word string, names []string) string {
+	if len(word) > 64 {
+		return ""
+	}
+	best, bestDistance := "", 0
+	folded := fold(word)
+	for _, name := range names {
+		target := fold(name)
+		allowed := min(len(target)/5, 2)
+		if target == folded+"s" || target+"s" == folded {
+			allowed = 1 // a plural, or the unit of seconds
+		}
+		if len(folded) > len(target)+allowed || len(target) > len(folded)+allowed {
+			continue
+		}
+		if d := distance(folded, target); d <= allowed && (best == "" || d < bestDistance) {
+			best, bestDistance = name, d
+		}
+	}
+	return best
+}
+
+// Misspelling finds the key of a map that is probably a slip for name. Keys
+// in known are right as they are.
+func Misspelling(parent wire.Value, name string, known []string) wire.Value {
+	for key := range parent.Entries() {
+		text, isString := key.Str()
+		if isString && text != name && !slices.Contains(known, text) && Nearest(text, []string{name}) != "" {
+			return key
+		}
+	}
+	return wire.Value{}
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
+
+func fold(word string) string { return strings.ToLower(separators.Replace(word)) }
+
+// distance counts the insertions, deletions, changes and swaps of neighbours
+// that turn a into b.
+func distance(a, b string) int {
+	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range last {
+		last[j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		row[0] = i
+		for j := 1; j <= len(b); j++ {
+			change := last[j-1]
+			if a[i-1] != b[j-1] {
+				change++
+			}
+			row[j] = min(change, last[j]+1, row[j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				row[j] = min(row[j], older[j-2]+1)
+			}
+		}
+		older, last, row = last, row, older
+	}
+	return last[len(b)]
+}
