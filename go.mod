@@ -27,3 +27,5 @@ require (
 )
 
 tool github.com/a-h/templ/cmd/templ
+
+ignore ./e2e/node_modules

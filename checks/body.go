@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"hostcheck/contract"
 	"hostcheck/contract/wire"
 )
 
@@ -39,6 +40,9 @@ type Body struct {
 	// Printed marks data rebuilt from a printout, such as a Python dict. Its
 	// values are evidence; its format and wire types are not.
 	Printed bool
+	// Defect says what the bytes are, when they were given as a message and are
+	// something else that has a name, such as a pickle.
+	Defect *contract.Finding
 
 	parsed [wire.Msgpack + 1]*parsed
 }

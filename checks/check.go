@@ -39,7 +39,7 @@ func Infos[E any](list []Check[E]) []Info {
 func Judge[E any](list []Check[E], t *Transcript, evidence E) *Report {
 	report := &Report{Error: t.Error, Advice: []Advice{}}
 	for _, check := range list {
-		o := &Outcome{result: Result{ID: check.ID, Findings: []Finding{}}}
+		o := &Outcome{report: report, result: Result{ID: check.ID, Findings: []Finding{}}}
 		if !report.holdBack(check.Info, o) {
 			if slices.Contains(t.Pending, check.Phase) {
 				report.Checks = append(report.Checks, Result{ID: check.ID, Status: Pending, Findings: []Finding{}})

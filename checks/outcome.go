@@ -2,6 +2,7 @@ package checks
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 // Outcome is what a check fills in. The check ends at the level of its worst
 // finding. With no finding it is skipped if it called Skip, and otherwise passes.
 type Outcome struct {
+	report       *Report
 	result       Result
 	fails, warns int
 	seen         map[string]bool
@@ -29,6 +31,16 @@ func (o *Outcome) Skip(reason SkipReason, format string, args ...any) {
 		o.result.SkipReason, o.result.Message = reason, fmt.Sprintf(format, args...)
 	}
 }
+
+// Refuse skips the check because its evidence is past a limit of hostcheck's
+// own, and makes that the error of the report.
+func (o *Outcome) Refuse(source string, err error) {
+	o.Skip(SkipBlocked, "%s: %v", source, err)
+	o.report.Error = cmp.Or(o.report.Error, source+": "+err.Error())
+}
+
+// Earlier is the result of a check that comes before this one.
+func (o *Outcome) Earlier(id string) Result { return o.report.Check(id) }
 
 // maxEvidence bounds the labels that one result lists.
 const maxEvidence = 100

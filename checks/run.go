@@ -24,6 +24,9 @@ type Run struct {
 	HTTP       HTTP
 	Dialer     Dialer
 	Via        Via
+	// Guessed is true when the contract was picked by the URL's scheme alone.
+	// The driver may then set the transcript's contract to the one that it meets.
+	Guessed bool
 	// OnStep is called with a label before each request, and OnPhase after a
 	// phase has ended. Either may be nil.
 	OnStep  func(label string)

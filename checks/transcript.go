@@ -4,9 +4,12 @@
 package checks
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"hostcheck/contract/wire"
 )
 
 // Transcript is all the evidence of one verdict.
@@ -159,6 +162,11 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Message }
+
+// AnswerTooLarge is the failure of a transport that stopped reading at [wire.MaxMessage].
+func AnswerTooLarge() *Failure {
+	return &Failure{TooLarge, fmt.Sprintf("the answer is past hostcheck's limit of %d MiB for a message", wire.MaxMessage>>20)}
+}
 
 // Ours reports whether the failure says nothing about the host.
 func (f *Failure) Ours() bool {

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ func Nearest(word string, names []string) string {
 	if len(word) > 64 {
 		return ""
 	}
-	best, bestDistance := "", 0
+	best, bestDistance := "", math.MaxInt
 	folded := fold(word)
 	for _, name := range names {
 		target := fold(name)
@@ -24,8 +25,11 @@ func Nearest(word string, names []string) string {
 		if len(folded) > len(target)+allowed || len(target) > len(folded)+allowed {
 			continue
 		}
-		if d := distance(folded, target); d <= allowed && (best == "" || d < bestDistance) {
+		switch d := distance(folded, target); {
+		case d <= allowed && d < bestDistance:
 			best, bestDistance = name, d
+		case d == bestDistance:
+			best = "" // a tie is a guess
 		}
 	}
 	return best
@@ -45,7 +49,13 @@ func Misspelling(parent wire.Value, name string, known []string) wire.Value {
 
 var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
 
-func fold(word string) string { return strings.ToLower(separators.Replace(word)) }
+func fold(word string) string {
+	folded := strings.ToLower(separators.Replace(word))
+	if stem, plural := strings.CutSuffix(folded, "ies"); plural {
+		return stem + "y"
+	}
+	return folded
+}
 
 // distance counts the insertions, deletions, changes and swaps of neighbours
 // that turn a into b.

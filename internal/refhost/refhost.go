@@ -48,6 +48,8 @@ type Reference struct {
 	Faults []Fault
 	// New makes a host. The config's fault is one of Faults, or empty.
 	New func(Config) Host
+	// Tune sets the options with which a demo makes every check. It may be nil.
+	Tune func(*checks.Options)
 	// Examples are saved inputs to try. The first is sound, and opens the page.
 	Examples func() []Example
 }

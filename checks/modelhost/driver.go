@@ -1,0 +1,141 @@
+package modelhost
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"hostcheck/checks"
+	spec "hostcheck/contract/modelhost"
+	"hostcheck/contract/wire"
+)
+
+// driver plays one closed-loop episode, then the probes. One session is open
+// at a time, since a host may have room for only one and a refusal may end it.
+type driver struct {
+	*checks.Run
+	ctx     context.Context
+	episode spec.Episode
+}
+
+func drive(ctx context.Context, run *checks.Run) (err error) {
+	d := &driver{Run: run, ctx: ctx}
+	d.Begin(phaseHealth, phaseAuth, phaseOpen, phaseDecisions, phaseClose, phaseProbes)
+	declared := d.health()
+	if declared == nil {
+		return nil
+	}
+	options := run.Transcript.Options
+	width, height := options.Frame()
+	if d.episode, err = spec.NewEpisode(*declared, options.ReplanEvery, width, height); err != nil {
+		return err
+	}
+	if d.mainSession() {
+		d.probes()
+		d.End(phaseProbes)
+	}
+	return nil
+}
+
+// verdict asks the checks how the run stands.
+func (d *driver) verdict() *checks.Report {
+	return checks.Judge(list, d.Transcript, gather(d.Transcript))
+}
+
+// health reads the declaration and probes the bearer. It returns nil unless a session may open.
+func (d *driver) health() *spec.Declaration {
+	d.Do(d.ctx, checks.Call{Role: RoleHealth, Label: "healthz", Method: "GET", Path: "/healthz"})
+	d.End(phaseHealth)
+	if d.verdict().Check("health.reachable").Status != checks.Pass {
+		return nil
+	}
+	for _, bearer := range []checks.Bearer{checks.BearerNone, checks.BearerWrong} {
+		label := map[checks.Bearer]string{checks.BearerNone: "no-bearer probe", checks.BearerWrong: "wrong-bearer probe"}[bearer]
+		if !d.Stopped(d.ctx) {
+			d.Do(d.ctx, checks.Call{Role: RoleAuthProbe, Label: label, Method: "GET", Path: "/healthz", Bearer: bearer})
+		}
+	}
+	d.End(phaseAuth)
+	failed := slices.ContainsFunc(d.verdict().Checks, func(r checks.Result) bool {
+		return strings.HasPrefix(r.ID, "health.") && r.Status == checks.Fail
+	})
+	if failed {
+		return nil
+	}
+	return &gather(d.Transcript).declared().health.Declaration
+}
+
+// mainSession sends the decisions, and reports whether the probes may follow.
+func (d *driver) mainSession() bool {
+	id := d.open(RoleOpen, "open", d.episode.Opening())
+	d.End(phaseOpen)
+	if id == "" {
+		return false
+	}
+	for n := range d.Transcript.Options.Decisions {
+		if !isAccepted(d.invoke(id, RoleDecision, fmt.Sprintf("decision %d", n+1), d.episode.Decision(n))) {
+			break
+		}
+	}
+	d.End(phaseDecisions)
+	answered := !unanswered(d.close(id, RoleClose, "close"))
+	d.End(phaseClose)
+	return answered
+}
+
+// probes sends each probe in a session of its own. The opening's probe is
+// last, so that the plain openings before it show whether the host has room.
+func (d *driver) probes() {
+	status := d.verdict().Check("invoke.accepted").Status
+	if (status == checks.Pass || status == checks.Warn) && !slices.ContainsFunc(d.Transcript.Exchanges, unanswered) {
+		first := d.episode.Decision(0)
+		d.inSession("refusal probe", func(id, label string) { d.invoke(id, RoleRefusalProbe, label, spec.WithoutEgoHistory(first)) })
+		d.inSession("unknown-field decision", func(id, label string) { d.invoke(id, RoleInvokeProbe, label, spec.WithUnknownField(first)) })
+	}
+	const label = "unknown-field opening"
+	if id := d.open(RoleOpenProbe, label, spec.WithUnknownField(d.episode.Opening())); id != "" {
+		d.close(id, RoleProbeClose, "close after the "+label)
+	}
+}
+
+// inSession runs a probe between an opening and a close.
+func (d *driver) inSession(label string, send func(id, label string)) {
+	if id := d.open(RoleProbeOpen, "open for the "+label, d.episode.Opening()); id != "" {
+		send(id, label)
+		d.close(id, RoleProbeClose, "close after the "+label)
+	}
+}
+
+// open returns the id of the new session, or "" if none opened.
+func (d *driver) open(role, label string, request wire.Object) string {
+	if d.Stopped(d.ctx) {
+		return ""
+	}
+	return sessionID(d.Do(d.ctx, checks.Call{
+		Role: role, Label: label, Method: "POST", Path: "/v1/sessions",
+		ContentType: "application/json", Body: wire.Encode(wire.JSON, request), Lasting: true,
+	}))
+}
+
+func sessionPath(id string) string { return "/v1/sessions/" + url.PathEscape(id) }
+
+// invoke sends a decision. It returns nil if the run has been stopped.
+func (d *driver) invoke(id, role, label string, request wire.Object) *checks.Exchange {
+	if d.Stopped(d.ctx) {
+		return nil
+	}
+	return d.Do(d.ctx, checks.Call{
+		Role: role, Label: label, Method: "POST", Path: sessionPath(id) + "/invoke",
+		ContentType: "application/msgpack", Body: wire.Encode(wire.Msgpack, request),
+	})
+}
+
+// close is sent even after a failure or a cancel.
+func (d *driver) close(id, role, label string) *checks.Exchange {
+	return d.Do(d.ctx, checks.Call{Role: role, Label: label, Method: "DELETE", Path: sessionPath(id), Lasting: true})
+}
+
+// isAccepted reports whether a decision, which may not have been sent, got an ok answer.
+func isAccepted(x *checks.Exchange) bool { return x != nil && message{x.Body(), x}.isOK() }

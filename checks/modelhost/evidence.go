@@ -1,0 +1,170 @@
+package modelhost
+
+import (
+	"slices"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/modelhost"
+	"hostcheck/contract/wire"
+)
+
+// message is a reply of the host: a saved body, or an exchange.
+type message struct {
+	body     *checks.Body     // nil if the exchange has none
+	exchange *checks.Exchange // nil for a saved body
+}
+
+func (m message) label() string {
+	if m.exchange == nil {
+		return ""
+	}
+	return m.exchange.Label
+}
+
+type declaration struct {
+	message
+	health *spec.Health // nil unless the message is a declaration's JSON object
+}
+
+type answer struct {
+	message
+	accepted bool
+	plans    contract.Findings
+	size     spec.PlanSize
+}
+
+// evidence is a transcript, sorted by role and reviewed once for all the checks.
+type evidence struct {
+	*checks.Transcript
+	declarations []*declaration
+	openings     []message
+	answers      []*answer
+}
+
+func messages(t *checks.Transcript, documentRole, exchangeRole string) []message {
+	var found []message
+	for _, d := range t.Documents {
+		if d.Role == documentRole {
+			found = append(found, message{body: d.Body})
+		}
+	}
+	for _, x := range t.ByRole(exchangeRole) {
+		found = append(found, message{x.Body(), x})
+	}
+	return found
+}
+
+func gather(t *checks.Transcript) *evidence {
+	e := &evidence{Transcript: t, openings: messages(t, RoleOpen, RoleOpen)}
+	setting := spec.Setting{ReplanEvery: t.Options.ReplanEvery, CameraIDs: t.Options.CameraIDs}
+	setting.Rig, _ = wire.Parse(wire.JSON, t.Options.Rig)
+	for _, m := range messages(t, RoleDeclaration, RoleHealth) {
+		d := &declaration{message: m}
+		if m.hasStatus(200, 200) && m.body != nil && len(m.body.Data) <= spec.MaxDeclaration {
+			if doc := m.object(); doc.Exists() && (doc.Format() == wire.JSON || m.body.Printed) {
+				if other, _ := spec.NotADeclaration(doc); other == "" {
+					d.health = spec.ReviewHealth(doc, setting)
+				}
+			}
+		}
+		e.declarations = append(e.declarations, d)
+	}
+	for _, m := range messages(t, RoleAnswer, RoleDecision) {
+		a := &answer{message: m, accepted: m.isOK()}
+		if a.accepted {
+			a.size = spec.ReviewPlans(&a.plans, m.object())
+		}
+		e.answers = append(e.answers, a)
+	}
+	return e
+}
+
+// hasStatus reports whether the status is in a range. A saved body has any.
+func (m message) hasStatus(low, high int) bool {
+	return m.exchange == nil || m.exchange.Response != nil && low <= m.exchange.Response.Status && m.exchange.Response.Status <= high
+}
+
+func (m message) isOK() bool { return m.hasStatus(200, 299) && m.object().Get("ok").IsTrue() }
+
+// object is the body's map. It is absent if the body is anything else.
+func (m message) object() wire.Value {
+	if v := m.body.Value(); v.Kind() == wire.Map && m.body.Defect == nil {
+		return v
+	}
+	return wire.Value{}
+}
+
+func (e *evidence) live() bool { return e.URL != "" }
+
+// declared is the declaration that answers are judged against. It is nil if
+// there is none, or if there are several that differ.
+func (e *evidence) declared() *declaration {
+	var chosen *declaration
+	for _, d := range e.declarations {
+		switch {
+		case d.health == nil:
+		case chosen == nil:
+			chosen = d
+		case wire.Diff(chosen.object(), d.object()) != nil:
+			return nil
+		}
+	}
+	return chosen
+}
+
+// sessionID is the id of the session that an exchange opened, or "".
+func sessionID(x *checks.Exchange) string {
+	if m := (message{x.Body(), x}); m.hasStatus(200, 299) {
+		return spec.SessionID(m.object())
+	}
+	return ""
+}
+
+func opened(x *checks.Exchange) bool { return sessionID(x) != "" }
+
+// lack skips a check whose evidence is missing, and names the cause. wanted
+// says what would show it, for saved input.
+func (e *evidence) lack(o *checks.Outcome, wanted string) {
+	if !e.live() {
+		o.Skip(checks.SkipNoEvidence, "needs %s", wanted)
+		return
+	}
+	for _, x := range e.Exchanges {
+		if x.Failure.Ours() && x.Role != RoleAuthProbe {
+			skipOurs(o, x)
+		}
+	}
+	switch {
+	case o.Earlier("health.reachable").Status == checks.Fail:
+		o.Skip(checks.SkipPrerequisite, "health.reachable failed; the episode would end there")
+	case declarationFailed(o):
+		o.Skip(checks.SkipPrerequisite, "the declaration failed; the episode would refuse the run before opening a session")
+	case len(e.openings) > 0 && !slices.ContainsFunc(e.ByRole(RoleOpen), opened):
+		o.Skip(checks.SkipPrerequisite, "no session opened")
+	case o.Earlier("invoke.accepted").Status == checks.Fail:
+		o.Skip(checks.SkipPrerequisite, "a valid decision was not accepted")
+	case slices.ContainsFunc(e.Exchanges, unanswered):
+		o.Skip(checks.SkipPrerequisite, "the host left an earlier request unanswered")
+	case slices.ContainsFunc(e.ByRole(RoleProbeOpen), func(x *checks.Exchange) bool { return !opened(x) }):
+		o.Skip(checks.SkipPrerequisite, "the host would not open another session for the probe")
+	default:
+		o.Skip(checks.SkipNoEvidence, "the run stopped before this check")
+	}
+}
+
+func declarationFailed(o *checks.Outcome) bool {
+	return slices.ContainsFunc(healthChecks, func(c check) bool { return o.Earlier(c.ID).Status == checks.Fail })
+}
+
+// unanswered reports whether the host gave no answer at all to a request with our bearer.
+func unanswered(x *checks.Exchange) bool {
+	return x.Failure != nil && !x.Failure.Ours() && x.Failure.Kind != checks.Redirected && x.Role != RoleAuthProbe
+}
+
+// downSince reports whether x went unanswered after an earlier request did,
+// which is then the one fault.
+func (e *evidence) downSince(x *checks.Exchange) bool {
+	earlier := e.Exchanges[:slices.Index(e.Exchanges, x)]
+	return unanswered(x) && x.Failure.Kind != checks.Dropped && slices.ContainsFunc(earlier, unanswered)
+}

@@ -1,0 +1,68 @@
+// Package modelhost holds the 21 checks of simforge.model-host/v1, the advice
+// that goes beyond them, and the driver that plays a closed-loop episode.
+package modelhost
+
+import (
+	"slices"
+
+	"hostcheck/checks"
+	spec "hostcheck/contract/modelhost"
+)
+
+// The roles of documents. A lone answer to an opening is RoleOpen.
+const (
+	RoleDeclaration = "declaration"
+	RoleAnswer      = "answer"
+)
+
+// The roles of exchanges. Saved runs hold them, so they never change.
+const (
+	RoleHealth       = "health"
+	RoleAuthProbe    = "auth-probe"
+	RoleOpen         = "open"
+	RoleDecision     = "decision"
+	RoleClose        = "close"
+	RoleProbeOpen    = "probe-open"
+	RoleProbeClose   = "probe-close"
+	RoleRefusalProbe = "refusal-probe"
+	RoleInvokeProbe  = "invoke-unknown-field-probe"
+	RoleOpenProbe    = "open-unknown-field-probe"
+)
+
+// The phases of a live run, in order.
+const (
+	phaseHealth    = "health"
+	phaseAuth      = "auth"
+	phaseOpen      = "open"
+	phaseDecisions = "decisions"
+	phaseClose     = "close"
+	phaseProbes    = "probes"
+)
+
+type check = checks.Check[*evidence]
+
+// list has the checks in the order of the contract's table.
+var list = slices.Concat(healthChecks, []check{sessionOpen, sessionUnknownFields}, invokeChecks, []check{invokeRefusal, invokeUnknownFields, sessionClose})
+
+// Protocol is simforge.model-host/v1.
+var Protocol = &checks.Protocol{
+	Name:         "model-host",
+	Title:        "SimForge model host v1",
+	Contract:     spec.ID,
+	ReportSchema: "simforge.model-host-conformance/v1",
+	TokenEnv:     "SIMFORGE_MODEL_HOST_TOKEN",
+	Schemes:      []string{"http", "https"},
+	SchemaFiles:  map[string][]byte{"model-host.v1.schema.json": spec.Schema.Source()},
+	Checks:       checks.Infos(list),
+	Recognise:    recognise,
+	Adopt:        adopt,
+	Judge:        judge,
+	Drive:        drive,
+}
+
+func judge(t *checks.Transcript) *checks.Report {
+	e := gather(t)
+	report := checks.Judge(list, t, e)
+	report.Advice = append(report.Advice, e.advice()...)
+	return report
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"hostcheck/checks"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/intake"
+)
+
+// read reads a file, or standard input for "-". It refuses more than limit bytes.
+func (c console) read(path string, limit int) ([]byte, error) {
+	tooLarge := fmt.Errorf("%s is past hostcheck's limit of %d MiB for all the inputs of one check", path, checks.MaxRun>>20)
+	var data bytes.Buffer
+	in := c.in
+	if path != "-" {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		if info, err := opened.Stat(); err == nil && info.Size() > int64(limit) {
+			return nil, tooLarge
+		} else if err == nil {
+			data.Grow(int(info.Size()) + bytes.MinRead)
+		}
+		in = opened
+	}
+	if _, err := data.ReadFrom(io.LimitReader(in, int64(limit)+1)); err != nil {
+		return nil, err
+	}
+	if data.Len() > limit {
+		return nil, tooLarge
+	}
+	return data.Bytes(), nil
+}
+
+// readText reads a text file, with or without a byte order mark.
+func (c console) readText(path string) ([]byte, error) {
+	data, err := c.read(path, checks.MaxRun)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return append([]byte{}, text...), err
+}
+
+func (c console) readInputs(files []file) ([]intake.Input, error) {
+	var inputs []intake.Input
+	room := checks.MaxRun
+	for _, f := range files {
+		if strings.Contains(f.path, "://") {
+			return nil, errors.New("a URL is not a file: to check a running host, put --url before it")
+		}
+		data, err := c.read(f.path, room)
+		if err != nil {
+			return nil, err
+		}
+		room -= len(data)
+		name := f.path
+		if name == "-" {
+			name = "stdin"
+		}
+		inputs = append(inputs, intake.Input{Name: name, Data: data, Role: f.role})
+	}
+	return inputs, nil
+}
+
+func (c console) readOptionFiles(a *arguments) (err error) {
+	if a.rigFile != "" {
+		if a.options.Rig, err = c.readText(a.rigFile); err != nil {
+			return err
+		}
+	}
+	if a.requestFile != "" {
+		a.options.Request, err = c.read(a.requestFile, checks.MaxRun)
+	}
+	return err
+}
+
+// tokenSource is where the bearer comes from. It is never an argument, which other users could see.
+type tokenSource struct{ tokenEnv, tokenFile string }
+
+func (s *tokenSource) register(flags *flag.FlagSet) {
+	flags.StringVar(&s.tokenEnv, "token-env", "", "")
+	flags.StringVar(&s.tokenFile, "token-file", "", "")
+}
+
+func (c console) token(source tokenSource, contract engine.Contract) (string, error) {
+	switch {
+	case source.tokenFile != "":
+		text, err := c.readText(source.tokenFile)
+		if err != nil {
+			// Not the path, which is the token itself if the flag was misunderstood.
+			return "", fmt.Errorf("--token-file cannot be read: %w", errors.Unwrap(err))
+		}
+		return engine.CleanToken(string(text))
+	case source.tokenEnv != "":
+		return engine.CleanToken(c.getenv(source.tokenEnv))
+	case contract.Protocol != nil:
+		return engine.CleanToken(c.getenv(contract.TokenEnv))
+	}
+	return "", nil
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"text/tabwriter"
+
+	"hostcheck/internal/engine"
+	"hostcheck/internal/native"
+	"hostcheck/internal/refhost"
+)
+
+// referenceHost serves a reference host on loopback until ctx ends.
+func (c console) referenceHost(ctx context.Context, args []string) error {
+	flags := newFlagSet()
+	port, name := flags.Int("port", 8765, ""), flags.String("contract", "", "")
+	fault, list := flags.String("fault", "", ""), flags.Bool("faults", false, "")
+	var source tokenSource
+	source.register(flags)
+	if err := flags.Parse(args); err != nil {
+		return explainFlag(err)
+	}
+	if flags.NArg() > 0 {
+		return errors.New("reference-host takes only flags; see hostcheck --help")
+	}
+	contract, err := engine.Find(*name)
+	if err != nil {
+		return err
+	}
+	if *list {
+		table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+		for _, f := range contract.Reference.Faults {
+			fmt.Fprintf(table, "%s\t%s\t%s\n", f.Name, f.Check, f.Summary)
+		}
+		return table.Flush()
+	}
+	chosen, err := contract.Fault(*fault)
+	if err != nil {
+		return err
+	}
+	token, err := c.token(source, contract)
+	if err != nil {
+		return err
+	}
+	listener, err := native.Listen(ctx, net.JoinHostPort("127.0.0.1", strconv.Itoa(*port)), "choose another with --port")
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(c.out, "The %s reference host is at %s://%s\n", contract.Name, contract.Schemes[0], listener.Addr())
+	if chosen.Name != "" {
+		fmt.Fprintf(c.out, "Its fault, for %s: it %s\n", chosen.Check, chosen.Summary)
+	}
+	return native.Serve(ctx, listener, native.Handler(contract.Reference.New(refhost.Config{Fault: *fault, Token: token})))
+}

@@ -1,0 +1,60 @@
+package modelhost
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hostcheck/contract"
+	"hostcheck/contract/wire"
+)
+
+// shapeOf is the shape that v has along its first items, if its last items
+// are nested as deeply and both end in a number. It is nil otherwise.
+func shapeOf(v wire.Value) []int {
+	var shape []int
+	first, last := v, v
+	for first.Kind() == wire.Array && last.Kind() == wire.Array {
+		shape = append(shape, first.Len())
+		first, last = first.At(0), last.At(last.Len()-1)
+	}
+	_, firstIsNumber := first.Float()
+	_, lastIsNumber := last.Float()
+	if !firstIsNumber || !lastIsNumber {
+		return nil
+	}
+	return shape
+}
+
+func shapeText(shape ...int) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ",") }
+
+// failAxes reports trajectories whose axes are wrong as a whole, which would
+// otherwise be a finding on every waypoint.
+func failAxes(fs *contract.Findings, plans wire.Value) bool {
+	if _, width, sound := plans.At(0).Matrix(); sound && (width == 2 || width == 3) {
+		return false
+	}
+	shape := shapeOf(plans)
+	rank := len(shape)
+	var cause, fix, code string
+	switch {
+	case rank > 3 && slices.Max(shape[:rank-3]) == 1:
+		index := strings.Repeat("[0]", rank-3)
+		cause, fix, code = "the batch axes are still there", "Index it with "+index+" to get "+shapeText(shape[rank-3:]...)+".", "plans"+index
+	case rank > 3:
+		cause, fix, code = "it has too many axes", "Merge or drop the leading axes.", "plans.reshape(-1, *plans.shape[-2:])"
+	case rank == 3 && (shape[1] == 2 || shape[1] == 3) && shape[2] > 4:
+		cause, fix, code = "the last two axes are swapped", "Transpose it to "+shapeText(shape[0], shape[2], shape[1])+".", "plans.transpose(0, 2, 1)"
+	case rank == 2 && (shape[1] == 2 || shape[1] == 3):
+		cause, fix, code = "the plan axis is missing", "Wrap the one plan in a list to get "+shapeText(1, shape[0], shape[1])+".", "plan[None]"
+	case rank == 2:
+		cause, fix, code = "an axis is missing", "Reshape it so that each waypoint is a list of its own.", "plans.reshape(len(plans), -1, 3)"
+	case rank == 1:
+		cause, fix, code = "it is one flat list", "Reshape it so that each plan and each waypoint is a list of its own.", "plan.reshape(1, -1, 3)"
+	default:
+		return false
+	}
+	fs.Fail(plans, "has the shape %s, not [plans, waypoints, 2 or 3]: %s", shapeText(shape...), cause).
+		WithFix(fix).WithCode(`answer["trajectories"] = ` + code + ".tolist()")
+	return true
+}

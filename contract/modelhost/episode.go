@@ -1,0 +1,148 @@
+package modelhost
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"hostcheck/contract/wire"
+)
+
+// EgoSpeed is the speed of the synthetic ego, in m/s.
+const EgoSpeed = 5.0
+
+// Limits on what a declaration can make a live run build.
+const (
+	maxOffsets   = 1000
+	maxLookTicks = 6000 // how far back the frame window or the ego history may reach
+)
+
+// Episode builds the requests of a synthetic closed-loop episode.
+type Episode struct {
+	Declaration
+	ReplanEvery int // ticks
+	// Frame is the JPEG that every camera sends at every instant.
+	Frame []byte
+	// Speed is in m/s. Curvature is in 1/m, positive to the left.
+	Speed, Curvature float64
+}
+
+// NewEpisode plans a straight drive with gray frames for a valid declaration.
+// Its error is a [*wire.LimitError].
+func NewEpisode(d Declaration, replanEvery, frameWidth, frameHeight int) (Episode, error) {
+	e := Episode{Declaration: d, ReplanEvery: replanEvery, Speed: EgoSpeed}
+	if len(d.Offsets) > maxOffsets {
+		return e, &wire.LimitError{Message: fmt.Sprintf("%d frame offsets are past hostcheck's limit of %d for a live run", len(d.Offsets), maxOffsets)}
+	}
+	if e.Tick(0) > maxLookTicks {
+		return e, &wire.LimitError{Message: fmt.Sprintf("the declared history is past hostcheck's limit of %g s for a live run", Seconds(maxLookTicks))}
+	}
+	e.Frame = Frame(frameWidth, frameHeight, 0)
+	if size := len(e.Frame) * len(d.Offsets) * len(d.Cameras); size > wire.MaxMessage {
+		return e, wire.TooLarge("a decision (try a smaller --frame-size)", size, wire.MaxMessage)
+	}
+	return e, nil
+}
+
+// Frame encodes a three-channel gray JPEG. Each pixel's brightness varies by
+// up to noise, which makes the file as large as a rendered one.
+func Frame(width, height, noise int) []byte {
+	picture := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
+	for _, plane := range [][]byte{picture.Y, picture.Cb, picture.Cr} {
+		copy(plane, bytes.Repeat([]byte{128}, len(plane)))
+	}
+	if noise > 0 {
+		random := rand.New(rand.NewPCG(1, 1))
+		for i := range picture.Y {
+			picture.Y[i] = byte(128 - noise + random.IntN(2*noise+1))
+		}
+	}
+	var file bytes.Buffer
+	_ = jpeg.Encode(&file, picture, &jpeg.Options{Quality: 90}) // it fails only on a side of 65,536 or more
+	return file.Bytes()
+}
+
+// Opening is the request that opens the episode's session.
+func (e Episode) Opening() wire.Object { return wire.Obj("camera_ids", e.Cameras, "seed", 0) }
+
+// Tick is the instant of decision n, counted from 0. The first is the earliest
+// with a full frame window and ego history.
+func (e Episode) Tick(n int) int { return max(-e.Offsets[0], e.EgoHistory) + n*e.ReplanEvery }
+
+// NewOffsets lists the offsets of the frames that decision n is the first to need.
+func (e Episode) NewOffsets(n int) []int {
+	return slices.DeleteFunc(slices.Clone(e.Offsets), func(offset int) bool {
+		for back := 1; back <= n && offset+back*e.ReplanEvery <= 0; back++ {
+			if _, sent := slices.BinarySearch(e.Offsets, offset+back*e.ReplanEvery); sent {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// Interleaves reports whether a later decision needs a frame that is older
+// than the last one sent and is not in the window before it. The contract does
+// not say what is sent then.
+func (d Declaration) Interleaves(replanEvery int) bool {
+	return slices.ContainsFunc(d.Offsets, func(offset int) bool {
+		_, kept := slices.BinarySearch(d.Offsets, offset+replanEvery)
+		return offset+replanEvery <= 0 && !kept
+	})
+}
+
+// Decision is the request for decision n, counted from 0.
+func (e Episode) Decision(n int) wire.Object {
+	now := e.Tick(n)
+	var cameras, positions, rotations, times []any
+	for _, offset := range e.NewOffsets(n) {
+		for _, camera := range e.Cameras {
+			cameras = append(cameras, wire.Obj("camera_id", camera, "jpeg", e.Frame, "t_s", Seconds(now+offset)))
+		}
+	}
+	for tick := -e.EgoHistory; tick <= 0; tick++ {
+		position, rotation := e.pose(e.Speed * float64(tick) / 10)
+		positions, rotations, times = append(positions, position), append(rotations, rotation), append(times, Seconds(tick))
+	}
+	request := wire.Obj("cameras", cameras, "ego_history_xyz", positions, "ego_history_rot", rotations,
+		"ego_history_t_s", times, "t_s", Seconds(now), "seed", 0, "params", wire.Obj())
+	if !e.RequiresRoute {
+		return request
+	}
+	var route []any
+	length := 100.0 // metres
+	if e.Curvature != 0 {
+		length = math.Pi / 2 / math.Abs(e.Curvature) // a quarter turn
+	}
+	for i := range 21 {
+		position, _ := e.pose(length * float64(i) / 20)
+		route = append(route, position)
+	}
+	return request.With("route_xyz", route)
+}
+
+// pose is the ego's position and rotation after a distance along its path.
+func (e Episode) pose(distance float64) (position []float64, rotation []any) {
+	sin, cos := math.Sincos(distance * e.Curvature)
+	position = []float64{distance, 0, 0}
+	if e.Curvature != 0 {
+		position = []float64{sin / e.Curvature, (1 - cos) / e.Curvature, 0}
+	}
+	// Adding 0 turns -0 into 0.
+	return position, []any{[]float64{cos, 0 - sin, 0}, []float64{sin + 0, cos, 0}, []float64{0, 0, 1}}
+}
+
+// The changes that make a valid request a probe.
+const unknownField = "hostcheck_unknown_field"
+
+// WithUnknownField adds a field that a host should refuse.
+func WithUnknownField(request wire.Object) wire.Object { return request.With(unknownField, true) }
+
+// WithoutEgoHistory removes the ego history from a decision.
+func WithoutEgoHistory(decision wire.Object) wire.Object {
+	return decision.Without("ego_history_xyz", "ego_history_rot", "ego_history_t_s")
+}

@@ -1,0 +1,120 @@
+package modelhost
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"hostcheck/contract"
+	"hostcheck/contract/wire"
+)
+
+// keyTree lists the keys of a message that the loop reads. A nil subtree is a field read whole.
+type keyTree map[string]keyTree
+
+var healthKeys = keyTree{
+	"ok": nil, "family": nil, "camera_profile": nil, "horizon_s": nil,
+	"samples": {"session": nil, "openLoop": nil},
+	"capabilities": {
+		"observation": {
+			"frameHistoryOffsetsS": nil, "frameEncoding": nil, "requiresRoute": nil, "egoHistoryS": nil,
+			"planAdoptDelayS": {"first": nil, "later": nil}, "renderOverrides": nil,
+		},
+		"cameras": {"required": nil},
+		"rig":     {"definition": nil},
+	},
+}
+
+var answerKeys = keyTree{
+	"ok": nil, "trajectories": nil, "dt_s": nil, "reasoning": nil, "timings": nil, "tokens": nil, "rng_provenance": nil,
+}
+
+// requiredKeys are reported as missing by a check, which names the near miss itself.
+var requiredKeys = []string{"ok", "family", "camera_profile", "capabilities", "observation", "frameHistoryOffsetsS", "first", "later", "trajectories", "reasoning"}
+
+// reads reports whether the place that a trail leads to lies in a field that
+// the loop reads: under known keys, and not under a duplicate that lost.
+func (tree keyTree) reads(parent wire.Value, trail []wire.Step) bool {
+	for _, step := range trail {
+		if tree == nil || !step.Key.Exists() {
+			break
+		}
+		subtree, known := tree[step.Key.Text()]
+		if !known || parent.Get(step.Key.Text()) != step.Value {
+			return false
+		}
+		tree, parent = subtree, step.Value
+	}
+	return true
+}
+
+// HealthNearMisses finds the unknown keys of a declaration that were probably
+// meant as known ones. The contract allows them, so they are advice.
+func HealthNearMisses(doc wire.Value) []*contract.Finding {
+	var fs contract.Findings
+	healthKeys.nearMisses(&fs, doc)
+	misplacedKeys(&fs, doc)
+	return fs.List
+}
+
+// AnswerNearMisses is [HealthNearMisses] for an answer.
+func AnswerNearMisses(answer wire.Value) []*contract.Finding {
+	var fs contract.Findings
+	answerKeys.nearMisses(&fs, answer)
+	return fs.List
+}
+
+const ignored = "so it is ignored and the default stays in force"
+
+func (tree keyTree) nearMisses(fs *contract.Findings, object wire.Value) {
+	if tree == nil {
+		return
+	}
+	names := slices.Sorted(maps.Keys(tree))
+	var absent []string
+	for _, name := range names {
+		if value := object.Get(name); value.Exists() {
+			tree[name].nearMisses(fs, value)
+		} else if !slices.Contains(requiredKeys, name) {
+			absent = append(absent, name)
+		}
+	}
+	for key := range object.Entries() {
+		if slices.Contains(names, key.Text()) {
+			continue
+		}
+		switch meant := contract.Nearest(string(key.Bytes()), absent); {
+		case meant == "":
+		case key.Kind() == wire.Bytes:
+			fs.Warn(key, "is a bin key, not the string %q, %s", meant, ignored).WithFix("Use str keys, not bytes keys.")
+		default:
+			fs.Warn(key, "is not %s, %s", meant, ignored).WithFix(fmt.Sprintf("Rename it to %q.", meant)).WithEdit(key, strconv.Quote(meant))
+		}
+	}
+}
+
+// misplacedKeys finds optional fields at the wrong one of a declaration's three levels.
+func misplacedKeys(fs *contract.Findings, doc wire.Value) {
+	levels := []struct {
+		name   string
+		object wire.Value
+		keys   keyTree
+	}{
+		{"the top level", doc, healthKeys},
+		{"capabilities", doc.Get("capabilities"), healthKeys["capabilities"]},
+		{"capabilities.observation", doc.Get("capabilities", "observation"), healthKeys["capabilities"]["observation"]},
+	}
+	for _, home := range levels {
+		for _, name := range slices.Sorted(maps.Keys(home.keys)) {
+			if home.object.Get(name).Exists() || slices.Contains(requiredKeys, name) {
+				continue
+			}
+			for _, level := range levels {
+				if key, _ := level.object.Entry(wire.String, name); key.Exists() {
+					fs.Warn(key, "belongs in %s, %s", home.name, ignored).WithFix("Move it to " + home.name + ".")
+				}
+			}
+		}
+	}
+}

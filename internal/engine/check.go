@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"cmp"
+
+	"hostcheck/checks"
+	"hostcheck/internal/intake"
+	"hostcheck/internal/version"
+)
+
+// Result is a verdict with its evidence. Tokens are masked in all of it.
+type Result struct {
+	Protocol   *checks.Protocol
+	Report     *checks.Report
+	Transcript *checks.Transcript
+}
+
+// Check judges saved inputs. With no contract named, their content decides.
+// token is a bearer to mask besides those that the inputs show. The error is
+// misuse; an input that cannot be judged is the report's error.
+func Check(inputs []intake.Input, contract string, options checks.Options, token string) (*Result, error) {
+	chosen, err := Find(contract)
+	if err = cmp.Or(err, options.Validate()); err != nil {
+		return nil, err
+	}
+	protocols := []*checks.Protocol{chosen.Protocol}
+	if contract == "" {
+		for _, c := range Contracts[1:] {
+			protocols = append(protocols, c.Protocol)
+		}
+	}
+	reading, err := intake.Read(inputs, protocols, options)
+	if err != nil {
+		reading.Transcript.Error = err.Error()
+	}
+	result := judge(reading.Transcript, append(reading.Bearers, token))
+	for _, source := range reading.Sources {
+		if source.ReadAs != "" {
+			result.Report.Inputs = append(result.Report.Inputs, checks.Input{Name: source.Name, ReadAs: source.ReadAs})
+		}
+	}
+	return result, nil
+}
+
+// judge is the one way from a transcript to a result, and so the one place where tokens are masked.
+func judge(t *checks.Transcript, tokens []string) *Result {
+	contract, err := Find(t.Contract)
+	if err != nil {
+		contract, t.Error = Contracts[0], err.Error()
+	}
+	result := &Result{Protocol: contract.Protocol}
+	result.Transcript, result.Report = judgeMasked(contract.Protocol, t, tokens)
+	result.Report.Tool = checks.Tool{Name: "hostcheck", Version: version.Number}
+	return result
+}

@@ -1,0 +1,89 @@
+package engine_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"hostcheck/checks"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/refhost"
+)
+
+func demo(t *testing.T, contract engine.Contract, fault string) *engine.Result {
+	t.Helper()
+	options := checks.DefaultOptions()
+	options.FrameSize = "64x48"
+	result, err := engine.Demo(t.Context(), engine.Target{Contract: contract.Name, Options: options}, fault)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestEveryCheckIsDocumentedAndInOrder(t *testing.T) {
+	for _, contract := range engine.Contracts {
+		var earlier []string
+		for _, info := range contract.Checks {
+			if slices.Contains(earlier, info.ID) {
+				t.Errorf("%s is listed twice", info.ID)
+			}
+			if !strings.HasSuffix(info.Rule, ".") || !strings.HasSuffix(info.Why, ".") {
+				t.Errorf("%s needs a rule and a reason, each in sentences", info.ID)
+			}
+			for _, need := range info.Needs {
+				if !slices.Contains(earlier, need) {
+					t.Errorf("%s needs %s, which does not come before it", info.ID, need)
+				}
+			}
+			earlier = append(earlier, info.ID)
+		}
+	}
+}
+
+func TestSoundReferenceHostsConform(t *testing.T) {
+	for _, contract := range engine.Contracts {
+		report := demo(t, contract, "").Report
+		if !report.OK || !report.Complete || report.Summary.Warn > 0 || len(report.Advice) > 0 {
+			t.Errorf("%s: %+v", contract.Name, report)
+		}
+	}
+}
+
+// Each fault is caught by its own check, with a fix, and draws no finding from any other.
+func TestEveryFaultIsCaughtOnce(t *testing.T) {
+	for _, contract := range engine.Contracts {
+		for _, fault := range contract.Reference.Faults {
+			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
+				t.Parallel()
+				expectOnly(t, demo(t, contract, fault.Name).Report, fault)
+			})
+		}
+	}
+}
+
+func expectOnly(t *testing.T, report *checks.Report, fault refhost.Fault) {
+	t.Helper()
+	if report.Error != "" {
+		t.Errorf("error: %s", report.Error)
+	}
+	if got := report.Check(fault.Check); got.Status != fault.Status {
+		t.Errorf("%s is %s (%s), want %s", fault.Check, got.Status, got.Message, fault.Status)
+	}
+	if fault.Status == "" && !slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.ID == fault.Check }) {
+		t.Errorf("no advice %s in %+v", fault.Check, report.Advice)
+	}
+	for _, result := range report.Checks {
+		if result.Message == "" {
+			t.Errorf("%s has no message", result.ID)
+		}
+		for _, f := range result.Findings {
+			if result.ID != fault.Check {
+				t.Errorf("surplus finding in %s: %s", result.ID, f.Message)
+			}
+			if f.Fix == "" {
+				t.Errorf("no fix for: %s", f.Message)
+			}
+		}
+	}
+}

@@ -1,0 +1,214 @@
+package engine
+
+import (
+	"bytes"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"hostcheck/checks"
+	"hostcheck/contract/wire"
+)
+
+// judgeMasked masks the tokens in the evidence and judges that, so that no
+// message can quote one, whole or cut short. Masks have the token's length, so
+// spans hold. If a mask would change a status, the "token" is a word of the
+// protocol, such as jpeg, and is masked only where it follows "Bearer ".
+func judgeMasked(p *checks.Protocol, t *checks.Transcript, tokens []string) (*checks.Transcript, *checks.Report) {
+	plain := p.Report(t)
+	// An x fits every id's alphabet, where a star would change a verdict.
+	for _, m := range []*masker{{fill: '*'}, {fill: 'x'}, {fill: '*', afterBearer: true}} {
+		m.learn(tokens)
+		masked := m.transcript(t)
+		if !m.found {
+			break
+		}
+		report := p.Report(masked)
+		if m.afterBearer || slices.EqualFunc(plain.Checks, report.Checks, func(a, b checks.Result) bool { return a.Status == b.Status }) {
+			return masked, report
+		}
+	}
+	return t, plain
+}
+
+// shortToken is the length under which a token may occur by chance. Such a
+// token is masked only as a whole word of text.
+const shortToken = 8
+
+type masker struct {
+	fill        byte
+	afterBearer bool
+	spellings   [][]byte
+	sources     map[*checks.Source]*checks.Source
+	found       bool
+}
+
+// learn lists each token as it may be written in a body or a URL.
+func (m *masker) learn(tokens []string) {
+	m.sources = map[*checks.Source]*checks.Source{}
+	var spellings []string
+	for _, token := range tokens {
+		quoted := string(wire.Encode(wire.JSON, token))
+		quoted = quoted[1 : len(quoted)-1]
+		spellings = append(spellings, token, quoted, strings.ReplaceAll(quoted, "/", `\/`), url.PathEscape(token), url.QueryEscape(token))
+	}
+	slices.SortFunc(spellings, func(a, b string) int { return len(b) - len(a) })
+	for _, spelling := range slices.Compact(spellings) {
+		if spelling != "" {
+			m.spellings = append(m.spellings, []byte(spelling))
+		}
+	}
+}
+
+func isWord(data []byte, i int) bool {
+	if i < 0 || i >= len(data) {
+		return false
+	}
+	b := data[i]
+	return b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
+
+// bytes masks data, which it copies first. inText says whether a short token
+// at an offset lies in text, and not in a key, a number or an image.
+func (m *masker) bytes(data []byte, inText func(offset int) bool) []byte {
+	masked, copied := data, false
+	for _, token := range m.spellings {
+		for end := 0; ; {
+			i := bytes.Index(masked[end:], token)
+			if i < 0 {
+				break
+			}
+			start := end + i
+			end = start + len(token)
+			afterBearer := bytes.EqualFold(masked[max(0, start-7):start], []byte("Bearer "))
+			if !afterBearer && (m.afterBearer || len(token) < shortToken && (isWord(masked, start-1) || isWord(masked, end) || !inText(start))) {
+				continue
+			}
+			if !copied {
+				masked, copied, m.found = slices.Clone(data), true, true
+			}
+			copy(masked[start:], bytes.Repeat([]byte{m.fill}, len(token)))
+		}
+	}
+	return masked
+}
+
+func (m *masker) text(text string) string {
+	return string(m.bytes([]byte(text), func(int) bool { return true }))
+}
+
+// address masks a URL. A short token there is a part of the address or the route.
+func (m *masker) address(text string) string {
+	return string(m.bytes([]byte(text), func(int) bool { return false }))
+}
+
+func (m *masker) body(body *checks.Body) *checks.Body {
+	if body == nil {
+		return nil
+	}
+	var texts []wire.Span // found when first needed
+	data := m.bytes(body.Data, func(offset int) bool {
+		if texts == nil {
+			texts = textSpans(body)
+		}
+		i, _ := slices.BinarySearchFunc(texts, offset, func(s wire.Span, offset int) int { return s.End() - 1 - offset })
+		return i < len(texts) && texts[i].Offset <= offset
+	})
+	source := m.sources[body.Source]
+	if source == nil {
+		masked := *body.Source
+		if masked.Data = data; body.Locate != nil {
+			masked.Data = m.bytes(body.Source.Data, func(int) bool { return false })
+		}
+		source, m.sources[body.Source] = &masked, &masked
+	}
+	if len(data) == 0 || &data[0] == &body.Data[0] {
+		same := *body // keeps what was parsed
+		same.Source = source
+		return &same
+	}
+	return &checks.Body{Data: data, Source: source, Locate: body.Locate, Printed: body.Printed, Defect: body.Defect}
+}
+
+// textSpans lists the contents of a body's string values, or the whole of a body that is plain text.
+func textSpans(body *checks.Body) []wire.Span {
+	spans := []wire.Span{}
+	var walk func(wire.Value)
+	walk = func(v wire.Value) {
+		if span := v.Span(); v.Kind() == wire.String && v.Format() == wire.Msgpack {
+			spans = append(spans, wire.Span{Offset: span.End() - len(v.Bytes()), Length: len(v.Bytes())})
+		} else if v.Kind() == wire.String {
+			spans = append(spans, span)
+		}
+		for _, item := range v.Items() {
+			walk(item)
+		}
+		for _, value := range v.Entries() {
+			walk(value)
+		}
+	}
+	walk(body.Value())
+	if !body.Value().Exists() && utf8.Valid(body.Data) {
+		spans = append(spans, wire.Span{Length: len(body.Data)})
+	}
+	return spans
+}
+
+func (m *masker) header(header checks.Header) checks.Header {
+	masked := slices.Clone(header)
+	for i, field := range masked {
+		masked[i] = checks.HeaderField{Name: m.address(field.Name), Value: m.text(field.Value)}
+	}
+	return masked
+}
+
+func (m *masker) failure(f *checks.Failure) *checks.Failure {
+	if f == nil {
+		return nil
+	}
+	return &checks.Failure{Kind: f.Kind, Message: m.address(f.Message)}
+}
+
+// transcript returns a masked copy of t.
+func (m *masker) transcript(t *checks.Transcript) *checks.Transcript {
+	if len(m.spellings) == 0 {
+		return t
+	}
+	masked := *t
+	masked.URL, masked.Error = m.address(t.URL), m.address(t.Error)
+	masked.Documents, masked.Exchanges, masked.Sockets = nil, nil, nil
+	for _, d := range t.Documents {
+		masked.Documents = append(masked.Documents, &checks.Document{Role: d.Role, Body: m.body(d.Body)})
+	}
+	for _, x := range t.Exchanges {
+		masked.Exchanges = append(masked.Exchanges, m.exchange(*x))
+	}
+	for _, s := range t.Sockets {
+		masked.Sockets = append(masked.Sockets, m.socket(*s))
+	}
+	return &masked
+}
+
+func (m *masker) exchange(x checks.Exchange) *checks.Exchange {
+	x.Request.URL, x.Request.Header, x.Request.Body = m.address(x.Request.URL), m.header(x.Request.Header), m.body(x.Request.Body)
+	x.Failure = m.failure(x.Failure)
+	if x.Response != nil {
+		response := *x.Response
+		response.Header, response.Body = m.header(response.Header), m.body(response.Body)
+		x.Response = &response
+	}
+	return &x
+}
+
+func (m *masker) socket(s checks.Socket) *checks.Socket {
+	s.URL, s.Failure, s.Frames = m.address(s.URL), m.failure(s.Failure), slices.Clone(s.Frames)
+	if s.Close != nil {
+		s.Close = &checks.Close{Code: s.Close.Code, Reason: m.text(s.Close.Reason)}
+	}
+	for i, frame := range s.Frames {
+		masked := *frame
+		masked.Body, s.Frames[i] = m.body(frame.Body), &masked
+	}
+	return &s
+}

@@ -1,0 +1,111 @@
+// Package export writes a result as text, as JSON, and as files for other programs.
+package export
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"hostcheck/checks"
+)
+
+// JSON writes the report as --json prints it.
+func JSON(w io.Writer, report *checks.Report) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}
+
+// Line makes text safe to print as part of one line: control characters, which
+// a terminal would obey, become escapes.
+func Line(text string) string {
+	var line strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			line.WriteRune(r)
+		} else {
+			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return line.String()
+}
+
+var labels = map[checks.Status]struct{ word, colour string }{
+	checks.Pass: {"PASS", "32"}, checks.Warn: {"WARN", "33"}, checks.Fail: {"FAIL", "1;31"}, checks.Skipped: {"SKIP", "2"},
+}
+
+// Text writes one line for each check, with the details of its findings
+// indented below it, then the advice, then the verdict.
+func Text(w io.Writer, report *checks.Report, colour bool) error {
+	var out strings.Builder
+	paint := func(code, word string) string {
+		if !colour {
+			return word
+		}
+		return "\x1b[" + code + "m" + word + "\x1b[0m"
+	}
+	for _, result := range report.Checks {
+		label := labels[result.Status]
+		fmt.Fprintf(&out, "%s %s: %s\n", paint(label.colour, label.word), result.ID, Line(result.Message))
+		writeFindings(&out, result.Message, result.Findings)
+		if result.Omitted > 0 {
+			fmt.Fprintf(&out, "     and %d more\n", result.Omitted)
+		}
+		if result.RunError != "" {
+			fmt.Fprintf(&out, "     The run would end with %s.\n", Line(result.RunError))
+		}
+	}
+	for _, advice := range report.Advice {
+		fmt.Fprintf(&out, "%s %s: %s\n", paint("36", "ADVICE"), advice.ID, Line(advice.Message))
+		if writeFindings(&out, advice.Message, advice.Findings); len(advice.Findings) == 0 && advice.Fix != "" {
+			fmt.Fprintf(&out, "     Fix: %s\n", Line(advice.Fix))
+		}
+	}
+	for _, input := range report.Inputs {
+		fmt.Fprintf(&out, "NOTE %s was read as %s\n", Line(input.Name), Line(input.ReadAs))
+	}
+	if report.Dialect != "" {
+		fmt.Fprintf(&out, "NOTE the dialect is %s\n", Line(report.Dialect))
+	}
+	if report.OK && !report.Complete {
+		fmt.Fprintf(&out, "NOTE this is a partial verdict: %s could not be made\n", checks.Plural(report.Summary.Skipped, "check"))
+	}
+	verdict := []struct{ word, colour string }{labels[checks.Pass], labels[checks.Fail], {"ERROR", "1;31"}}[report.ExitStatus()]
+	fmt.Fprintf(&out, "%s: %s, %d failed, %d warnings, %d passed\n",
+		paint(verdict.colour, verdict.word), report.Contract, report.Summary.Fail, report.Summary.Warn, report.Summary.Pass)
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func writeFindings(out *strings.Builder, headline string, findings []checks.Finding) {
+	for i, f := range findings {
+		if i > 0 || f.Message != headline {
+			fmt.Fprintf(out, "   - %s\n", Line(f.Message))
+		}
+		if place := Place(f); place != "" {
+			fmt.Fprintf(out, "     At %s\n", Line(place))
+		}
+		if f.Fix != "" {
+			fmt.Fprintf(out, "     Fix: %s\n", Line(f.Fix))
+		}
+		for line := range strings.Lines(f.Code) {
+			fmt.Fprintf(out, "         %s\n", Line(strings.TrimRight(line, "\n")))
+		}
+	}
+}
+
+// Place says where a finding lies, as in "healthz.json:7:31" or "decision 1
+// reply, byte 18". It is empty for a finding with no span.
+func Place(f checks.Finding) string {
+	switch {
+	case f.Length == 0:
+		return ""
+	case f.Line > 0:
+		return fmt.Sprintf("%s:%d:%d", f.Source, f.Line, f.Column)
+	}
+	return fmt.Sprintf("%s, byte %d", f.Source, f.Offset)
+}

@@ -1,0 +1,90 @@
+// Package native connects the engine to real networks, as a client and as a
+// server. The browser's build must not import it: net/http's client alone
+// would double the download.
+package native
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+
+	"hostcheck/checks"
+	"hostcheck/contract/wire"
+	"hostcheck/internal/version"
+)
+
+// HTTP is the command's transport.
+type HTTP struct{}
+
+// transport makes a new connection for each request, because net/http resends
+// a request that meets a closed idle one. It uses no proxy: a run contacts one host.
+var transport = &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 1 << 20}
+
+// RoundTrip sends a request once, and follows no redirect.
+func (HTTP) RoundTrip(ctx context.Context, request *checks.Request) (*checks.Response, error) {
+	var body io.Reader
+	if request.Body != nil {
+		body = bytes.NewReader(request.Body.Data)
+	}
+	outgoing, err := http.NewRequestWithContext(ctx, request.Method, request.URL, body)
+	if err != nil {
+		return nil, err
+	}
+	outgoing.Header.Set("User-Agent", "hostcheck/"+version.Number)
+	for _, field := range request.Header {
+		outgoing.Header.Add(field.Name, field.Value)
+	}
+	incoming, err := transport.RoundTrip(outgoing)
+	if err != nil {
+		return nil, Classify(err)
+	}
+	defer incoming.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(incoming.Body, wire.MaxMessage+1))
+	if err != nil {
+		return nil, Classify(err)
+	}
+	if len(data) > wire.MaxMessage {
+		return nil, checks.AnswerTooLarge()
+	}
+	header := fromHTTP(incoming.Header)
+	for _, encoding := range incoming.TransferEncoding { // net/http moves it out of the headers
+		header = append(header, checks.HeaderField{Name: "Transfer-Encoding", Value: encoding})
+	}
+	return &checks.Response{Status: incoming.StatusCode, Proto: incoming.Proto, Header: header, Body: checks.NewBody("", data)}, nil
+}
+
+func fromHTTP(header http.Header) checks.Header {
+	var fields checks.Header
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		for _, value := range header[name] {
+			fields = append(fields, checks.HeaderField{Name: name, Value: value})
+		}
+	}
+	return fields
+}
+
+// Classify says why a network call failed.
+func Classify(err error) *checks.Failure {
+	var (
+		certificate *tls.CertificateVerificationError
+		record      tls.RecordHeaderError
+		operation   *net.OpError
+	)
+	switch {
+	case errors.As(err, &certificate):
+		return &checks.Failure{Kind: checks.Unreachable, Message: "the host's certificate is not trusted (" + certificate.Err.Error() + ")"}
+	case errors.As(err, &record):
+		return &checks.Failure{Kind: checks.Unreachable, Message: "the host does not speak TLS, and the URL asks for it"}
+	case errors.As(err, &operation) && operation.Op == "dial":
+		return &checks.Failure{Kind: checks.Unreachable, Message: "the connection failed (" + operation.Err.Error() + ")"}
+	case errors.As(err, &operation):
+		err = operation.Err // without the ports, which differ in every run
+	}
+	return &checks.Failure{Kind: checks.Dropped, Message: "the connection broke before the answer was whole (" + err.Error() + ")"}
+}

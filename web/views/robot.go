@@ -1,0 +1,5 @@
+package views
+
+import "hostcheck/checks"
+
+func robotPanels(*checks.Transcript, *checks.Report) []Panel { return nil }

@@ -1,0 +1,5 @@
+package views
+
+import "hostcheck/checks"
+
+func simPanels(*checks.Transcript, *checks.Report) []Panel { return nil }
