@@ -1,8 +1,13 @@
 // Package views draws the evidence behind a verdict. The page and the HTML
-// report show the same panels.
+// report show the same panels. On the page, whatever is costly is a
+// placeholder that static/views.js fills by calling [Fragment].
 package views
 
 import (
+	"context"
+	"io"
+	"slices"
+
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
@@ -11,16 +16,26 @@ import (
 // Panel is one titled section of evidence.
 type Panel struct {
 	ID, Title string
-	Content   templ.Component
+	// Folded panels start closed, and the page renders one only when it is opened.
+	Folded  bool
+	Content templ.Component
+	// heavy panels start open, but the page renders one after the verdict is shown.
+	heavy bool
 }
 
 // Panels lists the evidence of a result, most telling first.
 func Panels(t *checks.Transcript, report *checks.Report) []Panel {
+	var own []Panel
 	switch t.Contract {
 	case "loongforge", "openpi":
-		return robotPanels(t, report)
+		own = robotPanels(t, report)
 	case "benchkit":
-		return simPanels(t, report)
+		own = simPanels(t, report)
 	}
-	return nil
+	return slices.Concat(own)
+}
+
+// later builds a component when it is rendered, which may be never.
+func later(build func() templ.Component) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error { return build().Render(ctx, w) })
 }
