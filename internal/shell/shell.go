@@ -1,0 +1,13 @@
+// Package shell writes text for a POSIX shell.
+package shell
+
+import "strings"
+
+// Quote makes text one word that the shell takes as it is.
+func Quote(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/"
+	if text != "" && strings.Trim(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

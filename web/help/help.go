@@ -1,0 +1,77 @@
+// Package help tells a visitor why the browser could not ask their host, and the ways out.
+package help
+
+import (
+	_ "embed"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"hostcheck/internal/diagnose"
+	"hostcheck/internal/shell"
+)
+
+var (
+	//go:embed snippets/fastapi.txt
+	fastAPI string
+	//go:embed snippets/flask.txt
+	flask string
+	//go:embed snippets/aiohttp.txt
+	aiohttp string
+	//go:embed snippets/go.txt
+	goHTTP string
+)
+
+type snippet struct{ framework, code string }
+
+// snippets are the lines that let a page of one origin call a host.
+func snippets(origin string) []snippet {
+	list := []snippet{{"FastAPI", fastAPI}, {"Flask", flask}, {"aiohttp", aiohttp}, {"Go", goHTTP}}
+	for i := range list {
+		// Go's ASCII string literals are Python's too.
+		list[i].code = strings.TrimSpace(strings.ReplaceAll(list[i].code, "ORIGIN", strconv.QuoteToASCII(origin)))
+	}
+	return list
+}
+
+// way is one way to a verdict.
+type way struct {
+	title, cost string
+	content     templ.Component
+}
+
+// ways lists those that can help, from the least to the most remote from this page.
+func ways(d *diagnose.Diagnosis) []way {
+	var list []way
+	modelHost := d.Contract == "model-host"
+	if modelHost && d.Kind == diagnose.Withheld {
+		list = append(list, way{"Add CORS to the host", "a few lines in your server", corsWay(d)})
+	}
+	if strings.HasPrefix(d.URL, "http") {
+		list = append(list, way{"Go through the relay", "the host stays as it is", relayWay(d)})
+	}
+	if modelHost {
+		list = append(list, way{"Capture a run with curl", "for a machine that this browser cannot reach", captureWay(d)})
+	}
+	return append(list, way{"Run the command", "the same checks, with no browser in between", commandWay(d)})
+}
+
+// needsWayOut is false when the host itself is the likeliest thing to mend, so that no way opens by itself.
+func needsWayOut(d *diagnose.Diagnosis) bool {
+	return d.Kind != diagnose.Silent && d.Kind != diagnose.Stopped
+}
+
+func sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return strings.ToUpper(clause[:1]) + clause[1:]
+}
+
+func relayCommand(d *diagnose.Diagnosis) string { return "devserver --relay " + shell.Quote(d.URL) }
+
+// healthCommand takes the header from standard input, which keeps the token out of the process list.
+func healthCommand(d *diagnose.Diagnosis) string {
+	return `echo "Authorization: Bearer $` + d.TokenEnv() + `" | curl -si -H @- ` + shell.Quote(d.URL+"/healthz")
+}
