@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 )
 
 // Info describes a check. The check reference is generated from it.
@@ -120,10 +121,14 @@ func (p *Protocol) Report(t *Transcript) *Report {
 	return r
 }
 
+// AdviceRole starts the role of an exchange that only advice reads, and whose
+// failure therefore leaves the verdict whole.
+const AdviceRole = "deep-"
+
 // ownFailure describes the first request that failed through no fault of the host.
 func (t *Transcript) ownFailure() string {
 	for _, x := range t.Exchanges {
-		if x.Failure.Ours() {
+		if x.Failure.Ours() && !strings.HasPrefix(x.Role, AdviceRole) {
 			return x.Label + ": " + x.Failure.Message
 		}
 	}

@@ -100,6 +100,8 @@ type Report struct {
 	Checks  []Result `json:"checks"`
 	Advice  []Advice `json:"advice"`
 	Inputs  []Input  `json:"inputs,omitempty"`
+	// Notes say what else was done or left undone, such as the deep probes.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Check finds a result by its id. It is the zero Result if there is none.

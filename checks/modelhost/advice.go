@@ -8,12 +8,12 @@ import (
 	spec "hostcheck/contract/modelhost"
 )
 
-// advice gathers what the contract allows and is probably a mistake.
-func (e *evidence) advice() []checks.Advice {
-	var all []checks.Advice
+// advise adds what the contract allows and is probably a mistake.
+func (e *evidence) advise(report *checks.Report) {
 	add := func(id string, body *checks.Body, f contract.Finding) {
-		if !slices.ContainsFunc(all, func(a checks.Advice) bool { return a.Message == f.Message }) && len(all) < 2*contract.MaxFindings {
-			all = append(all, checks.Advice{ID: id, Message: f.Message, Fix: f.Fix, Findings: []checks.Finding{body.Place(f)}})
+		if len(report.Advice) < 2*contract.MaxFindings && !slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.Message == f.Message }) {
+			f.Level = contract.Warn
+			report.Advice = append(report.Advice, checks.Advice{ID: id, Message: f.Message, Fix: f.Fix, Findings: []checks.Finding{body.Place(f)}})
 		}
 	}
 	for _, d := range e.declarations {
@@ -24,11 +24,41 @@ func (e *evidence) advice() []checks.Advice {
 		}
 	}
 	for _, a := range e.answers {
-		if a.accepted {
-			for _, f := range spec.AnswerNearMisses(a.object()) {
-				add("key.near_miss", a.body, *f)
-			}
+		if !a.accepted {
+			continue
 		}
+		for _, f := range spec.AnswerNearMisses(a.object()) {
+			add("key.near_miss", a.body, *f)
+		}
+		mistake := spec.DiagnosePlan(drivenPlan(a), e.egoSpeed())
+		// The decisions of one run repeat a mistake in slightly different figures.
+		if mistake == nil || e.live() && slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.ID == mistake.ID }) {
+			continue
+		}
+		plan := a.object().Get("trajectories").At(0)
+		add(mistake.ID, a.body, contract.Finding{Path: plan.Path(), Span: plan.Span(), Found: plan.String(), Message: mistake.Message, Fix: mistake.Fix})
 	}
-	return all
+	if e.live() && e.Options.Deep && len(e.Pending) == 0 {
+		e.adviseDeep(report)
+	}
+}
+
+// egoSpeed is the speed at which the answers were made, or nil if that is unknown.
+func (e *evidence) egoSpeed() *float64 {
+	if e.live() {
+		return new(spec.EgoSpeed)
+	}
+	return e.Options.EgoSpeed
+}
+
+// drivenPlan is the plan that the vehicle would follow. It is empty if a check
+// fails the plans or their cadence, since that finding is the one to act on.
+func drivenPlan(a *answer) spec.Plan {
+	var cadence contract.Findings
+	spec.ReviewCadence(&cadence, a.object())
+	if !a.accepted || a.plans.Failed() || cadence.Failed() {
+		return spec.Plan{}
+	}
+	plans, _ := spec.Plans(a.object(), 1)
+	return plans[0]
 }

@@ -16,7 +16,9 @@ import (
 // at a time, since a host may have room for only one and a refusal may end it.
 type driver struct {
 	*checks.Run
-	ctx     context.Context
+	ctx context.Context
+	// bearer is the one that openings and decisions carry. Only a probe changes it.
+	bearer  checks.Bearer
 	episode spec.Episode
 }
 
@@ -35,6 +37,9 @@ func drive(ctx context.Context, run *checks.Run) (err error) {
 	if d.mainSession() {
 		d.probes()
 		d.End(phaseProbes)
+		if options.Deep {
+			d.deepProbes()
+		}
 	}
 	return nil
 }
@@ -88,11 +93,10 @@ func (d *driver) mainSession() bool {
 // probes sends each probe in a session of its own. The opening's probe is
 // last, so that the plain openings before it show whether the host has room.
 func (d *driver) probes() {
-	status := d.verdict().Check("invoke.accepted").Status
-	if (status == checks.Pass || status == checks.Warn) && !slices.ContainsFunc(d.Transcript.Exchanges, unanswered) {
+	if d.takesDecisions() {
 		first := d.episode.Decision(0)
-		d.inSession("refusal probe", func(id, label string) { d.invoke(id, RoleRefusalProbe, label, spec.WithoutEgoHistory(first)) })
-		d.inSession("unknown-field decision", func(id, label string) { d.invoke(id, RoleInvokeProbe, label, spec.WithUnknownField(first)) })
+		d.inSession(RoleProbeOpen, RoleProbeClose, "refusal probe", func(id, label string) { d.invoke(id, RoleRefusalProbe, label, spec.WithoutEgoHistory(first)) })
+		d.inSession(RoleProbeOpen, RoleProbeClose, "unknown-field decision", func(id, label string) { d.invoke(id, RoleInvokeProbe, label, spec.WithUnknownField(first)) })
 	}
 	const label = "unknown-field opening"
 	if id := d.open(RoleOpenProbe, label, spec.WithUnknownField(d.episode.Opening())); id != "" {
@@ -100,11 +104,17 @@ func (d *driver) probes() {
 	}
 }
 
+// takesDecisions reports whether the host accepted the main session's decisions, and still answers.
+func (d *driver) takesDecisions() bool {
+	status := d.verdict().Check("invoke.accepted").Status
+	return (status == checks.Pass || status == checks.Warn) && !slices.ContainsFunc(d.Transcript.Exchanges, unanswered)
+}
+
 // inSession runs a probe between an opening and a close.
-func (d *driver) inSession(label string, send func(id, label string)) {
-	if id := d.open(RoleProbeOpen, "open for the "+label, d.episode.Opening()); id != "" {
+func (d *driver) inSession(openRole, closeRole, label string, send func(id, label string)) {
+	if id := d.open(openRole, "open for the "+label, d.episode.Opening()); id != "" {
 		send(id, label)
-		d.close(id, RoleProbeClose, "close after the "+label)
+		d.close(id, closeRole, "close after the "+label)
 	}
 }
 
@@ -115,7 +125,7 @@ func (d *driver) open(role, label string, request wire.Object) string {
 	}
 	return sessionID(d.Do(d.ctx, checks.Call{
 		Role: role, Label: label, Method: "POST", Path: "/v1/sessions",
-		ContentType: "application/json", Body: wire.Encode(wire.JSON, request), Lasting: true,
+		ContentType: "application/json", Body: wire.Encode(wire.JSON, request), Bearer: d.bearer, Lasting: true,
 	}))
 }
 
@@ -128,7 +138,7 @@ func (d *driver) invoke(id, role, label string, request wire.Object) *checks.Exc
 	}
 	return d.Do(d.ctx, checks.Call{
 		Role: role, Label: label, Method: "POST", Path: sessionPath(id) + "/invoke",
-		ContentType: "application/msgpack", Body: wire.Encode(wire.Msgpack, request),
+		ContentType: "application/msgpack", Body: wire.Encode(wire.Msgpack, request), Bearer: d.bearer,
 	})
 }
 

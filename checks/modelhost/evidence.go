@@ -71,13 +71,17 @@ func gather(t *checks.Transcript) *evidence {
 		e.declarations = append(e.declarations, d)
 	}
 	for _, m := range messages(t, RoleAnswer, RoleDecision) {
-		a := &answer{message: m, accepted: m.isOK()}
-		if a.accepted {
-			a.size = spec.ReviewPlans(&a.plans, m.object())
-		}
-		e.answers = append(e.answers, a)
+		e.answers = append(e.answers, reviewAnswer(m))
 	}
 	return e
+}
+
+func reviewAnswer(m message) *answer {
+	a := &answer{message: m, accepted: m.isOK()}
+	if a.accepted {
+		a.size = spec.ReviewPlans(&a.plans, m.object())
+	}
+	return a
 }
 
 // hasStatus reports whether the status is in a range. A saved body has any.
@@ -131,7 +135,7 @@ func (e *evidence) lack(o *checks.Outcome, wanted string) {
 		return
 	}
 	for _, x := range e.Exchanges {
-		if x.Failure.Ours() && x.Role != RoleAuthProbe {
+		if x.Failure.Ours() && x.Role != RoleAuthProbe && !isDeep(x) {
 			skipOurs(o, x)
 		}
 	}

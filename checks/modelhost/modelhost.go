@@ -63,6 +63,6 @@ var Protocol = &checks.Protocol{
 func judge(t *checks.Transcript) *checks.Report {
 	e := gather(t)
 	report := checks.Judge(list, t, e)
-	report.Advice = append(report.Advice, e.advice()...)
+	e.advise(report)
 	return report
 }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/term"
 
+	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
 	"hostcheck/internal/native"
@@ -103,6 +104,9 @@ func (c console) result(ctx context.Context, a *arguments) (*engine.Result, erro
 	target := engine.Target{URL: a.url, Contract: a.contract, Options: a.options, HTTP: native.HTTP{}, Dialer: native.Dialer{}}
 	if target.Token, err = c.token(a.tokenSource, contract); err != nil {
 		return nil, err
+	}
+	if a.options.Deep && contract.Protocol == modelhost.Protocol {
+		fmt.Fprintf(c.err, "hostcheck: --deep sends up to %d more decisions\n", modelhost.DeepDecisions)
 	}
 	if isTerminal(c.err) {
 		p := startProgress(ctx, c.err)

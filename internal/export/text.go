@@ -68,6 +68,9 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 	for _, input := range report.Inputs {
 		fmt.Fprintf(&out, "NOTE %s was read as %s\n", Line(input.Name), Line(input.ReadAs))
 	}
+	for _, note := range report.Notes {
+		fmt.Fprintf(&out, "NOTE %s\n", Line(note))
+	}
 	if report.Dialect != "" {
 		fmt.Fprintf(&out, "NOTE the dialect is %s\n", Line(report.Dialect))
 	}

@@ -23,7 +23,9 @@ type fault struct {
 	laxStep step
 	// reply may replace the reply to a call, given what the sound host would send.
 	reply func(s step, body wire.Object, refused *refusal) *checks.Response
-	delay time.Duration // of each answer to a decision
+	// refuse may refuse a decision that the sound host would take.
+	refuse func(h *host, s *session, decision wire.Value) *refusal
+	delay  time.Duration // of each answer to a decision
 }
 
 type change func(wire.Object) wire.Object
@@ -127,7 +129,7 @@ func packed([]any) any {
 
 var crash = text(500, "Internal Server Error")
 
-var faults = checkFaults
+var faults = slices.Concat(checkFaults, planFaults, deepFaults)
 
 // checkFaults has at least one fault for each check, in the order of the checks.
 var checkFaults = []fault{

@@ -34,6 +34,7 @@ type host struct {
 
 	mutex    sync.Mutex
 	opened   int
+	clock    int // the tick of the last decision of any session
 	sessions map[string]*session
 }
 

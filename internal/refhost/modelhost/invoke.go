@@ -38,9 +38,15 @@ func (h *host) invoke(s *session, request *checks.Request) (wire.Object, *refusa
 	if refused = egoHistory(decision); refused != nil && !h.fault.tolerates(stepInvoke, "missing_fields") {
 		return nil, refused
 	}
+	if h.fault.refuse != nil {
+		if refused = h.fault.refuse(h, s, decision); refused != nil {
+			return nil, refused
+		}
+	}
 	if refused = s.advance(decision); refused != nil && !h.fault.tolerates(stepInvoke, refused.code) {
 		return nil, refused
 	}
+	h.clock = s.last
 	ego := motionOf(decision)
 	plan := ego.plan(0.1)
 	if h.fault.plan != nil {

@@ -1,0 +1,56 @@
+ADDR ?= 127.0.0.1:8080
+PREFIX ?= $(HOME)/.local
+
+COMMIT := $(shell git rev-parse --short HEAD 2>/dev/null)
+LDFLAGS := -s -w -X hostcheck/internal/version.Commit=$(COMMIT)
+GO_BUILD := go build -trimpath -ldflags '$(LDFLAGS)'
+
+NODE_BIN := e2e/node_modules/.bin
+VENV := .tools/venv
+GOLANGCI := .tools/golangci-lint
+GOLANGCI_VERSION := v2.12.2
+
+.PHONY: build programs run generate test lint install clean
+
+build: site programs
+
+-include site.mk
+
+programs:
+	$(GO_BUILD) -o bin/ ./cmd/...
+
+run: build
+	bin/devserver --addr $(ADDR)
+
+generate:
+	go tool templ generate
+
+test: build e2e/node_modules/.installed $(VENV)/.installed
+	go test ./...
+	cd e2e && node --test --test-concurrency=1 --test-reporter=spec *.test.js
+
+lint: site $(GOLANGCI) e2e/node_modules/.installed $(VENV)/.installed
+	go vet ./...
+	GOOS=js GOARCH=wasm go vet ./wasm/...
+	$(GOLANGCI) run ./...
+	GOOS=js GOARCH=wasm $(GOLANGCI) run ./wasm/...
+	$(NODE_BIN)/biome ci --error-on-warnings .
+	$(NODE_BIN)/tsc -p .
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy internal
+
+clean:
+	rm -rf bin dist
+
+e2e/node_modules/.installed: e2e/package-lock.json
+	cd e2e && npm ci --no-audit --no-fund
+	touch $@
+
+$(VENV)/.installed: e2e/requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+$(GOLANGCI):
+	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -1,0 +1,86 @@
+package modelhost
+
+import (
+	"hostcheck/checks"
+	spec "hostcheck/contract/modelhost"
+	"hostcheck/contract/wire"
+	"hostcheck/internal/refhost"
+)
+
+func advises(name, id, summary string) refhost.Fault {
+	return refhost.Fault{Name: name, Check: id, Summary: summary}
+}
+
+// moved is the sound plan with each waypoint changed.
+func moved(move func(spec.Point) spec.Point) func(motion, int) []spec.Point {
+	return func(ego motion, _ int) []spec.Point {
+		plan := ego.plan(0.1)
+		for i, point := range plan {
+			plan[i] = move(point)
+		}
+		return plan
+	}
+}
+
+// planFaults pass every check, and draw advice.
+var planFaults = []fault{
+	{Fault: advises("near-miss-key", "key.near_miss", "writes requires_route for requiresRoute"), declaration: observe("requires_route", true)},
+	{Fault: advises("plan-zeros", "plan.zeros", "returns a plan of zeros"), plan: moved(func(spec.Point) spec.Point { return spec.Point{} })},
+	{Fault: advises("plan-normalised", "plan.normalised", "leaves its plan normalised"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X / 50, Y: p.Y / 50} })},
+	{Fault: advises("plan-starts-at-origin", "plan.starts_at_origin", "starts its plan at t = 0"), plan: func(ego motion, _ int) []spec.Point {
+		return append([]spec.Point{{}}, ego.plan(0.1)[:waypoints-1]...)
+	}},
+	{Fault: advises("plan-deltas", "plan.deltas", "returns steps, not positions"), plan: func(ego motion, _ int) []spec.Point {
+		return moved(func(spec.Point) spec.Point { return ego.plan(0.1)[0] })(ego, 0)
+	}},
+	{Fault: advises("plan-rear-axle", "plan.shifted", "measures its plan from the rear axle"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X + 1.4, Y: p.Y} })},
+	{Fault: advises("plan-2hz", "plan.rate", "plans at 2 Hz and says 10"), plan: func(ego motion, _ int) []spec.Point { return ego.plan(0.5) }},
+	{Fault: advises("plan-reversed", "plan.reversed", "has x pointing backward"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: -p.X, Y: p.Y} })},
+	{Fault: advises("plan-sideways", "plan.sideways", "swaps x and y"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.Y, Y: p.X} })},
+}
+
+func deep(name, id, summary string) refhost.Fault {
+	return tuned(advises(name, id, summary), func(o *checks.Options) { o.Deep, o.ReplanEvery = true, 5 })
+}
+
+// deepFaults pass every check, and show only under the deep probes.
+var deepFaults = []fault{
+	{Fault: deep("forgets-frames", "host.frame_memory", "keeps no frames between decisions"), refuse: func(_ *host, s *session, _ wire.Value) *refusal {
+		clear(s.frames)
+		return nil
+	}},
+	{Fault: deep("float-times", "host.float_times", "looks frames up by t_s + offset"), refuse: func(_ *host, _ *session, decision wire.Value) *refusal {
+		now, _ := decision.Get("t_s").Float()
+		tick, _ := tickOf(decision.Get("t_s"))
+		for _, offset := range offsets {
+			if now+spec.Seconds(offset) != spec.Seconds(tick+offset) {
+				return &refusal{400, "frame_window_incomplete", "a frame is missing"}
+			}
+		}
+		return nil
+	}},
+	{Fault: deep("global-clock", "host.shared_state", "keeps one clock for all sessions"), refuse: func(h *host, _ *session, decision wire.Value) *refusal {
+		if tick, _ := tickOf(decision.Get("t_s")); tick <= h.clock {
+			return inputError("t_s must increase")
+		}
+		return nil
+	}},
+	{Fault: deep("pads-window", "host.shared_state", "pads an incomplete frame window"), lax: []string{"frame_window_incomplete"}},
+	{Fault: deep("ignores-seed", "host.seed", "plans differently in each session"), plan: func(ego motion, session int) []spec.Point {
+		ego.curvature += float64(session%7) / 2000
+		return ego.plan(0.1)
+	}},
+	{Fault: deep("canned", "host.canned", "returns one plan whatever the ego does"), plan: func(motion, int) []spec.Point { return straight() }},
+	{Fault: deep("mirrored", "host.mirrored", "has y pointing right"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X, Y: -p.Y} })},
+	{
+		Fault: tuned(advises("body-cap", "host.body_cap", "refuses a body over 1 MiB"), func(o *checks.Options) { o.Deep, o.FrameSize = true, "1280x720" }),
+		refuse: func(_ *host, _ *session, decision wire.Value) *refusal {
+			if decision.Span().Length > 1<<20 {
+				return &refusal{413, "body_too_large", "the body is over 1 MiB"}
+			}
+			return nil
+		},
+	},
+	{Fault: deep("any-cameras", "host.lax", "opens a session with any cameras"), lax: []string{"camera_set_invalid"}, laxStep: stepOpen},
+	{Fault: deep("open-invoke", "host.lax", "wants no bearer on a decision"), lax: []string{"unauthorized"}, laxStep: stepInvoke},
+}
