@@ -20,7 +20,7 @@ programs:
 	$(GO_BUILD) -o bin/ ./cmd/...
 
 run: build
-	bin/devserver --addr $(ADDR)
+	bin/devserver --addr $(ADDR) $(if $(RELAY),--relay '$(RELAY)')
 
 generate:
 	go tool templ generate

@@ -102,7 +102,7 @@ func (o *Outcome) keep(body *Body, f *contract.Finding) bool {
 
 // Place locates a finding on the body in the body's source. A nil body leaves it unplaced.
 func (b *Body) Place(f contract.Finding) Finding {
-	placed := Finding{Finding: f}
+	placed := Finding{Finding: f, Body: b, InBody: f.Span}
 	if b == nil {
 		return placed
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"hostcheck/contract"
+	"hostcheck/contract/wire"
 )
 
 // Status is how a check ended.
@@ -36,6 +37,10 @@ type Finding struct {
 	contract.Finding
 	Line   int `json:"line,omitempty"`
 	Column int `json:"column,omitempty"`
+	// Body is the message that the finding is on, or nil, and InBody is the
+	// span in its data, which differs from the source's when that is, say, hex.
+	Body   *Body     `json:"-"`
+	InBody wire.Span `json:"-"`
 }
 
 // Result is the verdict of one check.

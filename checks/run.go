@@ -39,9 +39,8 @@ const (
 	// MaxRun is the limit on the bytes of a saved run, or of all the inputs of one verdict.
 	MaxRun = 256 << 20
 	// maxRecorded is the limit on a live run's bodies, which base64 grows by a third when it is saved.
-	maxRecorded = MaxRun / 4 * 3
-	// grace is how long a call that cleans up may take after a cancel or a short deadline.
-	grace = 3 * time.Second
+	maxRecorded  = MaxRun / 4 * 3
+	defaultGrace = 3 * time.Second
 
 	placeholderToken = "hostcheck-placeholder-token-00000000"
 	// WrongToken is the bearer that probes send for a host to refuse.
@@ -61,6 +60,9 @@ type Call struct {
 	// Lasting marks a call that takes or frees something on the host. A cancel
 	// does not stop it at once, since what it took could then never be freed.
 	Lasting bool
+	// Grace is how long a lasting call may still take after a cancel, and the
+	// least time that it gets under a short deadline. The default is 3 s.
+	Grace time.Duration
 }
 
 // Begin declares the phases of the run. Checks of a phase are pending until it ends.
@@ -111,7 +113,8 @@ func (r *Run) Do(ctx context.Context, call Call) *Exchange {
 	limit := r.Transcript.Options.Deadline()
 	if call.Lasting {
 		var release func()
-		ctx, release = outlive(ctx)
+		grace := cmp.Or(call.Grace, defaultGrace)
+		ctx, release = outlive(ctx, grace)
 		defer release()
 		limit = max(limit, grace)
 	}
@@ -146,7 +149,7 @@ func (r *Run) bearer(wanted Bearer) (Bearer, string) {
 }
 
 // outlive returns a context that ends one grace period after ctx does.
-func outlive(ctx context.Context) (context.Context, func()) {
+func outlive(ctx context.Context, grace time.Duration) (context.Context, func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
 		select {

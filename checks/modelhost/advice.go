@@ -18,7 +18,7 @@ func (e *evidence) advise(report *checks.Report) {
 	}
 	for _, d := range e.declarations {
 		if d.health != nil {
-			for _, f := range spec.HealthNearMisses(d.object()) {
+			for _, f := range d.health.NearMisses.List {
 				add("key.near_miss", d.body, *f)
 			}
 		}

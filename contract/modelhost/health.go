@@ -38,10 +38,13 @@ type Setting struct {
 type Health struct {
 	Declaration
 	Shape, Observation, Horizon, CameraSet, SampleCounts, Rig contract.Findings
+	// NearMisses are unknown keys that were probably meant as known ones. The
+	// contract allows them, so they are advice.
+	NearMisses contract.Findings
 }
 
 func (h *Health) parts() []*contract.Findings {
-	return []*contract.Findings{&h.Shape, &h.Observation, &h.Horizon, &h.CameraSet, &h.SampleCounts, &h.Rig}
+	return []*contract.Findings{&h.Shape, &h.Observation, &h.Horizon, &h.CameraSet, &h.SampleCounts, &h.Rig, &h.NearMisses}
 }
 
 // ReviewHealth applies every rule to a /healthz object.
@@ -60,6 +63,8 @@ func reviewHealth(doc wire.Value, setting Setting) *Health {
 	h.samples(doc)
 	h.rig(doc.Get("capabilities", "rig"), setting.Rig)
 	h.quirks(doc)
+	healthKeys.nearMisses(&h.NearMisses, doc)
+	misplacedKeys(&h.NearMisses, doc)
 	for _, fs := range h.parts() {
 		endAllWith(fs, errDeclaration)
 	}

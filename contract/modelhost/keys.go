@@ -49,19 +49,13 @@ func (tree keyTree) reads(parent wire.Value, trail []wire.Step) bool {
 	return true
 }
 
-// HealthNearMisses finds the unknown keys of a declaration that were probably
-// meant as known ones. The contract allows them, so they are advice.
-func HealthNearMisses(doc wire.Value) []*contract.Finding {
-	var fs contract.Findings
-	healthKeys.nearMisses(&fs, doc)
-	misplacedKeys(&fs, doc)
-	return fs.List
-}
-
-// AnswerNearMisses is [HealthNearMisses] for an answer.
+// AnswerNearMisses finds the unknown keys of an answer that were probably meant as known ones.
 func AnswerNearMisses(answer wire.Value) []*contract.Finding {
 	var fs contract.Findings
 	answerKeys.nearMisses(&fs, answer)
+	for _, f := range fs.List {
+		f.Edit = nil // an answer is mended in the host's code
+	}
 	return fs.List
 }
 

@@ -105,7 +105,9 @@ func TestEachMistakeIsCaught(t *testing.T) {
 		{"t = 0 first", "plan.starts_at_origin", "t = 0", false, func(d drive) []Point { return d.sample(r, 0, 0.1) }},
 		{"steps", "plan.deltas", "steps", true, func(d drive) []Point { return steps(sound(d), 1) }},
 		{"velocities", "plan.deltas", "velocities", true, func(d drive) []Point {
-			velocity := func(t float64) Point { return Point{(d.at(t).X - d.at(t-0.1).X) * 10, (d.at(t).Y - d.at(t-0.1).Y) * 10} }
+			velocity := func(t float64) Point {
+				return Point{(d.at(t).X - d.at(t-0.1).X) * 10, (d.at(t).Y - d.at(t-0.1).Y) * 10}
+			}
 			tick := 0.0
 			return each(make([]Point, 64), func(Point) Point { tick++; return velocity(tick / 10) })
 		}},

@@ -1,0 +1,365 @@
+package modelhost_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"slices"
+	"strings"
+	"testing"
+
+	"hostcheck/checks"
+	"hostcheck/checks/modelhost"
+	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/refhost"
+	reference "hostcheck/internal/refhost/modelhost"
+)
+
+// script answers requests by their label, and leaves the rest to the reference
+// host. A value is a *checks.Response, an error, or a function that gives either.
+type script map[string]any
+
+type scripted struct {
+	script
+	host  checks.HTTP
+	label string
+}
+
+func (s *scripted) RoundTrip(ctx context.Context, request *checks.Request) (*checks.Response, error) {
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	response, err := s.host.RoundTrip(ctx, request)
+	step := s.script[s.label]
+	if f, isFunc := step.(func() any); isFunc {
+		step = f()
+	}
+	switch step := step.(type) {
+	case *checks.Response:
+		copied := *step
+		copied.Body = checks.NewBody("", step.Body.Data)
+		return &copied, nil
+	case error:
+		return nil, step
+	}
+	return response, err
+}
+
+func liveWith(ctx context.Context, t *testing.T, s script, tune func(*engine.Target)) *engine.Result {
+	t.Helper()
+	host := &scripted{script: s, host: reference.Reference.New(refhost.Config{}).HTTP}
+	target := engine.Target{URL: "http://host.invalid", Options: checks.DefaultOptions(), HTTP: host, OnStep: func(label string) { host.label = label }}
+	if target.Options.FrameSize = "32x16"; tune != nil {
+		tune(&target)
+	}
+	result, err := engine.Live(ctx, target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func live(t *testing.T, s script) *engine.Result { t.Helper(); return liveWith(t.Context(), t, s, nil) }
+
+func labels(result *engine.Result) string {
+	var all []string
+	for _, x := range result.Transcript.Exchanges {
+		all = append(all, x.Label)
+	}
+	return strings.Join(all, ", ")
+}
+
+func reply(status int, body string) *checks.Response {
+	return refhost.RawReply(status, "application/json", []byte(body))
+}
+
+func refusal(status int, code string) *checks.Response {
+	return reply(status, `{"ok": false, "error": {"code": "`+code+`", "message": "t_s"}}`)
+}
+
+func opening(entries string) *checks.Response {
+	sound := wire.Obj("ok", true, "sessionId", "session-1", "gpu", wire.Obj("name", "cpu"),
+		"model", wire.Obj("family", "m", "revision", "r", "checkpointDigest", "d", "quant", "q"))
+	var replaced []string
+	for _, field := range sound {
+		if key := field.Key.(string); strings.Contains(entries, `"`+key+`":`) {
+			replaced = append(replaced, key)
+		}
+	}
+	text := string(wire.Encode(wire.JSON, sound.Without(replaced...)))
+	return reply(200, text[:len(text)-1]+", "+entries+"}")
+}
+
+func typed(contentType string, body []byte) *checks.Response {
+	return refhost.RawReply(200, contentType, body)
+}
+
+var (
+	down     = &checks.Failure{Kind: checks.Unreachable, Message: "refused"}
+	dropped  = &checks.Failure{Kind: checks.Dropped, Message: "reset"}
+	timedOut = &checks.Failure{Kind: checks.TimedOut, Message: "too late"}
+	blocked  = &checks.Failure{Kind: checks.Blocked, Message: "the browser said no"}
+)
+
+func TestLiveRulings(t *testing.T) {
+	const first, opener, probe, extra = "decision 1", "unknown-field opening", "refusal probe", "unknown-field decision"
+	const acceptFail, openFail = "invoke.accepted fail: ", "session.open fail: "
+	redirect := reply(307, "")
+	redirect.Header = append(redirect.Header, checks.HeaderField{Name: "Location", Value: "/elsewhere/"})
+	sound := pack(soundAnswer())
+	for i, c := range []struct {
+		script script
+		want   []string
+	}{
+		{script{"healthz": down}, []string{"health.reachable fail: refused … Start the host … model_host_unreachable"}},
+		{script{"healthz": timedOut}, []string{"health.reachable fail: --deadline-ms"}},
+		{script{"healthz": reply(401, "")}, []string{"health.reachable fail: placeholder … model_host_unauthorized"}},
+		{script{"healthz": reply(403, "no")}, []string{`health.reachable fail: the text "no" … model_host_unauthorized`}},
+		{script{"healthz": reply(404, "<p>")}, []string{"health.reachable fail: HTML error page … Add this route"}},
+		{script{"healthz": reply(201, top(""))}, []string{"health.reachable fail: HTTP 201 … status 200"}},
+		{script{"healthz": refusal(503, "loading")}, []string{"health.reachable fail: | loading"}},
+		{script{"healthz": reply(200, "OK")}, []string{"health.reachable fail: broken JSON … model_host_protocol_error"}},
+		{script{"healthz": reply(200, "\ufeff"+top(""))}, []string{"health.reachable fail: byte order mark"}},
+		{script{"healthz": reply(200, top(`"ok": false`))}, []string{"health.shape fail: ok must be true"}},
+		{script{"healthz": redirect}, []string{`health.reachable fail: (HTTP 307) to "/elsewhere/"`}},
+		{script{"healthz": &checks.Failure{Kind: checks.Redirected}}, []string{"health.reachable fail: the browser hides"}},
+		{script{"healthz": blocked}, []string{"error: healthz: the browser said no"}},
+		{script{"healthz": reply(200, observe(`"egoHistoryS": 1e9`))}, []string{"error: limit of 600 s"}},
+		{script{"healthz": reply(200, offsets(`[-1e300, 0]`))}, []string{"error: limit of 600 s"}},
+
+		{script{"wrong-bearer probe": reply(200, "{}")}, []string{"health.auth warn: served with a wrong bearer … HTTPBearer"}},
+		{script{"no-bearer probe": reply(200, "{}"), "wrong-bearer probe": reply(200, "{}")}, []string{"health.auth warn: served with no bearer"}},
+		{script{"no-bearer probe": reply(422, "{}")}, []string{"health.auth warn: HTTP 422"}},
+		{script{"no-bearer probe": dropped}, []string{"health.auth warn: no answer"}},
+		{script{"no-bearer probe": redirect}, []string{"health.auth fail: redirected"}},
+
+		{script{"open": opening(`"framesPerCamera": 4, "frameHistoryOffsetsS": [-0.30000000000000004, -0.2, -0.1, 0], "other": 1`)}, nil},
+		{script{"open": refusal(200, "camera_set_invalid")}, []string{openFail + "was refused … | camera_set_invalid"}},
+		{script{"open": reply(500, "")}, []string{openFail + "HTTP 500 … log … model_host_error"}},
+		{script{"open": reply(200, "[]")}, []string{openFail + "must be an object"}},
+		{script{"open": opening(`"sessionId": ""`)}, []string{openFail + "<sessionId>"}},
+		{script{"open": opening(`"ok": 1`)}, []string{openFail + "<ok>"}},
+		{script{"open": opening(`"gpu": "cpu"`)}, []string{openFail + "<gpu>"}},
+		{script{"open": opening(`"model": null`)}, []string{openFail + "<model>"}},
+		{script{"open": opening(`"model": {"family": "m", "revision": 1, "checkpoint_digest": "d", "quant": ""}`)},
+			[]string{openFail + `Rename "checkpoint_digest"`, openFail + "<model.revision> … model_revision_mismatch", openFail + "<model.quant>"}},
+		{script{"open": opening(`"frameHistoryOffsetsS": [-0.3, -0.2, 0]`)}, []string{openFail + "agree with /healthz"}},
+		{script{"open": opening(`"frameHistoryOffsetsS": [-0.4, -0.2, -0.1, 0]`)}, []string{openFail + "agree with /healthz"}},
+		{script{"open": opening(`"frameHistoryOffsetsS": [-0.31, -0.2, -0.1, 0]`)}, []string{openFail + "agree with /healthz"}},
+		{script{"open": opening(`"framesPerCamera": "4"`)}, []string{openFail + "must be 4"}},
+		{script{"open": opening(`"framesPerCamera": null, "a": 1, "a": 2`)}, []string{"session.open warn: is null", "session.open warn: more than once"}},
+
+		{script{first: typed("Application/MsgPack; v=5", sound)}, nil},
+		{script{first: refhost.Reply(201, wire.Msgpack, soundAnswer())}, nil},
+		{script{first: typed("application/x-msgpack", sound)}, []string{`invoke.content_type fail: not "application/x-msgpack"`}},
+		{script{first: typed("text/html", sound), "decision 2": typed("text/html", sound)}, []string{"invoke.content_type fail: Flask … media_type="}},
+		{script{first: typed("application/msgpack", wire.Encode(wire.JSON, soundAnswer().With("dt_s", 1)))}, []string{"invoke.content_type fail: is JSON", "invoke.cadence fail: not 1"}},
+		{script{"decision 3": typed("application/msgpack", with("dt_s", 1))}, []string{"invoke.cadence fail: not 1"}},
+		{script{"decision 2": refusal(400, "frame_window_incomplete")}, []string{acceptFail + "decision 2 got HTTP 400 … | frame_window_incomplete"}},
+		{script{first: reply(500, "")}, []string{acceptFail + "numpy value"}},
+		{script{first: reply(413, "")}, []string{acceptFail + "in front of the model … client_max_size"}},
+		{script{first: reply(504, "")}, []string{acceptFail + "timeout of the proxy"}},
+		{script{first: reply(524, "")}, []string{acceptFail + "timeout of the proxy"}},
+		{script{first: reply(422, `{"detail": []}`)}, []string{acceptFail + "detail [] … msgpack.unpackb"}},
+		{script{first: dropped, "close": down}, []string{acceptFail + "crash … model_host_unreachable"}},
+		{script{first: timedOut}, []string{"invoke.deadline fail: decision 1 missed the deadline … model_host_unreachable"}},
+		{script{"decision 2": timedOut, "close": timedOut}, []string{"invoke.deadline fail: decision 2"}},
+		{script{first: &checks.Response{Status: 200, Header: typed("application/msgpack", nil).Header, Body: checks.NewBody("", sound), Elapsed: 601e9, Preflight: true}},
+			[]string{"invoke.deadline fail: took 601000 ms (which may include the browser's preflight)"}},
+		{script{first: blocked}, []string{"error: decision 1"}},
+		{script{first: checks.AnswerTooLarge()}, []string{"error: 64 MiB"}},
+
+		{script{probe: refusal(200, "a"), extra: refusal(422, "b"), opener: refusal(200, "c")}, nil},
+		{script{probe: refhost.Reply(400, wire.Msgpack, wire.Obj("ok", false, "error", wire.Obj("code", "a")))}, nil},
+		{script{probe: refusal(500, "a")}, []string{"invoke.refusal fail: a 5xx"}},
+		{script{probe: refusal(202, "a")}, []string{"invoke.refusal fail: 200 or 4xx"}},
+		{script{probe: refusal(400, "")}, []string{"invoke.refusal fail: <error.code> … nonempty"}},
+		{script{probe: reply(200, `{"ok": false, "error": "bad"}`)}, []string{"invoke.refusal fail: an object with a code"}},
+		{script{probe: reply(200, `{"error": {"code": "a"}}`)}, []string{"invoke.refusal fail: ok is missing"}},
+		{script{probe: reply(400, "Bad Request")}, []string{"invoke.refusal fail: no error.code"}},
+		{script{probe: reply(422, `{"detail": []}`)}, []string{"invoke.refusal fail: FastAPI … exception_handler"}},
+		{script{probe: typed("application/msgpack", sound)}, []string{"invoke.refusal fail: was accepted"}},
+		{script{probe: dropped, "open for the " + extra: down, opener: down}, []string{"invoke.refusal fail: no answer"}},
+		{script{extra: reply(422, `{"detail": []}`), opener: reply(400, "")}, []string{"session.unknown_fields warn: no error.code", "invoke.unknown_fields warn: FastAPI"}},
+		{script{extra: reply(500, ""), opener: dropped}, []string{"session.unknown_fields fail: no answer", "invoke.unknown_fields fail: HTTP 500"}},
+		{script{opener: opening(`"a": 1`)}, []string{`session.unknown_fields warn: was accepted … extra="forbid"`}},
+		{script{"open for the " + probe: reply(503, ""), "open for the " + extra: reply(503, ""), opener: reply(503, "")}, nil},
+
+		{script{"close": reply(204, "")}, nil},
+		{script{"close": reply(200, "null")}, nil},
+		{script{"close": refusal(200, "busy")}, []string{"session.close fail: was refused"}},
+		{script{"close": reply(405, "")}, []string{"session.close fail: Add this route"}},
+		{script{"close": reply(500, "")}, []string{"session.close fail: returns None"}},
+		{script{"close": dropped}, []string{"session.close fail: no answer"}},
+		{script{first: reply(500, ""), "close": reply(500, ""), opener: reply(503, "")}, []string{acceptFail, "session.close fail: "}},
+	} {
+		expect(t, fmt.Sprintf("case %d", i), live(t, c.script).Report, c.want...)
+	}
+}
+
+func TestWhatALiveFailureSkips(t *testing.T) {
+	rest := []string{"session.", "invoke."}
+	report := live(t, script{"healthz": down}).Report
+	expectSkips(t, "down", report, checks.SkipPrerequisite, append(rest, "health.auth", "health.shape", "health.rig")...)
+	expectSkips(t, "blocked", live(t, script{"healthz": blocked}).Report, checks.SkipBlocked, "")
+	expectSkips(t, "no session", live(t, script{"open": reply(500, "")}).Report, checks.SkipPrerequisite, "session.unknown_fields", "invoke.", "session.close")
+	expectSkips(t, "no answer", live(t, script{"decision 1": timedOut}).Report, checks.SkipPrerequisite, "invoke.accepted", "invoke.cadence", "invoke.refusal")
+	expectSkips(t, "refused", live(t, script{"decision 1": reply(500, "")}).Report, checks.SkipPrerequisite, "invoke.trajectories", "invoke.refusal", "invoke.unknown_fields")
+	expectSkips(t, "no room", live(t, script{"open for the refusal probe": reply(503, "")}).Report, checks.SkipPrerequisite, "invoke.refusal", "session.unknown_fields")
+
+	invalid := live(t, script{"healthz": reply(200, offsets("[]"))})
+	expectSkips(t, "invalid", invalid.Report, checks.SkipPrerequisite, rest...)
+	if got := labels(invalid); got != "healthz, no-bearer probe, wrong-bearer probe" {
+		t.Errorf("sent %s", got)
+	}
+	// A 401 that lacks CORS headers hides only health.auth.
+	report = live(t, script{"no-bearer probe": blocked, "wrong-bearer probe": blocked}).Report
+	if expectSkips(t, "401 without CORS", report, checks.SkipBlocked, "health.auth"); report.Summary.Pass != 20 || report.ExitStatus() != 2 {
+		t.Errorf("got %+v", report.Summary)
+	}
+}
+
+func TestTheOrderOfALiveRun(t *testing.T) {
+	var pending []int
+	result := liveWith(t.Context(), t, script{"unknown-field opening": opening(`"sessionId": "a/b c?"`)}, func(target *engine.Target) {
+		target.OnReport = func(r *engine.Result) {
+			s := r.Report.Summary
+			pending = append(pending, 21-s.Pass-s.Warn-s.Fail-s.Skipped)
+		}
+	})
+	const want = "healthz, no-bearer probe, wrong-bearer probe, open, decision 1, decision 2, decision 3, close, " +
+		"open for the refusal probe, refusal probe, close after the refusal probe, " +
+		"open for the unknown-field decision, unknown-field decision, close after the unknown-field decision, " +
+		"unknown-field opening, close after the unknown-field opening"
+	if got := labels(result); got != want {
+		t.Errorf("sent %s", got)
+	}
+	if got := result.Transcript.Exchanges[15].Request.URL; got != "http://host.invalid/v1/sessions/a%2Fb%20c%3F" {
+		t.Errorf("closed %s", got)
+	}
+	if !slices.Equal(pending, []int{21, 14, 13, 12, 4, 3, 0}) {
+		t.Errorf("pending after each phase: %v", pending)
+	}
+}
+
+func TestACancelStillClosesTheSession(t *testing.T) {
+	for during, last := range map[string]string{"open": "open, close", "decision 2": "decision 2, close", "refusal probe": "refusal probe, close after the refusal probe"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		result := liveWith(ctx, t, script{during: func() any {
+			if cancel(); during == "open" {
+				return nil // an opening outlives the cancel
+			}
+			return context.Canceled
+		}}, nil)
+		exchanges := result.Transcript.Exchanges
+		if !strings.HasSuffix(labels(result), last) || exchanges[len(exchanges)-1].Response.Status != 200 {
+			t.Errorf("sent %s", labels(result))
+		}
+		expect(t, during, result.Report, "error: cancelled")
+	}
+}
+
+func TestWhatDecisionsCarry(t *testing.T) {
+	accept := typed("application/msgpack", pack(soundAnswer()))
+	for _, c := range []struct {
+		observation string
+		replan      int
+		frames      []string // the new instants of each decision
+	}{
+		{`"egoHistoryS": 1.5`, 5, []string{"1.2 1.3 1.4 1.5", "1.7 1.8 1.9 2.0", "2.2 2.3 2.4 2.5"}},
+		{`"egoHistoryS": 0.1`, 2, []string{"0.0 0.1 0.2 0.3", "0.4 0.5", "0.6 0.7"}},
+		{`"frameHistoryOffsetsS": [-1.5, -1, -0.5, 0], "requiresRoute": true`, 5, []string{"0.0 0.5 1.0 1.5", "2.0", "2.5"}},
+		{`"frameHistoryOffsetsS": [-2, 0]`, 10, []string{"0.0 2.0", "1.0 3.0", "4.0"}},
+	} {
+		s := script{"healthz": reply(200, observe(c.observation)), "decision 1": accept, "decision 2": accept, "decision 3": accept}
+		result := liveWith(t.Context(), t, s, func(target *engine.Target) { target.Options.ReplanEvery = c.replan })
+		for n, x := range result.Transcript.ByRole(modelhost.RoleDecision) {
+			request := x.Request.Body.Value()
+			var instants []string
+			for i, frame := range request.Get("cameras").Items() {
+				if frame.Get("camera_id").Number() != []string{"0", "1", "2", "6"}[i%4] {
+					t.Errorf("frame %d is of camera %s", i, frame.Get("camera_id"))
+				}
+				instants = append(instants, frame.Get("t_s").Number())
+			}
+			if got := strings.Join(slices.Compact(instants), " "); got != c.frames[n] || !strings.HasSuffix(got, request.Get("t_s").Number()) {
+				t.Errorf("%s: decision %d at %s carries %s", c.observation, n+1, request.Get("t_s"), got)
+			}
+			if request.Get("route_xyz").Exists() != strings.Contains(c.observation, "requiresRoute") {
+				t.Errorf("%s: route_xyz is %s", c.observation, request.Get("route_xyz"))
+			}
+		}
+	}
+}
+
+func TestTheFirstDecision(t *testing.T) {
+	request := live(t, nil).Transcript.ByRole(modelhost.RoleDecision)[0].Request.Body.Value()
+	got := fmt.Sprint(request.Get("ego_history_xyz").Len(), request.Get("ego_history_xyz").At(0), request.Get("ego_history_xyz").At(15),
+		request.Get("ego_history_rot").At(0), request.Get("ego_history_t_s").At(12), request.Get("seed"), request.Get("params"))
+	if got != "16 [-7.5, 0.0, 0.0] [0.0, 0.0, 0.0] [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]] -0.3 0 {}" {
+		t.Errorf("got %s", got)
+	}
+	picture, err := jpeg.Decode(bytes.NewReader(request.Get("cameras").At(0).Get("jpeg").Bytes()))
+	if _, threeChannels := picture.(*image.YCbCr); err != nil || !threeChannels || picture.Bounds().Max != image.Pt(32, 16) {
+		t.Errorf("got a %T, %v", picture, err)
+	}
+}
+
+func TestARefusalOfInterleavedWindowsOnlyWarns(t *testing.T) {
+	accept := typed("application/msgpack", pack(soundAnswer()))
+	run := func(replan int, first, second *checks.Response) *checks.Report {
+		s := script{"healthz": reply(200, offsets("[-1.5, -1, -0.5, 0]")), "decision 1": first, "decision 2": second}
+		return liveWith(t.Context(), t, s, func(target *engine.Target) { target.Options.ReplanEvery = replan }).Report
+	}
+	expect(t, "400", run(3, accept, refusal(400, "a")), "invoke.accepted warn: interleave")
+	expect(t, "200", run(3, accept, refusal(200, "a")), "invoke.accepted warn: interleave")
+	expect(t, "a crash", run(3, accept, refusal(500, "a")), "invoke.accepted fail: HTTP 500")
+	expect(t, "the first", run(3, refusal(400, "a"), accept), "invoke.accepted fail: decision 1")
+	expect(t, "aligned", run(5, accept, refusal(400, "a")), "invoke.accepted fail: decision 2")
+}
+
+func TestDeepProbes(t *testing.T) {
+	deep := func(s script) *engine.Result {
+		return liveWith(t.Context(), t, s, func(target *engine.Target) { target.Options.Deep = true })
+	}
+	result, decisions := deep(nil), 0
+	for _, x := range result.Transcript.Exchanges {
+		if strings.HasPrefix(x.Role, checks.AdviceRole) && strings.HasSuffix(x.Request.URL, "/invoke") {
+			decisions++
+		}
+	}
+	if expect(t, "a sound host", result.Report); decisions != modelhost.DeepDecisions || !strings.Contains(result.Report.Notes[0], "found nothing") {
+		t.Errorf("%d decisions, notes %q", decisions, result.Report.Notes)
+	}
+	accept := typed("application/msgpack", pack(soundAnswer()))
+	for label, c := range map[string]struct {
+		answer any
+		want   string
+	}{
+		"frame-memory probe 2":      {reply(500, ""), "host.frame_memory advice: HTTP 500"},
+		"float-times probe 4":       {refusal(400, "a"), "host.float_times advice: decision 4 of 10"},
+		"closed-session probe":      {accept, "host.shared_state advice: had been closed"},
+		"invented-session probe":    {accept, "host.shared_state advice: never opened"},
+		"noisy-frames probe":        {dropped, "host.body_cap advice: no answer"},
+		"repeated decision":         {accept, "host.lax advice: repeated decision"},
+		"decision after the repeat": {refusal(404, "session_not_found"), "host.lax advice: after a refused one"},
+		"opening with no bearer":    {opening(`"a": 1`), "host.lax advice: no bearer"},
+	} {
+		report := deep(script{label: c.answer}).Report
+		if expect(t, label, report, c.want); !report.OK || !report.Complete {
+			t.Errorf("%s changed the verdict", label)
+		}
+	}
+	if report := deep(script{"noisy-frames probe": blocked}).Report; !report.OK || !strings.Contains(report.Notes[0], "shows nothing") {
+		t.Errorf("a blocked probe: %+v", report)
+	}
+	if result := deep(script{"restart probe": timedOut}); strings.Contains(labels(result), "float-times") {
+		t.Errorf("after a timeout, sent %s", labels(result))
+	}
+	if notes := deep(script{"decision 1": reply(500, "")}).Report.Notes; !strings.Contains(notes[0], "not sent") {
+		t.Errorf("notes %q", notes)
+	}
+}
