@@ -31,9 +31,14 @@ func Panels(t *checks.Transcript, report *checks.Report) []Panel {
 		own = robotPanels(t, report)
 	case "benchkit":
 		own = simPanels(t, report)
+	default:
+		own = slices.Concat(plansPanel(t, report), declarationPanel(t), latencyPanel(t))
 	}
-	return slices.Concat(own)
+	return slices.Concat(own, exchangesPanel(t), inspectorPanel(t, report))
 }
+
+// heavyInput is the size of input from which a panel is not worth the verdict's wait.
+const heavyInput = 256 << 10
 
 // later builds a component when it is rendered, which may be never.
 func later(build func() templ.Component) templ.Component {

@@ -1,0 +1,64 @@
+package export
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
+	"hostcheck/static"
+	"hostcheck/web/views"
+)
+
+// Format is one way to write a result to a file.
+type Format struct {
+	// Name is the format's flag, and its name in the page.
+	Name            string
+	File, MediaType string
+	Write           func(io.Writer, *engine.Result) error
+}
+
+// Formats lists them all.
+var Formats = []Format{
+	{"json", "hostcheck-report.json", "application/json", func(w io.Writer, r *engine.Result) error { return JSON(w, r.Report) }},
+	{"junit", "hostcheck-junit.xml", "application/xml", JUnit},
+	{"html", "hostcheck-report.html", "text/html", HTML},
+	{"markdown", "hostcheck-report.md", "text/markdown", Markdown},
+	{"har", "hostcheck-run.har", "application/json", func(w io.Writer, r *engine.Result) error { return r.WriteHAR(w) }},
+}
+
+// File writes a result in the format of that name, for a download.
+func File(format string, r *engine.Result) (views.Part, error) {
+	for _, f := range Formats {
+		if f.Name == format {
+			var data bytes.Buffer
+			err := f.Write(&data, r)
+			return views.Part{Name: f.File, Type: f.MediaType, Data: data.Bytes()}, err
+		}
+	}
+	return views.Part{}, fmt.Errorf("there is no export format %s", wire.Quote(format))
+}
+
+// HTML writes the report with its pictures and evidence, as one file that runs no script.
+func HTML(w io.Writer, r *engine.Result) error {
+	// The base sheet comes first, since the others refine it.
+	names := []string{"views.css"}
+	sheets, _ := fs.Glob(static.Styles, "*.css") // the pattern is sound
+	for _, name := range sheets {
+		if name != names[0] {
+			names = append(names, name)
+		}
+	}
+	var styles []byte
+	for _, name := range names {
+		sheet, err := static.Styles.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		styles = append(styles, sheet...)
+	}
+	return views.Report(r.Transcript, r.Report, string(styles)).Render(context.Background(), w)
+}

@@ -1,0 +1,90 @@
+package export
+
+import (
+	"fmt"
+	"html"
+	"io"
+	"strings"
+	"time"
+
+	"hostcheck/checks"
+	"hostcheck/internal/engine"
+	"hostcheck/web/views"
+)
+
+// xmlLine makes text one line that is safe in an attribute or an element.
+// Line has already spelt out every character that XML forbids.
+func xmlLine(text string) string { return html.EscapeString(Line(text)) }
+
+// details is a result as the text report gives it, less its status and id.
+func details(r checks.Result) string {
+	var out strings.Builder
+	writeFindings(&out, r.Message, r.Findings)
+	if r.Omitted > 0 {
+		fmt.Fprintf(&out, "     and %d more\n", r.Omitted)
+	}
+	if r.RunError != "" {
+		fmt.Fprintf(&out, "     The run would end with %s.\n", Line(r.RunError))
+	}
+	return Line(r.Message) + "\n" + strings.ReplaceAll("\n"+out.String(), "\n   ", "\n")[1:]
+}
+
+// JUnit writes one test case for each check. JUnit has no warnings, so a
+// warning passes with its text as output, and fails when the run was strict.
+// The file has a failure or an error exactly when the exit status is not 0.
+func JUnit(w io.Writer, r *engine.Result) error {
+	report, class := r.Report, xmlLine(r.Report.Contract)
+	var cases strings.Builder
+	tests, failures, errors, skipped := len(report.Checks), 0, 0, 0
+	add := func(name, content string) {
+		fmt.Fprintf(&cases, "    <testcase classname=\"%s\" name=\"%s\">%s</testcase>\n", class, xmlLine(name), content)
+	}
+	for _, result := range report.Checks {
+		message, text := xmlLine(result.Message), html.EscapeString(details(result))
+		switch {
+		case result.Status == checks.Fail || result.Status == checks.Warn && r.Transcript.Options.Strict:
+			failures++
+			add(result.ID, fmt.Sprintf(`<failure type="%s" message="%s">%s</failure>`, result.Status, message, text))
+		case result.Status == checks.Warn:
+			add(result.ID, "<system-out>WARN "+text+"</system-out>")
+		case result.Status == checks.Pass:
+			add(result.ID, "<system-out>"+message+"</system-out>")
+		default:
+			skipped++
+			add(result.ID, `<skipped message="`+message+`"/>`)
+		}
+	}
+	if report.Error != "" {
+		tests, errors = tests+1, 1
+		add("hostcheck", `<error message="`+xmlLine(report.Error)+`"/>`)
+	}
+
+	var output strings.Builder
+	for _, advice := range report.Advice {
+		output.WriteString("ADVICE " + advice.ID + ": " + details(views.AdviceResult(advice)))
+	}
+	for _, note := range report.Notes {
+		output.WriteString("NOTE " + Line(note) + "\n")
+	}
+	var elapsed time.Duration
+	for _, x := range r.Transcript.Exchanges {
+		elapsed += x.Elapsed
+	}
+	counts := fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`, tests, failures, errors, skipped, elapsed.Seconds())
+	timestamp := ""
+	if started := views.Started(r.Transcript); !started.IsZero() {
+		timestamp = started.Format(` timestamp="2006-01-02T15:04:05"`)
+	}
+	_, err := fmt.Fprintf(w, `<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="hostcheck" %s>
+  <testsuite name="%s" %[1]s%[3]s>
+    <properties>
+      <property name="hostcheck.version" value="%s"/>
+      <property name="hostcheck.complete" value="%t"/>
+    </properties>
+%s    <system-out>%s</system-out>
+  </testsuite>
+</testsuites>
+`, counts, class, timestamp, xmlLine(report.Tool.Version), report.Complete, cases.String(), html.EscapeString(output.String()))
+	return err
+}

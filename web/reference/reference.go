@@ -1,0 +1,152 @@
+// Package reference generates the check reference from the checks themselves.
+// Each example in it is a real run of a reference host, or a real check of a
+// sample file, made when the page is built.
+package reference
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"hostcheck/checks"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/intake"
+	"hostcheck/web/views"
+)
+
+// chapter is one contract's part of the reference.
+type chapter struct {
+	*checks.Protocol
+	checks, advice []*article
+}
+
+// article describes one check or piece of advice.
+type article struct {
+	checks.Info
+	examples []example
+	// elsewhere marks an id that an earlier chapter has the anchor of.
+	elsewhere bool
+}
+
+// example is an input that draws a finding, and the link that opens it in the validator.
+type example struct {
+	lead, link string
+	// command reproduces it outside the page. It may be empty.
+	command string
+	result  checks.Result
+}
+
+// Content is the reference, with an anchor for each id of a check or of advice.
+func Content(ctx context.Context) (templ.Component, error) {
+	chapters, err := build(ctx)
+	return book(chapters), err
+}
+
+func build(ctx context.Context) ([]*chapter, error) {
+	var chapters []*chapter
+	anchored := map[string]bool{}
+	for _, contract := range engine.Contracts {
+		c := &chapter{Protocol: contract.Protocol}
+		for _, info := range contract.Checks {
+			c.checks = append(c.checks, &article{Info: info})
+		}
+		if err := c.addFaults(ctx, contract); err != nil {
+			return nil, err
+		}
+		if err := c.addSamples(contract); err != nil {
+			return nil, err
+		}
+		for _, a := range slices.Concat(c.checks, c.advice) {
+			a.elsewhere, anchored[a.ID] = anchored[a.ID], true
+		}
+		chapters = append(chapters, c)
+	}
+	return chapters, nil
+}
+
+// article finds the article of an id. One that is no check's is advice.
+func (c *chapter) article(id string) *article {
+	for _, a := range slices.Concat(c.checks, c.advice) {
+		if a.ID == id {
+			return a
+		}
+	}
+	c.advice = append(c.advice, &article{Info: checks.Info{ID: id}})
+	return c.advice[len(c.advice)-1]
+}
+
+// found lists the failures, warnings and advice of a report.
+func found(report *checks.Report) []checks.Result {
+	results := slices.DeleteFunc(slices.Clone(report.Checks), func(r checks.Result) bool { return len(r.Findings) == 0 })
+	for _, advice := range report.Advice {
+		results = append(results, views.AdviceResult(advice))
+	}
+	return results
+}
+
+func link(kind, contract, name string) string {
+	return "index.html#" + kind + "=" + contract + "/" + url.PathEscape(name)
+}
+
+// addFaults runs the reference host once with each of its faults.
+func (c *chapter) addFaults(ctx context.Context, contract engine.Contract) error {
+	for _, fault := range contract.Reference.Faults {
+		options := checks.DefaultOptions()
+		options.FrameSize = "64x48" // encoding full frames would be most of the build's time
+		run, err := engine.Demo(ctx, engine.Target{Contract: c.Name, Options: options}, fault.Name)
+		if err != nil {
+			return fmt.Errorf("the %s fault %s: %w", c.Name, fault.Name, err)
+		}
+		results := found(run.Report)
+		i := slices.IndexFunc(results, func(r checks.Result) bool { return r.ID == fault.Check })
+		if i < 0 {
+			return fmt.Errorf("the %s fault %s draws no finding from %s", c.Name, fault.Name, fault.Check)
+		}
+		command := "hostcheck reference-host --fault " + fault.Name
+		if c.Name != engine.Contracts[0].Name {
+			command += " --contract " + c.Name
+		}
+		a := c.article(fault.Check)
+		a.examples = append(a.examples, example{"A host that " + fault.Summary, link("demo", c.Name, fault.Name), command, results[i]})
+	}
+	return nil
+}
+
+// addSamples gives sample files to the checks that no live host can fail, such
+// as those of a run record. A file that is named after a check is preferred.
+func (c *chapter) addSamples(contract engine.Contract) error {
+	if contract.Reference.Examples == nil {
+		return nil
+	}
+	chosen := map[string]example{}
+	var order []string
+	for _, sample := range contract.Reference.Examples() {
+		run, err := engine.Check([]intake.Input{{Name: sample.File, Data: sample.Data}}, c.Name, checks.DefaultOptions(), "")
+		if err != nil {
+			return fmt.Errorf("the %s example %s: %w", c.Name, sample.File, err)
+		}
+		for _, result := range found(run.Report) {
+			if _, has := chosen[result.ID]; !has || strings.HasPrefix(sample.File, result.ID+".") {
+				chosen[result.ID] = example{lead: sample.Title, link: link("example", c.Name, sample.File), result: result}
+				order = append(order, result.ID)
+			}
+		}
+	}
+	for _, id := range order {
+		if a := c.article(id); len(a.examples) == 0 {
+			a.examples = []example{chosen[id]}
+		}
+	}
+	return nil
+}
+
+// brief is the example's result with only its first finding.
+func (e example) brief() checks.Result {
+	result := e.result
+	result.Findings, result.Omitted = result.Findings[:1], result.Omitted+len(result.Findings)-1
+	return result
+}

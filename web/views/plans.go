@@ -1,0 +1,232 @@
+package views
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"hostcheck/checks"
+	"hostcheck/checks/modelhost"
+	"hostcheck/contract"
+	spec "hostcheck/contract/modelhost"
+)
+
+// Past these, answers and plans are thinned.
+const maxAnswers, maxPlans = 16, 128
+
+// planStep is the time between waypoints, in seconds. The loop takes no other.
+const planStep = 0.1
+
+// drawnAnswer is the plans of one answer that are drawn. The first is the one driven.
+type drawnAnswer struct {
+	name   string
+	plans  []spec.Plan
+	total  int
+	faults []waypoint
+}
+
+// waypoint is a place in an answer.
+type waypoint struct{ plan, index int }
+
+func plansPanel(t *checks.Transcript, report *checks.Report) []Panel {
+	bodies := slices.DeleteFunc(replies(t, modelhost.RoleAnswer, modelhost.RoleDecision), func(b *checks.Body) bool {
+		return !b.Value().Get("trajectories").Exists() && !b.Value().Get("result", "trajectories").Exists()
+	})
+	if len(bodies) == 0 {
+		return nil
+	}
+	chosen, bytes := thinAnswers(bodies, report), 0
+	for _, body := range chosen {
+		bytes += len(body.Data)
+	}
+	content := later(func() templ.Component {
+		var answers []drawnAnswer
+		for _, body := range chosen {
+			if a := readAnswer(body, maxPlans/len(chosen), report); len(a.plans) > 0 {
+				answers = append(answers, a)
+			}
+		}
+		if answers == nil {
+			return note("There is no waypoint to draw.")
+		}
+		parts := []templ.Component{row(topView(answers), speedPlot(answers, egoSpeed(t)))}
+		if len(chosen) < len(bodies) {
+			parts = append(parts, note(fmt.Sprintf("%d of %d answers are drawn: those with a finding, and others evenly spread.", len(chosen), len(bodies))))
+		}
+		return templ.Join(append(parts, folded("The driven plans as a table", planTable(answers).view()))...)
+	})
+	return []Panel{{ID: "plans", Title: "The plans", Content: content, heavy: bytes > heavyInput}}
+}
+
+// thinAnswers keeps the answers that have a finding, and an even spread of the others.
+func thinAnswers(bodies []*checks.Body, report *checks.Report) []*checks.Body {
+	if len(bodies) <= maxAnswers {
+		return bodies
+	}
+	kept := map[*checks.Body]bool{}
+	for _, f := range findings(report) {
+		if len(kept) < maxAnswers/2 && slices.Contains(bodies, f.Body) {
+			kept[f.Body] = true
+		}
+	}
+	spread := maxAnswers - len(kept)
+	for i := range spread {
+		kept[bodies[i*(len(bodies)-1)/(spread-1)]] = true
+	}
+	return slices.DeleteFunc(slices.Clone(bodies), func(b *checks.Body) bool { return !kept[b] })
+}
+
+func isSound(p spec.Point) bool { return finite(p.X) && finite(p.Y) }
+
+func readAnswer(body *checks.Body, limit int, report *checks.Report) drawnAnswer {
+	a := drawnAnswer{name: plain(strings.TrimSuffix(body.Source.Name, " reply"), 40)}
+	a.plans, a.total = spec.Plans(body.Value(), limit)
+	// A finding knows of faults that x and y do not show, such as a NaN in z.
+	for _, f := range report.Check("invoke.trajectories").Findings {
+		indices := strings.FieldsFunc(f.Path, func(r rune) bool { return r == '[' || r == ']' })
+		if f.Body != body || f.Level != contract.Fail || len(indices) < 3 {
+			continue
+		}
+		plan, _ := strconv.Atoi(indices[1])
+		index, _ := strconv.Atoi(indices[2])
+		if plan < len(a.plans) && index < a.plans[plan].Length {
+			a.mark(waypoint{plan, index})
+		}
+	}
+	drawable := false
+	for p, plan := range a.plans {
+		for i := range plan.Length {
+			if isSound(plan.At(i)) {
+				drawable = true
+			} else {
+				a.mark(waypoint{p, i})
+			}
+		}
+	}
+	if !drawable {
+		a.plans = nil
+	}
+	return a
+}
+
+func (a *drawnAnswer) mark(w waypoint) {
+	if len(a.faults) < maxMarks && !slices.Contains(a.faults, w) {
+		a.faults = append(a.faults, w)
+	}
+}
+
+// place is where a faulty waypoint is marked: at what it has, and for the rest at the last sound one.
+func (a drawnAnswer) place(w waypoint) spec.Point {
+	plan, last := a.plans[w.plan], spec.Point{}
+	for i := w.index; i >= 0; i-- {
+		if isSound(plan.At(i)) {
+			last = plan.At(i)
+			break
+		}
+	}
+	if p := plan.At(w.index); finite(p.X) {
+		last.X = p.X
+	} else if finite(p.Y) {
+		last.Y = p.Y
+	}
+	return last
+}
+
+// egoSpeed is the ego's speed at the first decision, or NaN if nothing shows it.
+func egoSpeed(t *checks.Transcript) float64 {
+	for _, x := range t.ByRole(modelhost.RoleDecision) {
+		history := x.Request.Body.Value().Get("ego_history_xyz")
+		before, _ := history.At(history.Len() - 2).Floats(nil)
+		if len(before) >= 2 {
+			return math.Hypot(before[0], before[1]) / planStep
+		}
+	}
+	if t.Options.EgoSpeed != nil {
+		return *t.Options.EgoSpeed
+	}
+	return math.NaN()
+}
+
+// stepSpeed is the speed that it takes to reach a waypoint from the one before, or from the origin.
+func stepSpeed(plan spec.Plan, i int) float64 {
+	var from spec.Point
+	if i > 0 {
+		from = plan.At(i - 1)
+	}
+	to := plan.At(i)
+	return math.Hypot(to.X-from.X, to.Y-from.Y) / planStep
+}
+
+func planClass(answer, plan int) string {
+	return either(plan == 0, "hv-lead ", "hv-sample ") + colour(answer)
+}
+
+// eachPlan visits the other samples first, so that the driven plans lie on top, the first uppermost.
+func eachPlan(answers []drawnAnswer, visit func(class string, plan spec.Plan, driven bool)) {
+	for i, a := range answers {
+		for p, plan := range a.plans[1:] {
+			visit(planClass(i, p+1), plan, false)
+		}
+	}
+	for i, a := range slices.Backward(answers) {
+		visit(planClass(i, 0), a.plans[0], true)
+	}
+}
+
+func speedPlot(answers []drawnAnswer, ego float64) templ.Component {
+	p := plot{XLabel: "seconds after the decision", YLabel: "speed (m/s)", Height: 230, Rules: []rule{{Y: 0}}}
+	eachPlan(answers, func(class string, plan spec.Plan, _ bool) {
+		p.Series = append(p.Series, series{Class: class, N: plan.Length, At: func(i int) (x, y float64) {
+			return float64(i+1) * planStep, stepSpeed(plan, i)
+		}})
+	})
+	p.Series = p.Series[max(0, len(p.Series)-maxSeries):]
+	for _, a := range answers {
+		for _, w := range a.faults {
+			p.Marks = append(p.Marks, mark{X: float64(w.index+1) * planStep, Y: 0})
+		}
+	}
+	p.Title = "The speed that each 0.1 s step asks for, from the car's own position on."
+	if finite(ego) {
+		p.Rules = append(p.Rules, rule{ego, "the car's speed, " + number(ego) + " m/s"})
+	}
+	return p.view()
+}
+
+func metres(f float64) string {
+	if !finite(f) {
+		return "not a number"
+	}
+	return number(math.Round(f*100) / 100)
+}
+
+// planTable is the text equivalent of both pictures.
+func planTable(answers []drawnAnswer) table {
+	const rowsEach = 8
+	t := table{Caption: "The first plan of each answer", Head: []string{"Answer", "Time (s)", "Forward (m)", "Left (m)", "Speed (m/s)"}}
+	for _, a := range answers {
+		plan := a.plans[0]
+		step := 10 * max(1, (plan.Length+10*rowsEach-1)/(10*rowsEach))
+		indices := []int{0, plan.Length - 1}
+		for i := step - 1; i < plan.Length; i += step {
+			indices = append(indices, i)
+		}
+		for _, w := range a.faults {
+			if w.plan == 0 && len(indices) < rowsEach+4 {
+				indices = append(indices, w.index)
+			}
+		}
+		slices.Sort(indices)
+		for _, i := range slices.Compact(indices) {
+			if i >= 0 && i < plan.Length {
+				p := plan.At(i)
+				t.Rows = append(t.Rows, []string{a.name, number(float64(i+1) * planStep), metres(p.X), metres(p.Y), metres(stepSpeed(plan, i))})
+			}
+		}
+	}
+	return t
+}
