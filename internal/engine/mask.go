@@ -98,9 +98,15 @@ func (m *masker) text(text string) string {
 	return string(m.bytes([]byte(text), func(int) bool { return true }))
 }
 
-// address masks a URL. A short token there is a part of the address or the route.
-func (m *masker) address(text string) string {
+// name masks our own words and the user's, where a short token is there by chance.
+func (m *masker) name(text string) string {
 	return string(m.bytes([]byte(text), func(int) bool { return false }))
+}
+
+// address masks a URL, whose path may hold a session id that the host chose.
+func (m *masker) address(text string) string {
+	origin := len(strings.Join(append(strings.SplitN(text, "/", 4), "", "")[:3], "/"))
+	return string(m.bytes([]byte(text), func(offset int) bool { return offset > origin }))
 }
 
 func (m *masker) body(body *checks.Body) *checks.Body {
@@ -115,6 +121,7 @@ func (m *masker) body(body *checks.Body) *checks.Body {
 		i, _ := slices.BinarySearchFunc(texts, offset, func(s wire.Span, offset int) int { return s.End() - 1 - offset })
 		return i < len(texts) && texts[i].Offset <= offset
 	})
+	data = m.escaped(data)
 	source := m.sources[body.Source]
 	if source == nil {
 		masked := *body.Source
@@ -131,34 +138,63 @@ func (m *masker) body(body *checks.Body) *checks.Body {
 	return &checks.Body{Data: data, Source: source, Locate: body.Locate, Printed: body.Printed, Defect: body.Defect}
 }
 
+// eachString visits the string values under v, and with keys set its keys too.
+func eachString(v wire.Value, keys bool, visit func(wire.Value)) {
+	if v.Kind() == wire.String {
+		visit(v)
+	}
+	for _, item := range v.Items() {
+		eachString(item, keys, visit)
+	}
+	for key, value := range v.Entries() {
+		if keys {
+			eachString(key, keys, visit)
+		}
+		eachString(value, keys, visit)
+	}
+}
+
 // textSpans lists the contents of a body's string values, or the whole of a body that is plain text.
 func textSpans(body *checks.Body) []wire.Span {
 	spans := []wire.Span{}
-	var walk func(wire.Value)
-	walk = func(v wire.Value) {
-		if span := v.Span(); v.Kind() == wire.String && v.Format() == wire.Msgpack {
-			spans = append(spans, wire.Span{Offset: span.End() - len(v.Bytes()), Length: len(v.Bytes())})
-		} else if v.Kind() == wire.String {
-			spans = append(spans, span)
+	eachString(body.Value(), false, func(v wire.Value) {
+		span := v.Span()
+		if v.Format() == wire.Msgpack {
+			span = wire.Span{Offset: span.End() - len(v.Bytes()), Length: len(v.Bytes())}
 		}
-		for _, item := range v.Items() {
-			walk(item)
-		}
-		for _, value := range v.Entries() {
-			walk(value)
-		}
-	}
-	walk(body.Value())
+		spans = append(spans, span)
+	})
 	if !body.Value().Exists() && utf8.Valid(body.Data) {
 		spans = append(spans, wire.Span{Length: len(body.Data)})
 	}
 	return spans
 }
 
+// escaped masks, whole, each JSON string that spells a token with \u escapes.
+func (m *masker) escaped(data []byte) []byte {
+	if m.afterBearer || !bytes.Contains(data, []byte(`\u`)) {
+		return data
+	}
+	document, _ := wire.Parse(wire.JSON, data)
+	var masked []byte
+	eachString(document, true, func(v wire.Value) {
+		if span := v.Span(); bytes.Contains(v.Raw(), []byte(`\u`)) && m.text(v.Text()) != v.Text() {
+			if masked == nil {
+				masked = slices.Clone(data)
+			}
+			copy(masked[span.Offset+1:], bytes.Repeat([]byte{m.fill}, span.Length-2))
+		}
+	})
+	if masked == nil {
+		return data
+	}
+	return masked
+}
+
 func (m *masker) header(header checks.Header) checks.Header {
 	masked := slices.Clone(header)
 	for i, field := range masked {
-		masked[i] = checks.HeaderField{Name: m.address(field.Name), Value: m.text(field.Value)}
+		masked[i] = checks.HeaderField{Name: m.name(field.Name), Value: m.text(field.Value)}
 	}
 	return masked
 }
@@ -167,7 +203,7 @@ func (m *masker) failure(f *checks.Failure) *checks.Failure {
 	if f == nil {
 		return nil
 	}
-	return &checks.Failure{Kind: f.Kind, Message: m.address(f.Message)}
+	return &checks.Failure{Kind: f.Kind, Message: m.text(f.Message)}
 }
 
 // transcript returns a masked copy of t.
@@ -176,7 +212,7 @@ func (m *masker) transcript(t *checks.Transcript) *checks.Transcript {
 		return t
 	}
 	masked := *t
-	masked.URL, masked.Error = m.address(t.URL), m.address(t.Error)
+	masked.URL, masked.Error = m.address(t.URL), m.name(t.Error)
 	masked.Documents, masked.Exchanges, masked.Sockets = nil, nil, nil
 	for _, d := range t.Documents {
 		masked.Documents = append(masked.Documents, &checks.Document{Role: d.Role, Body: m.body(d.Body)})
