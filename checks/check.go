@@ -80,7 +80,8 @@ type Protocol struct {
 	Schemes []string
 	// SchemaFiles are the JSON Schemas that the site serves, by file name.
 	SchemaFiles map[string][]byte
-	Checks      []Info
+	// Checks describes the checks, in order, and Advice the ids that advice may have.
+	Checks, Advice []Info
 
 	// Recognise gives the role of a lone message that is plainly this
 	// protocol's, and "" for any other. The body may not parse.

@@ -54,6 +54,7 @@ var Protocol = &checks.Protocol{
 	Schemes:      []string{"http", "https"},
 	SchemaFiles:  map[string][]byte{"model-host.v1.schema.json": spec.Schema.Source()},
 	Checks:       checks.Infos(list),
+	Advice:       adviceInfos,
 	Recognise:    recognise,
 	Adopt:        adopt,
 	Judge:        judge,

@@ -10,7 +10,7 @@ import (
 	"hostcheck/internal/refhost"
 )
 
-func demo(t *testing.T, contract engine.Contract, fault string) *engine.Result {
+func demo(t testing.TB, contract engine.Contract, fault string) *engine.Result {
 	t.Helper()
 	options := checks.DefaultOptions()
 	options.FrameSize = "64x48"
@@ -21,10 +21,22 @@ func demo(t *testing.T, contract engine.Contract, fault string) *engine.Result {
 	return result
 }
 
+// eachFault runs a test on the demo of every fault of every contract.
+func eachFault(t *testing.T, test func(*testing.T, refhost.Fault, *engine.Result)) {
+	for _, contract := range engine.Contracts {
+		for _, fault := range contract.Reference.Faults {
+			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
+				t.Parallel()
+				test(t, fault, demo(t, contract, fault.Name))
+			})
+		}
+	}
+}
+
 func TestEveryCheckIsDocumentedAndInOrder(t *testing.T) {
 	for _, contract := range engine.Contracts {
 		var earlier []string
-		for _, info := range contract.Checks {
+		for _, info := range slices.Concat(contract.Checks, contract.Advice) {
 			if slices.Contains(earlier, info.ID) {
 				t.Errorf("%s is listed twice", info.ID)
 			}
@@ -51,19 +63,10 @@ func TestSoundReferenceHostsConform(t *testing.T) {
 }
 
 // Each fault is caught by its own check, with a fix, and draws no finding from any other.
-func TestEveryFaultIsCaughtOnce(t *testing.T) {
-	for _, contract := range engine.Contracts {
-		for _, fault := range contract.Reference.Faults {
-			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
-				t.Parallel()
-				expectOnly(t, demo(t, contract, fault.Name).Report, fault)
-			})
-		}
-	}
-}
+func TestEveryFaultIsCaughtOnce(t *testing.T) { eachFault(t, expectOnly) }
 
-func expectOnly(t *testing.T, report *checks.Report, fault refhost.Fault) {
-	t.Helper()
+func expectOnly(t *testing.T, fault refhost.Fault, result *engine.Result) {
+	report := result.Report
 	if report.Error != "" {
 		t.Errorf("error: %s", report.Error)
 	}
@@ -72,6 +75,11 @@ func expectOnly(t *testing.T, report *checks.Report, fault refhost.Fault) {
 	}
 	if fault.Status == "" && !slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.ID == fault.Check }) {
 		t.Errorf("no advice %s in %+v", fault.Check, report.Advice)
+	}
+	for _, advice := range report.Advice {
+		if !slices.ContainsFunc(result.Protocol.Advice, func(info checks.Info) bool { return info.ID == advice.ID }) {
+			t.Errorf("the advice %s is not described", advice.ID)
+		}
 	}
 	for _, result := range report.Checks {
 		if result.Message == "" {

@@ -1,0 +1,23 @@
+package modelhost
+
+import "hostcheck/checks"
+
+var adviceInfos = []checks.Info{
+	{ID: "key.near_miss", Rule: "No unknown key is a slip for a known one, or a known one at the wrong level.", Why: "Unknown keys are ignored, so the default silently stays in force."},
+	{ID: "plan.zeros", Rule: "A moving car's plan leaves the origin.", Why: "Zeros are what a swallowed exception returns, and the vehicle would brake to a stop."},
+	{ID: "plan.normalised", Rule: "The plan does not stay within ±1 with a first step that is too short.", Why: "Output that was never denormalised makes the vehicle crawl."},
+	{ID: "plan.starts_at_origin", Rule: "The first waypoint is where the car is after 0.1 s, not where it is now.", Why: "A plan that starts at t = 0 is 0.1 s late throughout."},
+	{ID: "plan.deltas", Rule: "Waypoints are positions, not steps or velocities.", Why: "The vehicle would try to stand still at the first of them."},
+	{ID: "plan.shifted", Rule: "Traced back to t = 0, the plan starts at the origin.", Why: "The loop reads it in the ego frame, from the centre of the footprint."},
+	{ID: "plan.rate", Rule: "The first steps fit the ego's speed, at 10 Hz and in metres.", Why: "Another rate or unit is read as another speed."},
+	{ID: "plan.reversed", Rule: "After 0.5 s the plan is not behind the car.", Why: "x points forward."},
+	{ID: "plan.sideways", Rule: "After 0.5 s the plan is within 45° of straight ahead.", Why: "x points forward and y left, unlike a camera's axes."},
+	{ID: "host.frame_memory", Rule: "A decision that carries only its new frames is accepted.", Why: "The host keeps each camera's window, which the default schedule may never test."},
+	{ID: "host.float_times", Rule: "Ten decisions, one on each tenth of a second, are accepted.", Why: "A host that looks frames up by t_s + offset misses some of them."},
+	{ID: "host.shared_state", Rule: "A new session starts with its own clock and empty windows, and a closed or invented one is refused.", Why: "An evaluation runs many episodes against one host."},
+	{ID: "host.seed", Rule: "Two sessions with the same seed and input give plans within 0.1 m.", Why: "A run should be repeatable."},
+	{ID: "host.canned", Rule: "At twice the speed, the first step is about twice as long.", Why: "A plan that ignores the ego history is not the model's."},
+	{ID: "host.mirrored", Rule: "In a left curve the plan does not bend to the right.", Why: "A wrong sign of y passes every straight test, and steers off the road."},
+	{ID: "host.body_cap", Rule: "A decision with frames as large as rendered ones is accepted.", Why: "Gray frames are small enough to slip under a 1 MiB limit on request bodies."},
+	{ID: "host.lax", Rule: "Wrong cameras, a repeated t_s and a missing bearer are refused, and the session survives a refusal.", Why: "A host that takes anything hides a misconfigured run."},
+}
