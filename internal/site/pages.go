@@ -1,0 +1,22 @@
+package main
+
+import (
+	"context"
+
+	"github.com/a-h/templ"
+
+	"hostcheck/web"
+	"hostcheck/web/reference"
+)
+
+// pages lists the pages of the site. The offline file opens on the first.
+func pages(ctx context.Context, home templ.Component) ([]web.Page, error) {
+	checks, err := reference.Content(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return []web.Page{
+		{File: "index.html", Title: "Does your model server speak the contract?", Body: home},
+		{File: "checks.html", Title: "The checks", Body: checks, Styles: []string{"views*.css"}},
+	}, nil
+}

@@ -1,0 +1,134 @@
+/** One input: text, bytes, or a file, which lends its name to the findings. */
+export type Input = string | Uint8Array | ArrayBuffer | Blob | File;
+
+export type ContractName = "model-host" | "loongforge" | "openpi" | "benchkit";
+
+/** The command's flags, in camel case. A flag that names a file takes the file's content. */
+export interface Options {
+  /** By default the content, or the URL's scheme, decides. */
+  contract?: ContractName;
+  /** The bearer of a live run. It is masked wherever the evidence holds it. */
+  token?: string;
+  healthzFile?: Input;
+  answerFile?: Input | Input[];
+  deadlineMs?: number;
+  decisions?: number;
+  /** Steps of 0.1 s between decisions. */
+  replanEvery?: number;
+  /** Camera indices, as a list or as in "0,1,2". */
+  cameraIds?: number[] | string;
+  /** As in "1920x1080". */
+  frameSize?: string;
+  /** The fitted rig, as an object or as JSON. */
+  rig?: Input | object;
+  strict?: boolean;
+  deep?: boolean;
+  /** The ego's speed in m/s when a saved answer was made. */
+  egoSpeed?: number;
+  benchmark?: string;
+  /** A browser can read it only if it has CORS. */
+  healthPort?: number;
+  evict?: boolean;
+  observation?: string;
+  requestFile?: Input;
+  /** Consent to use up this benchkit episode for good. */
+  spendEpisode?: string;
+}
+
+export interface HostOptions extends Options {
+  /** Cancels the run. It still closes its session, and resolves to a report with an `error`. */
+  signal?: AbortSignal;
+}
+
+export interface Finding {
+  source: string;
+  level: "fail" | "warn";
+  path: string;
+  /** `offset` and `length` count bytes of the source. */
+  offset: number;
+  length: number;
+  /** `line` and `column` count from 1, and are set for text only. */
+  line?: number;
+  column?: number;
+  found?: string;
+  message: string;
+  fix: string;
+  /** The fix as source code. */
+  code?: string;
+  /** The fix as a change of the source's bytes. */
+  edit?: { offset: number; length: number; text: string };
+  runError?: string;
+}
+
+export interface Check {
+  id: string;
+  status: "pass" | "warn" | "fail" | "skipped";
+  message: string;
+  skipReason?: "prerequisite" | "no-evidence" | "blocked" | "not-applicable";
+  /** The error that the real run would end with. */
+  runError?: string;
+  findings: Finding[];
+  /** How many findings there are beyond those listed. */
+  omitted?: number;
+  /** The labels of the exchanges or frames that the check read. */
+  evidence?: string[];
+}
+
+/** A probable mistake that the contract allows. It never changes the verdict. */
+export interface Advice {
+  id: string;
+  message: string;
+  fix?: string;
+  findings?: Finding[];
+}
+
+/** The document that `hostcheck --json` prints. */
+export interface Report {
+  schema: string;
+  contract: string;
+  dialect?: string;
+  tool: { name: string; version: string };
+  /** True when the command would exit with 0. */
+  ok: boolean;
+  /** True when every skip is `not-applicable`. */
+  complete: boolean;
+  /** Why hostcheck could not carry out the run. It is never the host's failure. */
+  error?: string;
+  summary: { pass: number; warn: number; fail: number; skipped: number };
+  checks: Check[];
+  advice: Advice[];
+  /** What else was done, or left undone. */
+  notes?: string[];
+  inputs?: { name: string; readAs: string }[];
+}
+
+/** Judges saved input. It rejects on misuse, and when the engine cannot load or dies. */
+export function check(inputs: Input | Iterable<Input>, options?: Options): Promise<Report>;
+
+/** Checks a running host. It rejects on misuse, and when the engine cannot load or dies. */
+export function checkHost(url: string | URL, options?: HostOptions): Promise<Report>;
+
+export type Mode = "paste" | "files" | "live" | "demo";
+
+/** `<host-check>`. Each method shows its result in the element, and resolves to the report. */
+export interface HostCheckElement extends HTMLElement {
+  /** The text of the Paste tab. Setting it checks it. */
+  value: string;
+  mode: Mode;
+  /** The report that is on screen. */
+  readonly report: Report | undefined;
+  check(text?: string): Promise<Report>;
+  addFiles(files: Iterable<File>): Promise<Report>;
+  /** Opens one of the contract's examples, by its file name. */
+  showExample(file: string): Promise<Report>;
+  runDemo(fault?: string): Promise<Report>;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "host-check": HostCheckElement;
+  }
+  interface GlobalEventHandlersEventMap {
+    report: CustomEvent<Report>;
+  }
+}

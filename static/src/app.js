@@ -1,0 +1,371 @@
+/** One `<host-check>`: its contract, its tabs, and the clicks that they share. */
+import { DemoTab } from "./demo.js";
+import { all, copy, one, shown } from "./dom.js";
+import { FilesTab } from "./files.js";
+import { LiveTab } from "./live.js";
+import { applies, OptionsForm } from "./options.js";
+import { Output } from "./output.js";
+import { Pane } from "./pane.js";
+import { EDITOR_NAME, PasteTab } from "./paste.js";
+import { requestFields } from "./request.js";
+import { share } from "./state.js";
+
+/** @import { Mode } from "../hostcheck.js" */
+
+export class App {
+  /** @type {Mode} */
+  mode = "paste";
+  /** The contract that the user or the page chose, or "" while the content decides. */
+  chosenContract = "";
+  /** Called when there is something new to store. */
+  onChange = () => {};
+  #menu;
+  #tabs;
+  #started = false;
+  /** True while the editor has the embedding page's own example. */
+  #hasContent = false;
+
+  /**
+   * @param {HTMLElement} host
+   * @param {ShadowRoot} root
+   * @param {import("./engine.js").Engine} engine
+   * @param {string} [example]
+   */
+  constructor(host, root, engine, example) {
+    this.host = host;
+    this.root = root;
+    this.engine = engine;
+    this.#menu = one(root, "#contract", HTMLSelectElement);
+    this.#tabs = all(root, "[role=tab]");
+    this.output = new Output(this);
+    this.options = new OptionsForm(this);
+    this.files = new FilesTab(this);
+    this.paste = new PasteTab(this);
+    this.live = new LiveTab(this);
+    this.demo = new DemoTab(this);
+    if (example !== undefined) {
+      this.#hasContent = true;
+      this.paste.load(example, { isExample: true });
+    }
+    if (example !== undefined || this.paste.touched) this.output.forgetOpening();
+    for (const name of ["contract", "replan-every", "modes", "mode", "fault"]) {
+      if (host.hasAttribute(name)) this.readAttribute(name);
+    }
+    one(root, "[data-action=share]").hidden = !engine.site && !host.hasAttribute("standalone");
+    this.files.acceptDrops(host);
+    this.#listen();
+  }
+
+  #listen() {
+    this.root.addEventListener("click", (event) =>
+      this.#click(/** @type {HTMLElement} */ (event.target))?.catch(shown),
+    );
+    this.#menu.addEventListener("change", () => this.setContract(this.#menu.value));
+    for (const menu of all(this.root, ".examples", HTMLSelectElement)) {
+      menu.addEventListener("change", () => menu.value && this.showExample(menu.value).catch(shown));
+      one(this.root, "#text").addEventListener("input", () => Object.assign(menu, { value: "" }));
+    }
+    one(this.root, "[role=tablist]").addEventListener("keydown", (event) => {
+      const tabs = this.#tabs.filter((tab) => !tab.hidden);
+      const at = tabs.indexOf(/** @type {HTMLElement} */ (event.target));
+      const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[event.key];
+      if (to === undefined) return;
+      event.preventDefault();
+      tabs.at(to)?.focus();
+      tabs.at(to)?.click();
+    });
+    // A docs theme sees only the element as the target, and would take typed letters for its shortcuts.
+    this.root.addEventListener("keydown", (event) => {
+      if (/** @type {Element} */ (event.target).matches("input, textarea, select")) event.stopPropagation();
+    });
+  }
+
+  /**
+   * @param {HTMLElement} target
+   * @returns {Promise<unknown> | void}
+   */
+  #click(target) {
+    const control = target.closest("button");
+    const data = (control ?? target).dataset;
+    const finding = /** @type {HTMLElement | null} */ (target.closest(".finding[data-offset]"));
+    const span = (/** @type {DOMStringMap} */ { offset, length }) => ({
+      offset: Number(offset),
+      length: Number(length),
+    });
+    if (control?.role === "tab") return this.setMode(data.mode ?? "");
+    if (data.download) return this.output.save("download", data.download);
+    if (control && "copy" in data) return this.#copy(control);
+    // A click that ends a selection is someone copying the message.
+    if (finding && (data.action === "locate" || (!control && !getSelection()?.toString())))
+      return this.paste.locate(span(finding.dataset));
+    switch (data.action) {
+      case "apply":
+        return this.#apply(data.source ?? "", { ...span(data), text: JSON.parse(data.text ?? "") });
+      case "undo":
+        return this.paste.undo();
+      case "pick":
+        return one(this.root, `#${data.picker}`).click();
+      case "clear":
+        return this.files.set([]);
+      case "sample":
+        return this.showExample(data.file ?? "", { asFile: true });
+      case "cancel":
+        return this.live.cancel();
+      case "demo":
+        return this.demo.check();
+      case "share":
+        return share(this);
+      case "export":
+        return this.output.save("export", data.format ?? "");
+    }
+  }
+
+  /** @param {HTMLElement} control a button beside a block of code */
+  async #copy(control) {
+    const code = one(control.parentElement ?? control, "pre");
+    const label = control.textContent;
+    if (label === "Copied" || !(await copy(code.textContent ?? "", () => getSelection()?.selectAllChildren(code))))
+      return;
+    control.textContent = "Copied";
+    setTimeout(() => control.replaceChildren(label ?? ""), 1500);
+  }
+
+  /**
+   * @param {string} source
+   * @param {{offset: number, length: number, text: string}} edit
+   */
+  #apply(source, edit) {
+    if (this.mode === "files") return this.files.apply(source, edit);
+    return this.paste.apply(edit);
+  }
+
+  /**
+   * Reports whether the current tab holds a source, and so can change it.
+   * @param {string} source
+   */
+  holds(source) {
+    return this.mode === "paste"
+      ? source === EDITOR_NAME
+      : this.files.entries.filter(({ name }) => name === source).length === 1;
+  }
+
+  /**
+   * @param {import("./channel.js").Channel} channel
+   * @param {string} hint
+   */
+  newPane(channel, hint) {
+    return new Pane(channel, hint, (pane) => {
+      if (pane === this.pane) this.output.show(pane);
+      if (pane.busy) return;
+      if (pane === this.paste.pane) this.paste.showResult();
+      this.onChange();
+      const detail = pane.reply?.report;
+      if (detail) this.host.dispatchEvent(new CustomEvent("report", { detail, bubbles: true, composed: true }));
+      if (pane === this.pane && pane.reply) this.#followContent(pane.reply.contract);
+    });
+  }
+
+  /** @returns {Pane} */
+  get pane() {
+    return this[this.mode].pane;
+  }
+
+  get report() {
+    return this.pane.reply?.report;
+  }
+
+  get contract() {
+    return this.#menu.value;
+  }
+
+  /**
+   * Judges saved input.
+   * @param {Pane} pane
+   * @param {import("./protocol.js").Source[]} inputs
+   */
+  async judge(pane, inputs) {
+    const fields = await requestFields({ ...this.options.read("paste"), token: this.live.token });
+    const how = { contract: this.chosenContract, loose: !this.host.hasAttribute("contract") };
+    return pane.channel.ask({ op: "check", slot: pane.slot, ...fields, ...how, inputs: [...fields.inputs, ...inputs] });
+  }
+
+  /** @param {string} name */
+  readAttribute(name) {
+    const value = this.host.getAttribute(name);
+    try {
+      if (name === "contract") {
+        this.#menu.hidden = value !== null;
+        this.setContract(value ?? "");
+      } else if (name === "replan-every") {
+        one(this.root, "[name=replanEvery]", HTMLInputElement).value = value ?? "";
+        this.optionsChanged();
+      } else if (name === "fault") {
+        this.demo.choose(value ?? "");
+        this.refresh();
+      } else {
+        for (const tab of this.#tabs) tab.hidden = !this.offers(tab.dataset.mode ?? "");
+        this.setMode(name === "mode" ? (value ?? "") : this.mode);
+      }
+    } catch (error) {
+      this.start().then(() => this.output.complain(error));
+    }
+  }
+
+  /** @param {string} mode */
+  offers(mode) {
+    const modes = this.host.getAttribute("modes")?.match(/paste|files|live|demo/g);
+    return modes?.some((name) => name === mode) ?? true;
+  }
+
+  /** @param {string} name "" leaves it to the content */
+  setContract(name) {
+    const option = [...this.#menu.options].find(({ value }) => value === name || !name);
+    if (!option)
+      throw new Error(
+        `there is no contract "${name}": choose one of ${[...this.#menu.options].map((o) => o.value).join(", ")}`,
+      );
+    // The first contract is also what the engine falls back on.
+    this.chosenContract = option.index === 0 && !this.host.hasAttribute("contract") ? "" : name;
+    this.#menu.value = option.value;
+    const opening = option.dataset.opening ?? "";
+    if (!this.paste.touched && !this.#hasContent && this.paste.text !== opening) {
+      this.paste.load(opening, { isExample: true });
+      this.output.forgetOpening();
+    }
+    this.optionsChanged();
+  }
+
+  /**
+   * Shows the controls of the contract that the input turned out to have.
+   * @param {string} name
+   */
+  #followContent(name) {
+    if (name === this.contract || this.host.hasAttribute("contract") || this.pane.reply?.report.error) return;
+    const before = JSON.stringify(this.options.read(this.mode));
+    this.chosenContract = "";
+    this.#menu.value = name;
+    this.demo.pane.stale = true;
+    this.#layOut();
+    if (JSON.stringify(this.options.read(this.mode)) !== before) this.refresh(true);
+  }
+
+  /**
+   * Moves to a contract that takes the scheme of a URL as it is typed.
+   * @param {string} url
+   */
+  followScheme(url) {
+    const scheme = /^\s*(\w+):\/\//.exec(url)?.[1].toLowerCase() ?? "";
+    const takers = [...this.#menu.options].filter((option) => option.dataset.schemes?.split(" ").includes(scheme));
+    if (takers.length === 0 || takers.some(({ selected }) => selected) || this.host.hasAttribute("contract")) return;
+    this.chosenContract = "";
+    this.#menu.value = takers[0].value;
+    this.#layOut();
+  }
+
+  optionsChanged({ recheck = true } = {}) {
+    for (const { pane } of [this.paste, this.files, this.demo]) pane.stale = true;
+    this.#layOut();
+    if (recheck) this.refresh();
+  }
+
+  /** @param {string} mode */
+  setMode(mode) {
+    this.#turnTo(mode);
+    this.refresh();
+  }
+
+  /** @param {string} mode */
+  #turnTo(mode) {
+    const offered = this.#tabs.filter((tab) => !tab.hidden).map((tab) => tab.dataset.mode);
+    this.mode = /** @type {Mode} */ (offered.includes(mode) ? mode : offered[0]);
+    if (this.mode !== "paste") this.output.forgetOpening();
+    this.#layOut();
+    if (this.#started || this.mode !== "paste") this.output.show(this.pane);
+    this.onChange();
+  }
+
+  #layOut() {
+    for (const tab of this.#tabs) {
+      const selected = tab.dataset.mode === this.mode;
+      Object.assign(tab, { tabIndex: selected ? 0 : -1 }).setAttribute("aria-selected", String(selected));
+    }
+    for (const control of all(one(this.root, ".input"), "[data-for], [data-in]"))
+      control.hidden = !applies(control, this.contract, this.mode);
+    this.live.url.placeholder = this.#menu.selectedOptions[0].dataset.url ?? "";
+    this.options.summarise();
+  }
+
+  /** Makes the first check. Until now, changes of state only gather. */
+  start() {
+    this.#started = true;
+    return this.refresh();
+  }
+
+  /** Brings the current tab's result up to date. A live run starts only by its button. */
+  async refresh(force = false) {
+    if (!this.#started) return;
+    if (this.mode === "live") await this.live.prepare();
+    else if (force || this.pane.stale) await this[this.mode].check().catch(shown);
+  }
+
+  /** @param {Mode} mode */
+  #enter(mode) {
+    this.#turnTo(mode);
+    this.#started = true;
+  }
+
+  /** @param {string} [text] */
+  check(text) {
+    this.#enter("paste");
+    if (text === undefined) return this.paste.check();
+    this.output.forgetOpening();
+    return this.paste.setText(text);
+  }
+
+  /** @param {import("./files.js").Entry[]} entries */
+  addFiles(entries) {
+    // A paste that is too long for the editor comes here, whatever the page offers.
+    one(this.root, "#tab-files").hidden = false;
+    this.#enter("files");
+    return this.files.add(entries);
+  }
+
+  /** @param {string} fault */
+  runDemo(fault) {
+    this.demo.choose(fault);
+    this.#enter("demo");
+    return this.demo.check();
+  }
+
+  /** @param {string} file */
+  async showExample(file, { asFile = false } = {}) {
+    const menu = one(this.root, `.examples[data-for="${this.contract}"]`, HTMLSelectElement);
+    const { data } = await this.engine.shared
+      .ask({ op: "example", contract: this.contract, name: file })
+      .catch((error) => {
+        this.output.complain(error);
+        throw error;
+      });
+    const isText = [...menu.options].some(({ value, dataset }) => value === file && "text" in dataset);
+    menu.value = isText && !asFile ? file : "";
+    if (!menu.value) return this.addFiles([{ name: file, data: new Blob([data]), sample: true }]);
+    this.#enter("paste");
+    return this.paste.setText(new TextDecoder().decode(data), { isExample: true });
+  }
+
+  /** Frees what the engine holds for an element that has left the page. A run still closes its session. */
+  release() {
+    for (const { pane } of [this.paste, this.files]) {
+      pane.stale = true;
+      if (pane.reply || pane.busy) pane.channel.ask({ op: "release", slot: pane.slot }).catch(shown);
+    }
+    for (const tab of [this.live, this.demo]) {
+      tab.cancel();
+      tab.pane.run(async () => void tab.pane.channel.stop()).catch(() => Object.assign(tab.pane, { stale: true }));
+    }
+  }
+
+  resume() {
+    this.refresh();
+  }
+}

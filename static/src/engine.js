@@ -1,0 +1,80 @@
+import { Channel } from "./channel.js";
+
+/** @import { DevServer } from "./protocol.js" */
+
+/** The site generator writes the build's id here. */
+export const BUILD = "__BUILD__";
+
+/** @typedef {{download(): Promise<Uint8Array<ArrayBuffer>>, refresh?(): Promise<unknown>, site?: string}} Delivery */
+
+/** The compiled engine, which every element and call of a page shares. */
+export class Engine {
+  #delivery;
+  /** @type {Promise<WebAssembly.Module> | undefined} */
+  #module;
+  /** The Worker that judges saved input. */
+  shared = this.channel();
+  /** The URL of the folder that has the site's pages, or "" for this document's. A bundle has none. */
+  site;
+
+  /** @param {Delivery} delivery */
+  constructor(delivery) {
+    this.#delivery = delivery;
+    this.site = delivery.site;
+  }
+
+  /** Makes a Worker apart, so that a large paste cannot spoil a live run's timing or strand its session. */
+  channel() {
+    return new Channel(() => this.compile());
+  }
+
+  compile() {
+    this.#module ??= this.#load().catch((error) => {
+      this.#module = undefined; // so that the next call tries again
+      if (error.name === "UpdateError") throw error;
+      throw Object.assign(new Error(`the engine could not be loaded (${error.message})`), { name: "EngineError" });
+    });
+    return this.#module;
+  }
+
+  async #load() {
+    const bytes = await this.#delivery.download();
+    let stream = new ReadableStream({
+      start(controller) {
+        // In pieces, so that unpacking is never one long task.
+        for (let i = 0; i < bytes.length; i += 1 << 16) controller.enqueue(bytes.subarray(i, i + (1 << 16)));
+        controller.close();
+      },
+    });
+    // A server that adds Content-Encoding has had the browser unpack it already.
+    if (bytes[0] === 0x1f) stream = stream.pipeThrough(new DecompressionStream("gzip"));
+    const module = await WebAssembly.compileStreaming(
+      new Response(stream, { headers: { "Content-Type": "application/wasm" } }),
+    );
+    await this.expectBuild(new TextDecoder().decode(WebAssembly.Module.customSections(module, "hostcheck.build")[0]));
+    return module;
+  }
+
+  /**
+   * Refuses a part of another build, and clears the way for a reload to get a matching set.
+   * @param {string} build
+   */
+  async expectBuild(build) {
+    if (build === BUILD) return;
+    await this.#delivery.refresh?.().catch(() => {});
+    throw Object.assign(new Error("hostcheck has been updated since this page was loaded: reload the page"), {
+      name: "UpdateError",
+    });
+  }
+
+  /**
+   * Asks the dev server for its relay and reference hosts. Only a page on its own origin may use them.
+   * @returns {Promise<DevServer>}
+   */
+  async devServer() {
+    if (!this.site || new URL(this.site).origin !== globalThis.origin || !this.site.startsWith("http")) return {};
+    return fetch(`${this.site}devserver.json`, { cache: "no-store" })
+      .then((response) => response.json())
+      .catch(() => ({}));
+  }
+}

@@ -1,0 +1,153 @@
+/** The Paste tab. */
+import { one, shown } from "./dom.js";
+import { Editor } from "./editor.js";
+
+/** @import { App } from "./app.js" */
+
+/** web.EditorName has the same name, for the verdict that is drawn at build time. */
+export const EDITOR_NAME = "the Paste tab";
+const TYPING_PAUSE_MS = 200;
+
+/**
+ * A browser lays out a textarea in one task, so more than this would freeze the page. It goes to Files.
+ * @param {string} text
+ */
+const tooLong = (text) => text.length > 100_000 || text.split("\n").length > 2000;
+
+export class PasteTab {
+  pane;
+  /** The text that was checked last, with its tokens starred: the only form that is stored or shared. */
+  redacted = "";
+  #app;
+  #area;
+  #editor;
+  #undoButton;
+  /** The example that the editor was given last. */
+  #example;
+  #checked = "";
+  /** @type {string[]} The text before each change that a button made. */
+  #history = [];
+  #timer = 0;
+
+  /** @param {App} app */
+  constructor(app) {
+    this.#app = app;
+    this.pane = app.newPane(app.engine.shared, "Paste something, or choose an example.");
+    this.#area = one(app.root, "#text", HTMLTextAreaElement);
+    this.#undoButton = one(app.root, "#undo");
+    this.#example = this.#area.defaultValue;
+    this.#editor = new Editor(this.#area, one(app.root, "#lines"));
+    this.#area.addEventListener("input", (event) => this.#edited(/** @type {InputEvent} */ (event)));
+    this.#area.addEventListener("paste", (event) => {
+      const files = [...(event.clipboardData?.files ?? [])].map((file) => ({ name: file.name, data: file }));
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      if (!tooLong(text) && (text || files.length === 0)) return;
+      event.preventDefault();
+      (text ? this.#divert(text) : app.addFiles(files)).catch(shown);
+    });
+  }
+
+  get text() {
+    return this.#area.value;
+  }
+
+  /** True once the text is the user's own, and no example. */
+  get touched() {
+    return this.text !== this.#example && this.text.trim() !== "";
+  }
+
+  /** @param {string} text */
+  #divert(text) {
+    return this.#app.addFiles([{ name: "pasted text", data: new Blob([text]) }]);
+  }
+
+  /** @param {InputEvent} event */
+  #edited({ inputType }) {
+    this.#remember([]);
+    this.#changed();
+    const typed = /^(insertText|insertLineBreak|insertCompositionText|deleteContent)/.test(inputType ?? "");
+    this.#timer = window.setTimeout(() => this.check().catch(shown), typed ? TYPING_PAUSE_MS : 0);
+  }
+
+  #changed() {
+    clearTimeout(this.#timer);
+    this.pane.stale = this.#app.files.pane.stale = true;
+    this.#editor.draw();
+  }
+
+  /** @param {string[]} history */
+  #remember(history) {
+    this.#history = history;
+    this.#undoButton.hidden = history.length === 0;
+  }
+
+  /**
+   * Puts text in the editor, without checking it. What the user typed can be had back with Undo.
+   * @param {string} text
+   */
+  load(text, { isExample = false } = {}) {
+    this.#remember(this.touched ? [...this.#history.slice(-19), this.text] : this.#history);
+    this.#area.value = text;
+    if (isExample) this.#example = this.text;
+    this.#changed();
+  }
+
+  /** @param {string} text */
+  setText(text, { isExample = false } = {}) {
+    if (tooLong(text)) return this.#divert(text);
+    this.load(text, { isExample });
+    return this.check();
+  }
+
+  check() {
+    clearTimeout(this.#timer);
+    return this.pane.run(async () => {
+      const text = this.text;
+      const reply = text.trim()
+        ? await this.#app.judge(this.pane, [{ name: EDITOR_NAME, role: "paste", data: text }])
+        : undefined;
+      this.#checked = text;
+      this.redacted = new TextDecoder("utf-8", { ignoreBOM: true }).decode(reply?.data);
+      return reply;
+    });
+  }
+
+  /** Marks the findings in the text, unless it has changed since. */
+  showResult() {
+    const report = this.#checked === this.text ? this.pane.reply?.report : undefined;
+    const findings = [
+      ...(report?.checks ?? []).flatMap((check) => check.findings),
+      ...(report?.advice ?? [])
+        .flatMap((advice) => advice.findings ?? [])
+        .map((finding) => ({ ...finding, level: "advice" })),
+    ].filter(({ source, line }) => source === EDITOR_NAME && line);
+    this.#editor.draw(findings.map((finding) => ({ ...this.#editor.range(finding), level: finding.level })));
+    const readAs = report?.inputs?.[0]?.readAs;
+    one(this.#app.root, "#read-as").textContent = readAs ? `Read as: ${readAs}` : "";
+  }
+
+  /** @param {{offset: number, length: number}} span */
+  locate(span) {
+    this.#editor.select(this.#editor.range(span));
+  }
+
+  /** @param {{offset: number, length: number, text: string}} edit */
+  apply(edit) {
+    // An edit holds only for the text that it was made for.
+    if (this.#checked === this.text) {
+      const history = [...this.#history, this.text];
+      this.#editor.replace(this.#editor.range(edit), edit.text);
+      this.#remember(history);
+      this.#changed();
+    }
+    return this.check();
+  }
+
+  undo() {
+    this.#area.value = this.#history.at(-1) ?? this.text;
+    this.#remember(this.#history.slice(0, -1));
+    if (this.#undoButton.hidden) this.#area.focus();
+    this.#changed();
+    return this.check();
+  }
+}

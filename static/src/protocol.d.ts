@@ -1,0 +1,64 @@
+// What passes between the page and the engine. internal/bridge has the other side.
+import type { Report } from "../hostcheck.js";
+
+export interface Source {
+  name: string;
+  role?: string;
+  data: string | Uint8Array | Blob;
+}
+
+export interface Request {
+  op: "check" | "live" | "demo" | "example" | "shareable" | "fragment" | "export" | "download" | "release";
+  /** The name under which the result is kept and rendered. */
+  slot?: string;
+  contract?: string;
+  loose?: boolean;
+  options?: object;
+  token?: string;
+  inputs?: Source[];
+  url?: string;
+  relay?: Relay;
+  name?: string;
+  /** True if the caller gave up before the request could be sent. */
+  cancelled?: boolean;
+}
+
+export interface Reply {
+  error?: string;
+  report: Report;
+  html: string;
+  spoken: string;
+  contract: string;
+  step?: string;
+  progress?: boolean;
+  episodes?: { id: string; label: string }[];
+  session?: string;
+  /** True when the editor held the declaration that judged the files. */
+  usedEditor?: boolean;
+  name: string;
+  type: string;
+  data: Uint8Array<ArrayBuffer>;
+}
+
+export interface Relay {
+  target: string;
+  endpoint: string;
+}
+
+/** What the dev server says of itself. It is empty on any other server. */
+export interface DevServer {
+  hosts?: Record<string, string>;
+  relay?: Relay;
+}
+
+export type ToWorker = { module: WebAssembly.Module } | { cancel: number } | { id: number; request: Request };
+
+export type FromWorker = { dead: string } | { id: number; reply: Reply; last: boolean };
+
+/** The page's end of a Worker, in a browser or in Node. */
+export interface Port {
+  post(message: ToWorker): void;
+  /** Says whether the process must stay alive for an answer. */
+  hold(busy: boolean): void;
+  stop(): void;
+}

@@ -1,0 +1,231 @@
+// Package web renders the page: its frame, the validator's controls and a verdict.
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/a-h/templ"
+
+	"hostcheck/checks"
+	"hostcheck/checks/modelhost"
+)
+
+// Result is a verdict as the page shows it.
+type Result struct {
+	Protocol   *checks.Protocol
+	Report     *checks.Report
+	Transcript *checks.Transcript
+	// Editor is the name of the source that is in the editor, if one is.
+	Editor string
+	// Editable is true when the page has the sources, and so can apply a fix.
+	Editable bool
+	// Running is true while a live run goes on.
+	Running bool
+	// Help follows the verdict, and Downloads the evidence. Either may be nil.
+	Help, Downloads templ.Component
+}
+
+// verdict is the head of a result. Its tone is a status, or "error" or "partial".
+type verdict struct{ tone, title, detail string }
+
+func (r Result) verdict() verdict {
+	report, sum := r.Report, r.Report.Summary
+	warnings := ""
+	if sum.Warn > 0 {
+		warnings = ", with " + checks.Plural(sum.Warn, "warning")
+	}
+	tone := choose(sum.Warn > 0, "warn", "pass")
+	switch {
+	case r.Running:
+		return verdict{"pending", "Checking the host", ""}
+	case report.Error != "":
+		return verdict{"error", choose(sum.Pass+sum.Warn+sum.Fail > 0, "The check was not finished", "This could not be checked"), sentence(report.Error)}
+	case sum.Fail > 0:
+		return verdict{"fail", checks.Plural(sum.Fail, "check") + choose(sum.Fail == 1, " fails", " fail"), ""}
+	case !report.OK:
+		return verdict{"fail", "A strict check fails on " + checks.Plural(sum.Warn, "warning"), ""}
+	case report.Complete && r.Transcript.URL != "":
+		return verdict{tone, "The host conforms" + warnings, ""}
+	case report.Complete:
+		return verdict{tone, "Every check that applies passes" + warnings, ""}
+	case sum.Pass+sum.Warn == 0:
+		return verdict{"skipped", "There was nothing to check in this input", ""}
+	}
+	left := len(slices.DeleteFunc(r.with(checks.Skipped), func(c checks.Result) bool { return c.SkipReason == checks.SkipNotApplicable }))
+	needs := checks.Plural(left, "check") + choose(left == 1, " needs", " need")
+	switch declared := r.declaration(); {
+	case r.Transcript.URL != "":
+		return verdict{tone, "No fault was found" + warnings, "This is a partial verdict: " + checks.Plural(left, "check") + " could not be made."}
+	case declared != "" && !r.hasAnswers():
+		return verdict{tone, "The declaration passes" + warnings, needs + " a live host or a captured answer."}
+	}
+	return verdict{tone, "This input passes" + warnings, needs + " a live host or more input."}
+}
+
+// Spoken is the gist of the verdict, for a screen reader.
+func (r Result) Spoken() string {
+	v := r.verdict()
+	spoken := v.title + ". " + cmp.Or(v.detail, r.tally()+".")
+	if failed := r.with(checks.Fail); len(failed) > 0 {
+		spoken += " " + failed[0].ID + ": " + failed[0].Message
+	}
+	return spoken
+}
+
+func (r Result) tally() string {
+	var parts []string
+	for _, part := range []struct {
+		count int
+		words string
+	}{
+		{r.Report.Summary.Fail, "failed"}, {r.Report.Summary.Warn, "warned"}, {r.Report.Summary.Pass, "passed"},
+		{r.Report.Summary.Skipped, "not checked"}, {len(r.with(checks.Pending)), "to go"}, {len(r.Report.Advice), "with advice"},
+	} {
+		if part.count > 0 {
+			parts = append(parts, fmt.Sprint(part.count, " ", part.words))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+func (r Result) with(status checks.Status) []checks.Result {
+	return slices.DeleteFunc(slices.Clone(r.Report.Checks), func(c checks.Result) bool { return c.Status != status })
+}
+
+// judged reports whether any check was made.
+func (r Result) judged() bool { return r.Report.Summary.Skipped < len(r.Report.Checks) }
+
+// skipGroup is the checks that were skipped for one reason.
+type skipGroup struct {
+	reason string
+	ids    []string
+}
+
+func (r Result) skips() []skipGroup {
+	var groups []skipGroup
+	for _, c := range r.with(checks.Skipped) {
+		i := slices.IndexFunc(groups, func(g skipGroup) bool { return g.reason == c.Message })
+		if i < 0 {
+			i, groups = len(groups), append(groups, skipGroup{reason: c.Message})
+		}
+		groups[i].ids = append(groups[i].ids, c.ID)
+	}
+	return groups
+}
+
+// source is the name of the first model-host body that has a role, as a document or as an exchange.
+func (r Result) source(documentRole, exchangeRole string) string {
+	if r.Protocol != modelhost.Protocol {
+		return ""
+	}
+	for _, d := range r.Transcript.Documents {
+		if d.Role == documentRole {
+			return d.Body.Source.Name
+		}
+	}
+	for _, x := range r.Transcript.ByRole(exchangeRole) {
+		if body := x.Body(); body != nil {
+			return body.Source.Name
+		}
+	}
+	return ""
+}
+
+func (r Result) declaration() string {
+	return r.source(modelhost.RoleDeclaration, modelhost.RoleHealth)
+}
+func (r Result) hasAnswers() bool {
+	return r.source(modelhost.RoleAnswer, modelhost.RoleDecision) != ""
+}
+
+// notes say how the inputs were read, and which declaration judged the answers.
+func (r Result) notes() []string {
+	const most = 5
+	var notes []string
+	inputs := slices.DeleteFunc(slices.Clone(r.Report.Inputs), func(input checks.Input) bool { return input.Name == r.Editor })
+	for _, input := range inputs[:min(len(inputs), most)] {
+		notes = append(notes, input.Name+" was read as "+input.ReadAs+".")
+	}
+	if len(inputs) > most {
+		notes = append(notes, "The JSON report says how "+checks.Plural(len(inputs)-most, "more input")+" was read.")
+	}
+	if r.Transcript.URL == "" && r.hasAnswers() {
+		if name := r.declaration(); name != "" {
+			notes = append(notes, "Answers were judged against the declaration in "+name+".")
+		} else {
+			notes = append(notes, "Answers were judged with no declaration. Add the host's /healthz in Files to hold them to it.")
+		}
+	}
+	return notes
+}
+
+func (r Result) contractName() string {
+	if r.Report.Dialect != "" {
+		return r.Report.Contract + " (" + r.Report.Dialect + ")"
+	}
+	return r.Report.Contract
+}
+
+// place says where a finding lies.
+func (r Result) place(f checks.Finding) string {
+	switch {
+	case f.Line > 0 && f.Source == r.Editor:
+		return fmt.Sprint("line ", f.Line)
+	case f.Line > 0:
+		return fmt.Sprintf("%s, line %d", f.Source, f.Line)
+	case f.Length > 0:
+		return fmt.Sprintf("%s, byte %d", f.Source, f.Offset)
+	}
+	return f.Source
+}
+
+// excerpt is the text around a finding, cut to its line.
+type excerpt struct{ before, marked, after string }
+
+// excerpt quotes a finding in a text that is not on screen.
+func (r Result) excerpt(f checks.Finding) (excerpt, bool) {
+	const context = 48 // bytes
+	if f.Line == 0 || f.Length == 0 || f.Source == r.Editor || f.Body == nil || f.Body.Source.Position != nil || f.End() > len(f.Body.Source.Data) {
+		return excerpt{}, false
+	}
+	data := f.Body.Source.Data
+	before := string(data[max(0, f.Offset-context):f.Offset])
+	end := min(f.End(), f.Offset+2*context)
+	marked, _, cut := strings.Cut(string(data[f.Offset:end]), "\n")
+	after, _, _ := strings.Cut(string(data[end:min(len(data), end+context)]), "\n")
+	if cut || end < f.End() {
+		after = "…"
+	}
+	before = strings.TrimLeft(before[strings.LastIndexByte(before, '\n')+1:], " \t")
+	return excerpt{printable(before), printable(marked), printable(after)}, true
+}
+
+// printable drops control characters, and the halves of characters that a cut leaves.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == utf8.RuneError || !unicode.IsGraphic(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// sentence ends text with a full stop.
+func sentence(text string) string {
+	if text == "" || strings.HasSuffix(text, ".") {
+		return text
+	}
+	return text + "."
+}
+
+func choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
