@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -62,7 +61,9 @@ func Read(v wire.Value) (Array, bool) {
 		}
 	}
 	a.Data = entry(v, "data").Bytes()
-	a.nameType()
+	if a.nameType(); a.Codec == MsgpackNumpy && string(entry(v, "kind").Bytes()) == "O" {
+		a.DType = "object"
+	}
 	return a, true
 }
 
@@ -72,60 +73,40 @@ func readNpy(file []byte) Array {
 		return a
 	}
 	end := min(len(file), 10+int(binary.LittleEndian.Uint16(file[8:])))
-	header := regexp.MustCompile(`'descr': '([^']*)', 'fortran_order': (\w+), 'shape': \(([^)]*)\)`).FindSubmatch(file[10:end])
-	if header == nil {
-		return a
+	header := string(file[10:end])
+	field := func(before, after string) string {
+		_, rest, _ := strings.Cut(header, before)
+		text, _, _ := strings.Cut(rest, after)
+		return text
 	}
-	for size := range strings.FieldsSeq(strings.ReplaceAll(string(header[3]), ",", " ")) {
+	for size := range strings.FieldsSeq(strings.ReplaceAll(field("'shape': (", ")"), ",", " ")) {
 		n, _ := strconv.ParseInt(size, 10, 64)
 		a.Shape = append(a.Shape, n)
 	}
-	if a.DType = string(header[1]); string(header[2]) == "False" {
+	if a.DType = field("'descr': '", "'"); field("'fortran_order': ", ",") == "False" {
 		a.Data = file[end:]
 	}
 	a.nameType()
 	return a
 }
 
-var typeNames = map[string]string{
-	"b1": "bool", "f2": "float16", "f4": "float32", "f8": "float64",
-	"i1": "int8", "i2": "int16", "i4": "int32", "i8": "int64",
-	"u1": "uint8", "u2": "uint16", "u4": "uint32", "u8": "uint64",
-}
-
-func (a *Array) nameType() {
-	if name := typeNames[strings.TrimLeft(a.DType, "<>|=")]; name != "" {
-		a.DType, a.bigEndian = name, a.DType[0] == '>'
-	}
-}
-
 // String describes the array, as in "float32 [1,64,3]".
 func (a Array) String() string {
 	name := a.DType
-	if _, known := a.code(); !known {
+	if _, _, plain := a.plain(); !plain {
 		name = wire.Quote(name)
 	}
 	return name + " " + strings.ReplaceAll(fmt.Sprint(a.Shape), " ", ",")
 }
 
-// code is the item type as a letter and a size in bytes.
-func (a Array) code() (string, bool) {
-	for code, name := range typeNames {
-		if name == a.DType {
-			return code, true
-		}
-	}
-	return "", false
-}
-
 // Reader returns the number of items and a function that reads one, in C
 // order. ok is false unless the items are plain numbers that fill the shape exactly.
 func (a Array) Reader() (count int, at func(int) float64, ok bool) {
-	code, known := a.code()
-	if !known {
+	kind, size, plain := a.plain()
+	if !plain {
 		return 0, nil, false
 	}
-	size, items := int(code[1]-'0'), 1.0
+	items := 1.0
 	for _, n := range a.Shape {
 		if items *= float64(n); n < 0 {
 			return 0, nil, false
@@ -142,7 +123,7 @@ func (a Array) Reader() (count int, at func(int) float64, ok bool) {
 			}
 			bits |= uint64(b) << (8 * j)
 		}
-		return number(code[0], size, bits)
+		return number(kind, size, bits)
 	}, true
 }
 

@@ -1,0 +1,209 @@
+package loongforge
+
+import (
+	"errors"
+	"fmt"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
+)
+
+// frameChecks are the first checks of both dialects.
+func frameChecks(prefix string) []check {
+	return []check{
+		define(prefix+".connect.upgrade", "The WebSocket handshake succeeds with no subprotocol and no credentials. When a page cannot connect, that is inconclusive.",
+			"The stock client offers neither, and follows a refused connection only with another try.", checkUpgrade),
+		define(prefix+".frame.binary", "The metadata, and the reply to every valid request, is a binary frame. A traceback in a text frame is the server's crash.",
+			"The client raises on any text frame, which ends the episode.", checkBinary),
+		define(prefix+".frame.msgpack", "Each frame holds exactly one msgpack value: a map whose keys are str or bin, and whose strings are UTF-8.",
+			"The client calls msgpack.unpackb on the whole frame, which raises on anything else.", checkMsgpack),
+		define(prefix+".frame.one_reply", "Each request gets exactly one reply. Nothing else arrives, and the connection stays open.",
+			"The client takes the next frame as its reply. One frame too many, and the robot acts on the previous observation from then on.", checkOneReply),
+		define(prefix+".metadata.first", "A frame arrives before the client has sent anything.",
+			"The client waits for the metadata before its first request, with no time limit.", checkFirst),
+	}
+}
+
+func checkUpgrade(e *evidence, o *checks.Outcome) {
+	seen := false
+	for _, c := range e.conversations {
+		s := c.socket
+		if s == nil || !c.primary() {
+			continue
+		}
+		switch seen = true; {
+		case s.Opened:
+			o.Pass("the handshake succeeded with no subprotocol and no credentials")
+		case s.Failure == nil:
+			e.lack(o, wantLive)
+		case s.Failure.Ours():
+			o.Skip(checks.SkipBlocked, "%s", s.Failure.Message)
+		default:
+			o.Add(s.Label, contract.Finding{Level: contract.Fail, Message: "no WebSocket could be opened: " + s.Failure.Message,
+				Fix: "Give the address of the WebSocket port itself (10093 for LoongForge and 8000 for openpi, by default), and let in a client with no credentials. The port opens once the model has loaded."})
+		}
+	}
+	if !seen {
+		e.lack(o, wantLive)
+	}
+}
+
+func checkBinary(e *evidence, o *checks.Outcome) {
+	o.Once()
+	count := 0
+	look := func(f *frame, level contract.Level, what string) {
+		if f == nil || f.printed {
+			return
+		}
+		count++
+		if o.Used(f.name()); f.Text {
+			o.In(f.Body, func(fs *contract.Findings) { fs.Add(f.textFinding(level, what)) })
+		}
+	}
+	for _, c := range e.conversations {
+		if c.primary() {
+			look(c.first, contract.Fail, "the metadata")
+		}
+		for _, call := range c.calls {
+			switch {
+			case e.unsuited(call) != "":
+				look(call.reply, contract.Warn, "the reply to an observation that does not suit its policy")
+			case call.kind == kindInfer:
+				look(call.reply, contract.Fail, "the reply to a valid inference")
+			case call.kind == kindUnseen || !call.crashed(): // the other kinds have their own checks
+				look(call.reply, contract.Fail, "a reply")
+			}
+		}
+	}
+	if o.Pass("%s from the server, all binary", checks.Plural(count, "frame")); count == 0 {
+		e.lack(o, "the bytes of a frame from the server")
+	}
+}
+
+func checkMsgpack(e *evidence, o *checks.Outcome) {
+	o.Once()
+	count := 0
+	look := func(f *frame, level contract.Level) {
+		if f == nil || f.Text || f.printed && f.value.Exists() {
+			return
+		}
+		count++
+		o.Used(f.name())
+		var fs contract.Findings
+		f.review(o, &fs)
+		o.Take(f.Body, atMost(level, &fs))
+	}
+	for _, c := range e.conversations {
+		level := contract.Fail
+		if c.first != nil && e.dialect == spec.OpenPI {
+			if v, _ := c.first.parse(); v.Exists() && v.Kind() != wire.Map {
+				level = contract.Warn // its client only stores the metadata
+			}
+		}
+		look(c.first, level)
+		for _, call := range c.calls {
+			look(call.reply, call.kind.level())
+		}
+		if s := c.socket; s != nil && s.Failure != nil && s.Failure.Kind == checks.TooLarge {
+			o.Add(s.Label, contract.Finding{Level: contract.Warn,
+				Message: fmt.Sprintf("a frame went past %d MiB, where hostcheck stops reading: the stock client has no limit, but no chunk of actions is near that size", wire.MaxMessage>>20),
+				Fix:     "Send the actions alone, with no images or activations beside them, and end the frame."})
+		}
+	}
+	if o.Pass("%s, each one msgpack map", checks.Plural(count, "frame")); count == 0 {
+		e.lack(o, "the bytes of a binary frame from the server")
+	}
+}
+
+// review says why a binary frame does not unpack to a map, if it does not.
+func (f *frame) review(o *checks.Outcome, fs *contract.Findings) {
+	v, err := f.parse()
+	var syntax *wire.SyntaxError
+	switch {
+	case f.Body.Defect != nil:
+		fs.Add(*f.Body.Defect)
+	case errors.As(err, &syntax):
+		spec.ReviewSyntax(fs, f.Body.Data, syntax)
+	case err != nil:
+		o.Refuse(f.name(), err)
+	case v.Kind() != wire.Map:
+		fs.Fail(v, "must be a map, not %s: it is read by key", v).WithFix("Pack one dict, and pack it once.")
+	default:
+		spec.ReviewKeys(fs, v)
+	}
+}
+
+// atMost copies findings, and lowers them to a level.
+func atMost(level contract.Level, fs *contract.Findings) *contract.Findings {
+	lowered := &contract.Findings{Omitted: fs.Omitted}
+	for _, f := range fs.List {
+		if copied := lowered.Add(*f); level == contract.Warn {
+			copied.Level = level
+		}
+	}
+	return lowered
+}
+
+func checkOneReply(e *evidence, o *checks.Outcome) {
+	count := 0
+	for _, c := range e.conversations {
+		if c.socket == nil {
+			continue
+		}
+		count += c.answered
+		if len(c.surplus) > 0 {
+			c.reportSurplus(o)
+		}
+		for _, call := range c.calls {
+			if call.kind == kindInfer {
+				call.unanswered(o)
+			}
+		}
+	}
+	if o.Pass("%s got one reply each, and nothing else came", checks.Plural(count, "request")); count == 0 {
+		e.lack(o, wantLive)
+	}
+}
+
+func (c *conversation) reportSurplus(o *checks.Outcome) {
+	extra, level := c.surplus[0], contract.Fail
+	// A runner never meets what only a probe provokes.
+	if c.answered > 0 && c.calls[c.answered-1].kind.level() == contract.Warn {
+		level = contract.Warn
+	}
+	what := extra.value.String()
+	if !extra.value.Exists() {
+		what = fmt.Sprintf("%d bytes", len(extra.Body.Data))
+	}
+	o.Used(extra.name())
+	o.Add(extra.name(), contract.Finding{Level: level,
+		Message: "a frame came that no request asked for (" + what + "): the client would take it for its next reply, and be one behind from then on",
+		Fix:     "Send the metadata once, and then exactly one frame for each request. Use WebSocket pings for heartbeats."})
+}
+
+func checkFirst(e *evidence, o *checks.Outcome) {
+	seen := false
+	for _, c := range e.conversations {
+		if c.socket == nil || !c.primary() || !c.socket.Opened {
+			continue
+		}
+		how := ending(c.socket)
+		if c.answered > 0 {
+			how = "the first frame is a reply"
+		}
+		switch {
+		case c.first != nil:
+			seen = true
+			o.Used(c.first.name())
+			o.Pass("the server spoke first")
+		case how != "":
+			o.Add(c.socket.Label, contract.Finding{Level: contract.Fail, Message: "no metadata came after the handshake: " + how,
+				Fix: "Send the metadata as soon as a client connects, before you read anything.", Code: "await websocket.send(msgpack.packb(metadata))"})
+		}
+	}
+	if !seen {
+		e.lack(o, wantLive)
+	}
+}

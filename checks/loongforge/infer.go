@@ -1,0 +1,181 @@
+package loongforge
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
+)
+
+func inferChecks() []check {
+	return []check{
+		define("lf.infer.ok", "A valid infer gets a truthy ok, and a data map that holds actions. On lingbot_va none is sent without --evict, and that warns.",
+			"A runner ends the episode on any other reply.", checkInferOK),
+		define("lf.infer.extra_keys", "An infer is served when it also has do_sample, use_ddim, num_ddim_steps, unnorm_key and cfg_scale.",
+			"CALVIN, SimplerEnv and ManiSkill add these keys to every request, whatever the model.", checkExtraKeys),
+		define("lf.infer.alias", "A request of the type predict_action is served as an infer is.",
+			"The stock client sends infer, but the published page tells others to send predict_action.", checkAlias),
+		define("lf.infer.latency", "data.inference_latency_ms is a number or nil. One that is absent or negative warns.",
+			"The runners average it, and take nil to mean that the row came from the cache.", checkLatency),
+		define("lf.infer.duration", "Each inference is answered within 5 s.",
+			"LIBERO and CALVIN give up after 5 s by default, and the client's keepalive may end a call of over 20 s.", checkDuration),
+	}
+}
+
+const codeResult = `{"status": "ok", "ok": True, "type": "inference_result", "request_id": request_id,
+ "data": {"actions": chunk[0:1], "inference_latency_ms": elapsed_ms}}`
+
+// served judges whether the reply to a valid inference holds actions, at the call's level.
+func (c *call) served(o *checks.Outcome, what, fix string) bool {
+	level, v := c.kind.level(), c.said()
+	c.survived(o, what)
+	return c.in(o, func(fs *contract.Findings) {
+		const mend = "Put the actions in data, beside a true ok."
+		switch data := v.Get("data"); {
+		case !v.Get("ok").Exists():
+			fs.Missing(level, v, "ok", "a runner takes that for a refusal", mend).WithCode(codeResult)
+		case !c.ok():
+			fs.At(level, v.Get("ok"), "says that %s was refused%s", what, c.complaint()).WithFix(fix)
+		case !data.Exists():
+			fs.Missing(level, v, "data", "a runner reads the actions from it", mend).WithCode(codeResult)
+		case data.Kind() != wire.Map || spec.Has(data, "__ndarray__"):
+			fs.At(level, data, "must be a map that holds actions, not %s", data).WithFix(mend).WithCode(codeResult)
+		case !data.Get("actions").Exists():
+			fs.Missing(level, data, "actions", "a runner raises KeyError", mend)
+		}
+	})
+}
+
+func checkInferOK(e *evidence, o *checks.Outcome) {
+	if e.unconsented() {
+		o.In(e.servers[0].first.Body, func(fs *contract.Findings) {
+			fs.Warn(e.servers[0].Value.Get("model_type"), "is lingbot_va, so no inference was sent: it holds one episode, and a new one would end an evaluation in progress").
+				WithFix("When no evaluation is running, check again with --evict.")
+		})
+		return
+	}
+	unseen := !slices.ContainsFunc(e.calls, func(c *call) bool { return c.kind == kindInfer && c.reply != nil })
+	for _, c := range e.calls {
+		if c.kind == kindUnseen && c.said().Get("ok").Exists() && !c.ok() && replyKind(c.said()) != spec.Reset && unseen {
+			o.Skip(checks.SkipNoEvidence, "a request was refused%s: add its frame, to see whether it was valid", c.complaint())
+			break
+		}
+	}
+	count := e.each(o, "the reply to an inference", func(c *call) bool {
+		return c.kind == kindInfer && c.said().Exists() && c.served(o, "a valid inference",
+			"Mend the error that the message names. If the model needs more views or a state, declare num_camera_views, or choose its --benchmark.")
+	})
+	o.Pass("%s got actions", checks.Plural(count, "inference"))
+}
+
+func checkExtraKeys(e *evidence, o *checks.Outcome) {
+	const what = "an inference with the runners' extra keys"
+	e.each(o, what+", and its reply", func(c *call) bool {
+		if c.kind != kindExtraKeys {
+			// A cache hit never shows the keys to the model.
+			return spec.Has(c.Payload, "do_sample", "use_ddim", "num_ddim_steps", "cfg_scale") && c.actions != nil && !c.hit()
+		}
+		return c.arrived(o, what) && c.served(o, what, "Ignore the keys that the model does not know: take **kwargs.")
+	})
+	o.Pass("the runners' extra keys were accepted")
+}
+
+func checkAlias(e *evidence, o *checks.Outcome) {
+	const what = "a predict_action"
+	e.each(o, what+" and its reply", func(c *call) bool {
+		return c.kind == kindAlias && c.arrived(o, what) && c.served(o, what, `Handle "predict_action" as you handle "infer".`)
+	})
+	o.Pass("predict_action was served as infer is")
+}
+
+func checkLatency(e *evidence, o *checks.Outcome) {
+	const fix = "Send the model's time in milliseconds when it ran, and nil for a row from the cache."
+	e.each(o, wantActions, func(c *call) bool {
+		return c.result.Get("actions").Exists() && c.in(o, func(fs *contract.Findings) {
+			v := c.latency()
+			switch ms, finite := v.Finite(); {
+			case !v.Exists():
+				fs.Missing(contract.Warn, c.result, "inference_latency_ms", "the runners count every step as a cache hit, and report no latency", fix)
+			case c.hit() || finite && ms >= 0:
+			case c.ran() || v.Kind() == wire.Bool:
+				fs.Warn(v, "is %s, which is no duration: it spoils the average", v).WithFix(fix)
+			default:
+				fs.At(c.kind.level(), v, "must be a number or nil, not %s: the runners add it up", v).WithFix(fix).WithCode("float(elapsed_ms)")
+			}
+		})
+	})
+	o.Pass("each latency is a number, or nil for a cache hit")
+}
+
+func checkDuration(e *evidence, o *checks.Outcome) {
+	const callCap, keepalive = 5 * time.Second, 20 * time.Second
+	var slowest *call
+	var longest time.Duration
+	late := 0
+	count := e.each(o, wantLive, func(c *call) bool {
+		if !c.result.Exists() || c.request == nil || c.request.At.IsZero() || c.reply.At.IsZero() {
+			return false
+		}
+		took := c.reply.At.Sub(c.request.At)
+		if took > callCap {
+			late++
+		}
+		if slowest == nil || took > longest {
+			slowest, longest = c, took
+		}
+		return true
+	})
+	o.Pass("the slowest of %s took %d ms", checks.Plural(count, "inference"), longest.Milliseconds())
+	if late > 0 {
+		o.Add(slowest.reply.name(), contract.Finding{Level: contract.Warn,
+			Message: fmt.Sprintf("%s took %.1f s, and %d of %d took over 5 s: LIBERO and CALVIN give up on such a call by default", slowest.label(), longest.Seconds(), late, count),
+			Fix:     "Warm the model up before the port opens, or raise timeouts.policy_call_ms in the YAML."})
+	}
+	if longest > keepalive {
+		o.Add(slowest.reply.name(), contract.Finding{Level: contract.Warn,
+			Message: "that is also over 20 s: a server that answers no WebSocket ping meanwhile may lose the client to its keepalive, and past 40 s it will",
+			Fix:     "Run the model in a thread, so that the event loop can answer pings.", Code: "await asyncio.to_thread(policy.predict_action, **payload)"})
+	}
+}
+
+func requestCheck() check {
+	return define("lf.request.payload", "A captured request has a known type and version, the required keys with their types, and no key that collides with the server's own. "+
+		"One that the server is seen to refuse only warns: it may be wrong on purpose.",
+		"The mock takes any map, so a client that works against it can still fail on every real model.", checkRequests)
+}
+
+// checkRequests judges the client, in both dialects.
+func checkRequests(e *evidence, o *checks.Outcome) {
+	if e.live() {
+		o.Skip(checks.SkipNotApplicable, "the requests of a live run are hostcheck's own")
+		return
+	}
+	count := e.each(o, "a captured request", func(c *call) bool {
+		f := c.request
+		if f == nil {
+			return false
+		}
+		var unpacking contract.Findings
+		if f.Text {
+			unpacking.Add(contract.Finding{Level: contract.Fail, Message: "the request is a text frame, which the server cannot unpack", Fix: "Send msgpack in a binary frame."})
+		} else {
+			f.review(o, &unpacking)
+		}
+		refused := c.crashed() || c.said().Get("ok").Exists() && !c.ok()
+		for _, fs := range []*contract.Findings{&unpacking, &f.arrays.Keys, &f.arrays.Layout, &c.faults} {
+			if refused {
+				fs = atMost(contract.Warn, fs)
+				for _, finding := range fs.List {
+					finding.Message = "the server was right to refuse this request: " + finding.Message
+				}
+			}
+			o.Take(f.Body, fs)
+		}
+		return true
+	})
+	o.Pass("%s, as the stock client sends them", checks.Plural(count, "request"))
+}

@@ -1,0 +1,205 @@
+// Package loongforge holds the 42 checks of LoongForge's policy protocol, the
+// shorter list for its dialect openpi, and the driver that plays a runner.
+package loongforge
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
+)
+
+// The roles of documents, and of frames that have no other. Saved runs hold
+// all roles, so they never change.
+const (
+	roleMetadata = "metadata"
+	roleRequest  = "request"
+	roleReply    = "reply"
+	roleCrash    = "crash"
+	roleHealth   = "health"
+)
+
+// The roles of frames whose purpose their content does not show.
+const (
+	roleIsolation = "isolation-probe"
+	roleDisable   = "no-cache-probe"
+	roleExtraKeys = "extra-keys-probe"
+	roleStillOpen = "still-open-probe" // follows a refusal
+	roleCleanup   = "cleanup"
+)
+
+// The roles of sockets.
+const (
+	socketMain       = "main"
+	socketSpare      = "spare"       // replaces one that a probe cost
+	socketAfterFatal = "after-fatal" // shows that the server lives on
+	socketDialect    = "dialect"     // served only to tell the dialect
+	socketStarVLA    = "starvla"
+)
+
+// The phases of a live run, in order.
+const (
+	phaseConnect = "connect"
+	phaseCalls   = "calls"
+)
+
+const (
+	nameLoongForge = "loongforge"
+	nameOpenPI     = "openpi"
+)
+
+type check = checks.Check[*evidence]
+
+func define(id, rule, why string, run func(*evidence, *checks.Outcome)) check {
+	phase := phaseCalls
+	if strings.Contains(id, ".connect.") || strings.Contains(id, ".metadata.") {
+		phase = phaseConnect
+	}
+	return check{Info: checks.Info{ID: id, Rule: rule, Why: why, Phase: phase}, Run: run}
+}
+
+// Protocol is LoongForge's policy protocol 1.0.
+var Protocol = protocol(spec.LoongForge, &checks.Protocol{
+	Name: nameLoongForge, Title: "LoongForge policy server 1.0", Contract: "loongforge.policy/1.0",
+	SchemaFiles: map[string][]byte{"loongforge-policy.v1.schema.json": spec.Schema.Source()},
+}, slices.Concat(frameChecks("lf"), metadataChecks(), envelopeChecks(), inferChecks(), arrayChecks("lf"), actionChecks(),
+	cacheChecks(), errorChecks(), []check{requestCheck(), healthCheck()}, compatChecks()))
+
+// OpenPI is the protocol of openpi's WebsocketPolicyServer.
+var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "openpi policy server", Contract: "openpi.policy"}, openpiChecks())
+
+func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Protocol {
+	p.Schemes, p.Checks, p.Drive = []string{"ws", "wss"}, checks.Infos(list), drive
+	p.Recognise = func(body *checks.Body) string { return recognise(dialect, body) }
+	p.Adopt = func(t *checks.Transcript) bool { return adopt(dialect, t) }
+	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
+	return p
+}
+
+// choices are the options of this protocol, once they are known to be valid.
+type choices struct {
+	benchmark   *spec.Benchmark
+	observation *spec.Observation
+}
+
+func choose(o checks.Options) (choices, error) {
+	benchmark, errBenchmark := spec.FindBenchmark(o.Benchmark)
+	observation, errObservation := spec.FindObservation(o.Observation)
+	return choices{benchmark, observation}, cmp.Or(errBenchmark, errObservation, validRequest(o))
+}
+
+func validRequest(o checks.Options) error {
+	if o.Request == nil {
+		return nil
+	}
+	if o.Observation != "" {
+		return errors.New("give either --observation or --request-file, not both")
+	}
+	v, err := wire.Parse(wire.Msgpack, o.Request)
+	switch {
+	case err != nil:
+		return errors.New("--request-file must hold the msgpack bytes of one request frame: " + err.Error())
+	case v.Kind() != wire.Map:
+		return errors.New("--request-file must hold an observation, which is a map, not " + v.String())
+	case spec.Has(v, "server_timing", "protocol_version"):
+		return errors.New("--request-file holds a reply or a LoongForge message, not an openpi observation")
+	}
+	var keys contract.Findings
+	spec.ReviewKeys(&keys, v)
+	arrays := spec.OpenPI.ReviewArrays(v, v)
+	for _, f := range slices.Concat(keys.List, arrays.Keys.List, arrays.Layout.List) {
+		if f.Level == contract.Fail {
+			return errors.New("--request-file would crash any server: " + f.Message)
+		}
+	}
+	return nil
+}
+
+func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Report {
+	e := gather(dialect, t)
+	var report *checks.Report
+	switch {
+	case e.misuse != nil:
+		report = unjudged(list, checks.SkipBlocked, e.misuse.Error())
+	case e.starVLA:
+		report = unjudged(list, checks.SkipNotApplicable, "this is a starVLA server, which hostcheck recognises and does not judge: "+
+			"it has LoongForge's envelope with other requests and replies, so neither LoongForge's client nor openpi's can use it")
+		dialect = spec.StarVLA
+	default:
+		report = checks.Judge(list, t, e)
+		report.Error = cmp.Or(report.Error, e.wrongObservation())
+		e.explainSkips(report)
+		report.Advice = append(report.Advice, e.unusedOptions()...)
+	}
+	if slices.ContainsFunc(e.frames, func(f *frame) bool { return !f.Sent }) || e.starVLA {
+		report.Dialect = string(dialect)
+	}
+	return report
+}
+
+func unjudged(list []check, reason checks.SkipReason, why string) *checks.Report {
+	report := &checks.Report{Error: why, Advice: []checks.Advice{}}
+	for _, c := range list {
+		report.Checks = append(report.Checks, checks.Result{ID: c.ID, Status: checks.Skipped, SkipReason: reason, Message: "not judged", Findings: []checks.Finding{}})
+	}
+	return report
+}
+
+// unreached stands for the cause of a skip until every check has run, since
+// what ended a run may be found by a check further down the list.
+const unreached = "the run did not get this far"
+
+// lack skips a check that has no evidence. want is the saved input that would give it.
+func (e *evidence) lack(o *checks.Outcome, want string) {
+	switch {
+	case e.unconsented():
+		o.Skip(checks.SkipNoEvidence, "needs inference, which on lingbot_va needs --evict")
+	case e.live() || e.spoilt && want != wantLive:
+		o.Skip(checks.SkipPrerequisite, unreached)
+	default:
+		o.Skip(checks.SkipNoEvidence, "needs %s", want)
+	}
+}
+
+const (
+	wantLive     = "a live server"
+	wantMetadata = "the server's metadata frame"
+	wantActions  = "a reply that holds actions"
+)
+
+func (e *evidence) explainSkips(report *checks.Report) {
+	reason, cause := checks.SkipPrerequisite, unreached
+	failed := slices.IndexFunc(report.Checks, func(r checks.Result) bool { return r.Status == checks.Fail })
+	switch {
+	case report.Error != "" || slices.ContainsFunc(e.Sockets, func(s *checks.Socket) bool { return s.Failure.Ours() }):
+		reason, cause = checks.SkipBlocked, "hostcheck could not go on with the run"
+	case failed >= 0:
+		cause = report.Checks[failed].ID + " failed"
+	case !e.live():
+		reason, cause = checks.SkipNoEvidence, "the saved frames do not show it"
+	}
+	for i, r := range report.Checks {
+		if r.Message == unreached {
+			report.Checks[i].SkipReason, report.Checks[i].Message = reason, cause
+		}
+	}
+}
+
+// unusedOptions says so when an option belongs to the other dialect, which a user could not always know beforehand.
+func (e *evidence) unusedOptions() []checks.Advice {
+	var message string
+	switch {
+	case e.dialect == spec.OpenPI && e.benchmark != nil:
+		message = "--benchmark was not used: it is for LoongForge, and this is openpi, where --observation chooses the robot"
+	case e.dialect == spec.LoongForge && len(e.frames) > 0 && (e.observation != nil || e.Options.Request != nil):
+		message = "--observation and --request-file were not used: they are for openpi, and this is LoongForge, where --benchmark shapes the requests"
+	default:
+		return nil
+	}
+	return []checks.Advice{{ID: "option.unused", Message: message}}
+}

@@ -1,0 +1,135 @@
+package loongforge
+
+import (
+	"fmt"
+	"slices"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
+)
+
+func openpiChecks() []check {
+	return slices.Concat(frameChecks(nameOpenPI), []check{
+		define("openpi.infer.ok", "An observation gets a map that holds actions, with no envelope.", "Every example client reads result[\"actions\"].", checkBareActions),
+		define("openpi.infer.timing", "A reply has server_timing.infer_ms, and any time in server_timing or policy_timing is a number of at least 0.",
+			"The stock server always sends it, and the simple client prints statistics of it.", checkTiming),
+	}, arrayChecks(nameOpenPI), []check{
+		define("openpi.actions.shape", "The actions are an ndarray of shape [H,D].",
+			"Clients step through the first axis, and the chunk broker slices only ndarrays.", onActions("the actions are a chunk of rows", reviewChunk)),
+		define("openpi.actions.dim", "D is the same in every reply, and is 7 for a LIBERO observation, 8 for DROID and 14 for ALOHA.",
+			"The model's own output is padded to 32 columns, which the policy's output transform has to cut.", onActions("the width of the actions suits the observation", reviewRobotWidth)),
+		finiteCheck(nameOpenPI),
+		fatalCheck(nameOpenPI),
+		define("openpi.request.observation", "A captured request is a bare observation with arrays that decode, and has the keys that the policy asks for. One that the server is seen to refuse only warns.",
+			"openpi has no error reply: any mistake in a request ends the connection.", checkRequests),
+		define("openpi.health.status", "GET /healthz gives 200. Only the command can ask, with --health-port set to the server's own port.",
+			"The client does not need it, but readiness probes do.", checkHealth),
+	})
+}
+
+// reviewObservation finds what is wrong with a captured request. Its keys are
+// the policy's own affair, so only the server's traceback shows one to be missing.
+func (c *call) reviewObservation() {
+	f := c.request
+	if f.Role != roleRequest {
+		return // hostcheck's own
+	}
+	var missing string
+	if c.crashed() {
+		if key, input := spec.MissingKey(c.reply.Body.Data, f.value); input {
+			missing = key
+		}
+	}
+	switch {
+	case isEnvelope(f.value):
+		c.faults.Fail(f.value, "is a LoongForge envelope, which an openpi server takes for an observation").WithFix("Send the bare observation: openpi has no envelope, ping or reset.")
+	case missing != "":
+		c.faults.Missing(contract.Fail, f.value, missing, "the policy raises KeyError", "Send the keys that the policy's input transform reads.")
+	case f.arrays.Count == 0 && !f.printed:
+		c.faults.Warn(f.value, "holds no packed array, so it has no image and no state").WithFix("Send images and state as numpy arrays, packed with openpi_client.msgpack_numpy.")
+	}
+}
+
+// unsuited names the key for lack of which the policy refused hostcheck's own
+// observation. That is no fault of the server. When nobody chose the
+// observation, any key that it lacks may be one of the policy's inputs.
+func (e *evidence) unsuited(c *call) string {
+	if e.dialect != spec.OpenPI || !e.live() || c.kind != kindInfer || !c.crashed() || c != c.calls[0] {
+		return ""
+	}
+	if key, input := spec.MissingKey(c.reply.Body.Data, c.request.value); input || e.observation == nil && e.Options.Request == nil {
+		return key
+	}
+	return ""
+}
+
+func (e *evidence) wrongObservation() string {
+	for _, c := range e.calls {
+		if key := e.unsuited(c); key != "" {
+			sent := "the captured request"
+			if observation := spec.ObservationOf(c.request.value); e.Options.Request == nil && observation != nil {
+				sent = "the " + observation.Title + " observation"
+			}
+			return fmt.Sprintf("the policy wants the key %s, which %s lacks: choose its --observation (libero, droid or aloha), or give a --request-file", wire.Quote(key), sent)
+		}
+	}
+	return ""
+}
+
+func checkBareActions(e *evidence, o *checks.Outcome) {
+	count := e.each(o, "the reply to an observation", func(c *call) bool {
+		return c.result.Exists() && c.in(o, func(fs *contract.Findings) {
+			fix := `Answer {"actions": chunk}.`
+			if isReply(c.result) {
+				fix += " This reply is a LoongForge envelope: check such a server as the contract loongforge."
+			}
+			if !c.result.Get("actions").Exists() {
+				fs.Missing(contract.Fail, c.result, "actions", "the client raises KeyError", fix)
+			}
+		})
+	})
+	o.Pass("%s got actions", checks.Plural(count, "observation"))
+}
+
+func checkTiming(e *evidence, o *checks.Outcome) {
+	const fix = `Send "server_timing": {"infer_ms": …}, in milliseconds.`
+	e.each(o, wantActions, func(c *call) bool {
+		return c.result.Get("actions").Exists() && c.in(o, func(fs *contract.Findings) {
+			if timing := c.result.Get("server_timing"); !timing.Exists() {
+				fs.Missing(contract.Warn, c.result, "server_timing", "the stock server always sends it", fix, "policy_timing")
+			} else if !timing.Get("infer_ms").Exists() {
+				fs.Warn(timing, "has no infer_ms, which the stock server always sends").WithFix(fix)
+			}
+			for _, name := range []string{"server_timing", "policy_timing"} {
+				for _, v := range c.result.Get(name).Entries() {
+					if ms, finite := spec.Scalar(v).Finite(); !finite || ms < 0 {
+						fs.Warn(v, "is %s, which is no duration", v).WithFix(fix)
+					}
+				}
+			}
+		})
+	})
+	o.Pass("each reply says how long inference took")
+}
+
+func reviewChunk(c *call, fs *contract.Findings) {
+	switch a := c.actions; {
+	case len(a.Shape) != 2:
+		fs.Fail(a.Value, "has the shape %s, not [H,%d]: a client takes each item of the first axis for one step's action", a, a.Width()).
+			WithFix("Send the whole chunk, with no batch axis.").WithCode("actions.reshape(-1, actions.shape[-1])")
+	case a.DType == "" && !c.reply.printed:
+		fs.Fail(a.Value, "is a plain list, not an ndarray: the chunk broker would pass on all of it as one step, and the example clients call numpy's methods on it").
+			WithFix("Send a numpy array, packed with openpi_client.msgpack_numpy.").WithCode("np.asarray(actions)")
+	}
+}
+
+func reviewRobotWidth(c *call, fs *contract.Findings) {
+	if observation := spec.ObservationOf(c.Value); observation != nil && observation.Width != c.actions.Width() {
+		fs.Warn(c.actions.Value, "is %d wide, and a %s robot takes %d", c.actions.Width(), observation.Title, observation.Width).
+			WithFix(fmt.Sprintf("Cut the model's padding off with actions[:, :%d].", observation.Width))
+	} else if observation == nil && c.actions.Width() != c.server.width {
+		reviewWidth(c, fs)
+	}
+}

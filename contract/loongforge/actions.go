@@ -1,0 +1,248 @@
+package loongforge
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"hostcheck/contract"
+	"hostcheck/contract/ndarray"
+	"hostcheck/contract/wire"
+)
+
+// Actions is the numbers of a reply, as np.asarray would read them. It holds no copy of them.
+type Actions struct {
+	Value wire.Value
+	// Shape has at least one size, and no zero.
+	Shape []int64
+	// DType is numpy's name for a packed array's type, and empty for a plain list.
+	DType string
+
+	dialect Dialect
+}
+
+const codeActions = "np.asarray(actions, dtype=np.float32)"
+
+// ReadActions reads a reply's actions. It gives nil, with a finding, unless
+// they are a nonempty block of numbers. A packed array that does not decode
+// gives nil alone, since [Dialect.ReviewArrays] reports it.
+func (d Dialect) ReadActions(fs *contract.Findings, v wire.Value) *Actions {
+	shape, ok := d.measure(fs, v)
+	a := &Actions{Value: v, Shape: shape, dialect: d}
+	switch {
+	case !ok:
+		return nil
+	case len(shape) == 0:
+		fs.Fail(v, "is a single number, not rows of actions: the client cannot index it").WithFix("Send an array of shape [rows, D].")
+		return nil
+	case slices.Contains(shape, 0):
+		fs.Fail(v, "is empty, of shape %s: the client has no action to take", a).WithFix("Send at least one row.")
+		return nil
+	}
+	if packed, isPacked := d.unpack(v); isPacked {
+		a.DType = packed.DType
+	}
+	return a
+}
+
+func (d Dialect) measure(fs *contract.Findings, v wire.Value) ([]int64, bool) {
+	switch v.Kind() {
+	case wire.Int, wire.Float, wire.Bool:
+		return nil, true
+	case wire.Array:
+		return d.measureList(fs, v)
+	}
+	if _, packed := ndarray.Read(v); packed {
+		a, decodes := d.unpack(v)
+		_, _, numeric := a.Reader()
+		if decodes && !numeric {
+			fs.Fail(v, "is an array of %s, not of real numbers: the client cannot act on it", a).WithFix("Convert it to float32.").WithCode(codeActions)
+		}
+		return a.Shape, decodes && numeric
+	}
+	what := v.String()
+	if isPickle(v.Bytes()) {
+		what = "a pickle, which hostcheck never loads"
+	}
+	fs.Fail(v, "must hold numbers, not %s: the client cannot act on it", what).WithFix("Send one packed array of numbers.").WithCode(codePack)
+	return nil, false
+}
+
+func (d Dialect) measureList(fs *contract.Findings, v wire.Value) ([]int64, bool) {
+	if rows, width, ok := v.Matrix(); ok {
+		return []int64{int64(rows), int64(width)}, true
+	}
+	var first []int64
+	for i, item := range v.Items() {
+		shape, ok := d.measure(fs, item)
+		if !ok {
+			return nil, false
+		}
+		if i == 0 {
+			first = shape
+		} else if !slices.Equal(shape, first) {
+			fs.Fail(item, "has shape %s, and the first has %s: numpy refuses ragged rows", &Actions{Shape: shape}, &Actions{Shape: first}).
+				WithFix("Give every row the same width.")
+			return nil, false
+		}
+	}
+	return append([]int64{int64(v.Len())}, first...), true
+}
+
+// String is the shape, as in "[1,7]".
+func (a *Actions) String() string { return strings.ReplaceAll(fmt.Sprint(a.Shape), " ", ",") }
+
+// Width is D, the last size.
+func (a *Actions) Width() int { return int(a.Shape[len(a.Shape)-1]) }
+
+// Rows is the product of the other sizes.
+func (a *Actions) Rows() int {
+	rows := 1
+	for _, n := range a.Shape[:len(a.Shape)-1] {
+		rows *= int(n)
+	}
+	return rows
+}
+
+// cell is one number, and where its bytes lie.
+type cell struct {
+	number float64
+	span   wire.Span
+}
+
+func (d Dialect) cells(v wire.Value, yield func(cell) bool) bool {
+	switch v.Kind() {
+	case wire.Array:
+		for _, item := range v.Items() {
+			if !d.cells(item, yield) {
+				return false
+			}
+		}
+	case wire.Map:
+		a, _ := d.unpack(v)
+		count, at, _ := a.Reader()
+		data, size := part(v, "data"), a.ItemSize()
+		start := data.Span().End() - len(data.Bytes())
+		for i := range count {
+			if !yield(cell{at(i), wire.Span{Offset: start + i*size, Length: size}}) {
+				return false
+			}
+		}
+	default:
+		number, _ := v.Float()
+		if v.IsTrue() {
+			number = 1
+		}
+		return yield(cell{number, v.Span()})
+	}
+	return true
+}
+
+// Table copies the first rows and columns.
+func (a *Actions) Table(maxRows, maxColumns int) [][]float64 {
+	var table [][]float64
+	i, width := 0, a.Width()
+	a.dialect.cells(a.Value, func(c cell) bool {
+		row, column := i/width, i%width
+		if row == maxRows {
+			return false
+		}
+		if i++; column == 0 {
+			table = append(table, nil)
+		}
+		if column < maxColumns {
+			table[row] = append(table[row], c.number)
+		}
+		return true
+	})
+	return table
+}
+
+// ReviewFinite reports the first number that is NaN or infinite, with a count
+// of the rest. LoongForge's runners convert to float32 first.
+func (a *Actions) ReviewFinite(fs *contract.Findings) {
+	limit := math.MaxFloat64
+	if a.dialect == LoongForge {
+		limit = math.MaxFloat32
+	}
+	var first cell
+	i, index, bad := 0, 0, 0
+	a.dialect.cells(a.Value, func(c cell) bool {
+		if !(math.Abs(c.number) <= limit) {
+			if bad++; bad == 1 {
+				first, index = c, i
+			}
+		}
+		i++
+		return true
+	})
+	if bad == 0 {
+		return
+	}
+	found := fmt.Sprint(first.number)
+	if math.Abs(first.number) <= math.MaxFloat64 {
+		found += ", which is infinite as a float32,"
+	}
+	f := fs.Fail(a.Value, "has %s in row %d, column %d (%d of %d numbers are not finite): the robot would be sent it", found, index/a.Width(), index%a.Width(), bad, i).
+		WithFix("Look for a zero standard deviation in the dataset statistics, or an overflow in half precision.")
+	f.Span, f.Found = first.span, fmt.Sprint(first.number)
+}
+
+// Rotations is how a decoder reads the two 3-vectors of a 6D rotation.
+type Rotations struct {
+	// Starts are the first columns of the rotations, one for each arm.
+	Starts []int
+	// A rotation is sound if it is so in any layout that is set. Concatenated is
+	// a a a b b b, and interleaved is a b a b a b.
+	Concatenated, Interleaved bool
+}
+
+// independent reports whether two vectors span a plane. NaN is left to ReviewFinite.
+func independent(ax, ay, az, bx, by, bz float64) bool {
+	const tolerance = 1e-6 // of the sine, which float32 cannot resolve further
+	cx, cy, cz := ay*bz-az*by, az*bx-ax*bz, ax*by-ay*bx
+	lengths := (ax*ax + ay*ay + az*az) * (bx*bx + by*by + bz*bz)
+	return math.IsInf(lengths, 0) || !(cx*cx+cy*cy+cz*cz <= tolerance*tolerance*lengths)
+}
+
+// ReviewRotations reports the first rotation that a decoder cannot make a matrix of.
+func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
+	var six [6]float64
+	var from wire.Span
+	i, width := -1, a.Width()
+	a.dialect.cells(a.Value, func(c cell) bool {
+		i++
+		for _, start := range r.Starts {
+			at := i%width - start
+			if at < 0 || at > 5 {
+				continue
+			}
+			if six[at] = c.number; at == 0 {
+				from = c.span
+			}
+			if at < 5 {
+				continue
+			}
+			concatenated := independent(six[0], six[1], six[2], six[3], six[4], six[5])
+			interleaved := independent(six[0], six[2], six[4], six[1], six[3], six[5])
+			if r.Concatenated && concatenated || r.Interleaved && interleaved {
+				continue
+			}
+			f := fs.Fail(a.Value, "has %.3g in row %d, columns %d to %d, which are not two independent vectors: the decoder cannot make a rotation of them", six, i/width, start, start+5)
+			f.Span, f.Fix = wire.Span{Offset: from.Offset, Length: c.span.End() - from.Offset}, layoutFix(concatenated, interleaved)
+			return false
+		}
+		return true
+	})
+}
+
+func layoutFix(concatenated, interleaved bool) string {
+	switch {
+	case concatenated:
+		return "Interleave the two columns of the matrix, as this benchmark's decoder reads them: R00 R01 R10 R11 R20 R21."
+	case interleaved:
+		return "Send one column of the matrix after the other, as this benchmark's decoder reads them: R00 R10 R20 R01 R11 R21."
+	}
+	return "Send the first two columns of the rotation matrix. No rotation is the identity's columns, not zeros."
+}

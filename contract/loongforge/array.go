@@ -1,0 +1,194 @@
+package loongforge
+
+import (
+	"slices"
+
+	"hostcheck/contract"
+	"hostcheck/contract/ndarray"
+	"hostcheck/contract/wire"
+)
+
+const (
+	marker  = string(ndarray.Marked)
+	maxRank = 64 // numpy's own
+
+	codePack = `{b"__ndarray__": True, b"dtype": str(a.dtype), b"shape": a.shape, b"data": a.tobytes()}`
+)
+
+func part(v wire.Value, name string) wire.Value {
+	_, value := v.Entry(wire.Bytes, name)
+	return value
+}
+
+// Pack makes the map of an array as the dialect's own packer does. dtype is in that packer's spelling.
+func (d Dialect) Pack(dtype string, shape []int, data []byte) wire.Object {
+	if d == OpenPI {
+		return wire.Obj([]byte(marker), true, []byte("data"), data, []byte("dtype"), dtype, []byte("shape"), shape)
+	}
+	return wire.Obj([]byte(marker), true, []byte("dtype"), dtype, []byte("shape"), shape, []byte("data"), data)
+}
+
+// Arrays is what a message's packed arrays come to.
+type Arrays struct {
+	Count int
+	// Keys has the faults of their form, and Layout those of their content.
+	Keys, Layout contract.Findings
+}
+
+// ReviewArrays judges the packed arrays at every depth of a message. One that
+// the decoder leaves as a map fails only inside a value that is needed.
+func (d Dialect) ReviewArrays(message wire.Value, needed ...wire.Value) *Arrays {
+	arrays := &Arrays{}
+	walk(message, func(v wire.Value) bool {
+		if v.Kind() != wire.Map {
+			return v.Kind() == wire.Array
+		}
+		a, packed := ndarray.Read(v)
+		if !packed {
+			return true
+		}
+		arrays.Count++
+		if part(v, marker).Exists() {
+			if hasParts(&arrays.Keys, v) {
+				d.decode(&arrays.Layout, v)
+			}
+			return false
+		}
+		level, span := contract.Warn, v.Span()
+		if slices.ContainsFunc(needed, func(n wire.Value) bool { return n.Span().Offset <= span.Offset && span.End() <= n.Span().End() }) {
+			level = contract.Fail
+		}
+		arrays.Keys.At(level, v, "%s: the decoder leaves it a map, which is no array to whoever reads it", foreignForm(a)).
+			WithFix("Pack a numeric array as a map with these four bin keys.").WithCode(codePack)
+		return false
+	})
+	return arrays
+}
+
+func foreignForm(a ndarray.Array) string {
+	switch {
+	case a.Codec == ndarray.Marked:
+		return "has str keys, and a packed array's keys must be bin"
+	case a.DType == "object":
+		return "is a pickled array in the nd form of the PyPI package msgpack-numpy (hostcheck never loads a pickle)"
+	case a.Codec == ndarray.MsgpackNumpy:
+		return "is in the nd form of the PyPI package msgpack-numpy, which is not this protocol's encoding"
+	}
+	return "holds the bytes of np.save, which is not this protocol's encoding"
+}
+
+func hasParts(fs *contract.Findings, v wire.Value) bool {
+	before := fs.Count()
+	for _, name := range []string{"dtype", "shape", "data"} {
+		if part(v, name).Exists() {
+			continue
+		}
+		aside := ""
+		if v.Get(name).Exists() {
+			aside = " (it is there as a str key)"
+		}
+		fs.Fail(v, "lacks the bin key b'%s'%s: the decoder raises KeyError", name, aside).WithFix("Send all four keys as bin.").WithCode(codePack)
+	}
+	return fs.Count() == before
+}
+
+// decode reads a marked array as the dialect's decoder does. The result has
+// exactly the shape and bytes that numpy would give it.
+func (d Dialect) decode(fs *contract.Findings, v wire.Value) (ndarray.Array, bool) {
+	a, _ := ndarray.Read(v)
+	dtype, data := part(v, "dtype"), part(v, "data")
+	switch {
+	case a.DType == "object":
+		what := "pointers into the sender's memory"
+		if isPickle(a.Data) {
+			what = "a pickle, which hostcheck never loads"
+		}
+		fs.Fail(dtype, "is %s, so the data is %s: the decoder cannot read an array of objects", dtype, what).
+			WithFix("Convert it to numbers first. Ragged rows, or None among them, make an object array.").WithCode("np.asarray(a, dtype=np.float32)")
+	case a.ItemSize() == 0:
+		fs.Fail(dtype, "is %s, which is no dtype that numpy can read from bytes: the decoder raises", dtype).
+			WithFix("Convert to float32, and send numpy's name for the type.").WithCode("tensor.float().cpu().numpy()")
+	case data.Kind() != wire.Bytes:
+		fs.Fail(data, "must be bin, not %s: the decoder raises", data).
+			WithFix("Send the raw bytes, with use_bin_type=True, and not as base64 or a list.").WithCode(codePack)
+	default:
+		var open int
+		if a.Shape, open = d.readShape(fs, part(v, "shape")); a.Shape != nil {
+			return a, d.fit(fs, &a, open, data)
+		}
+	}
+	return a, false
+}
+
+// readShape gives the sizes, or nil, and the index of the one size left for numpy to work out, or -1.
+func (d Dialect) readShape(fs *contract.Findings, v wire.Value) (shape []int64, open int) {
+	const fix = "Send the array's own shape, as a list of integers."
+	sizes := []wire.Value{v} // numpy takes a lone integer too
+	if v.Kind() == wire.Array && v.Len() <= maxRank {
+		sizes = sizes[:0]
+		for _, size := range v.Items() {
+			sizes = append(sizes, size)
+		}
+	}
+	shape, open = []int64{}, -1
+	for i, size := range sizes {
+		n, isInt := size.Int()
+		switch {
+		case size.Kind() == wire.Int && !isInt:
+			fs.Fail(size, "is %s, which overflows: the decoder raises", size).WithFix(fix)
+			return nil, -1
+		case !isInt:
+			fs.Fail(v, "must be a list of up to %d integers, not %s: the decoder raises", maxRank, v).WithFix(fix)
+			return nil, -1
+		case n < 0 && (open >= 0 || d == OpenPI && (n != -1 || len(sizes) > 1)):
+			fs.Fail(size, "is negative, and numpy cannot work it out: the decoder raises").WithFix(fix)
+			return nil, -1
+		case n < 0:
+			open, n = i, 1
+		}
+		shape = append(shape, n)
+	}
+	return shape, open
+}
+
+// fit compares the shape with the bytes.
+func (d Dialect) fit(fs *contract.Findings, a *ndarray.Array, open int, data wire.Value) bool {
+	const fix = "Take shape, dtype and bytes from the same array, after the last conversion."
+	need, empty := float64(a.ItemSize()), false
+	for _, n := range a.Shape {
+		need, empty = need*float64(max(n, 1)), empty || n == 0
+	}
+	if need >= 1<<63 {
+		fs.Fail(data, "has %d bytes, and the size of %s overflows: the decoder raises", len(a.Data), a).WithFix(fix)
+		return false
+	}
+	size, have := int64(need), int64(len(a.Data))
+	switch {
+	case open >= 0 && (empty || have%size != 0):
+		fs.Fail(data, "has %d bytes, from which numpy cannot work out the shape's negative size: the decoder raises", have).WithFix(fix)
+		return false
+	case open >= 0:
+		a.Shape[open], size = have/size, have
+	case empty:
+		size = 0
+	}
+	switch {
+	case have == size:
+	case have > size && d == OpenPI:
+		fs.Warn(data, "has %d bytes, and %s needs only %d: the decoder drops the rest in silence, so the dtype may be wrong", have, a, size).WithFix(fix)
+		a.Data = a.Data[:size]
+	default:
+		fs.Fail(data, "has %d bytes, but %s needs %d: the decoder raises", have, a, size).WithFix(fix).WithCode(codePack)
+		return false
+	}
+	return true
+}
+
+// unpack reads v if the dialect's decoder makes an array of it.
+func (d Dialect) unpack(v wire.Value) (ndarray.Array, bool) {
+	var ignored contract.Findings
+	if !part(v, marker).Exists() || !hasParts(&ignored, v) {
+		return ndarray.Array{}, false
+	}
+	return d.decode(&ignored, v)
+}

@@ -1,0 +1,74 @@
+// Package loongforge is what LoongForge's policy protocol 1.0 says, and what
+// its stock client and runners need: messages, our JSON Schema for them, and
+// rules. openpi is a dialect of it, with the same frames, arrays and actions.
+package loongforge
+
+import (
+	_ "embed"
+
+	"hostcheck/contract"
+	"hostcheck/contract/wire"
+)
+
+// Version is the protocol_version of every message that has one.
+const Version = "1.0"
+
+//go:embed loongforge-policy.v1.schema.json
+var schemaFile []byte
+
+// Schema defines the metadata and the envelopes.
+var Schema = contract.NewSchema(schemaFile)
+
+// Dialect is a family of servers that send msgpack over a WebSocket and speak first.
+type Dialect string
+
+// The dialects.
+const (
+	LoongForge Dialect = "LoongForge"
+	OpenPI     Dialect = "openpi"
+	StarVLA    Dialect = "starVLA"
+)
+
+// Has reports whether a map has any of the keys, as str or as bin.
+func Has(v wire.Value, names ...string) bool {
+	for key := range v.Entries() {
+		for _, name := range names {
+			if string(key.Bytes()) == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Identify tells the dialect from a server's first frame. When it is not sure,
+// the answer to a ping decides. What is no map belongs to no dialect.
+func Identify(first wire.Value) (dialect Dialect, sure bool) {
+	switch {
+	case first.Kind() != wire.Map:
+		return "", true
+	case Has(first, "protocol_version"):
+		return LoongForge, true
+	case first.Get("env").Text() == "starvla_policy_server" || Has(first, "training_data_mix", "eval_image_contract"):
+		return StarVLA, true
+	case first.Get("framework").Text() == "loongforge" || Has(first, "action_unnormalization") || first.Get("env").Text() == mockEnv:
+		return LoongForge, true
+	case Has(first, "action_chunk_size", "available_unnorm_keys"):
+		return LoongForge, false
+	}
+	return OpenPI, first.Len() == 0 || Has(first, "reset_pose")
+}
+
+// Truthy is Python's truth of a decoded value, by which the runners read ok.
+func Truthy(v wire.Value) bool {
+	switch v.Kind() {
+	case wire.Bool:
+		return v.IsTrue()
+	case wire.Int, wire.Float:
+		number, _ := v.Float()
+		return number != 0
+	case wire.Array, wire.Map:
+		return v.Len() > 0
+	}
+	return len(v.Bytes()) > 0
+}

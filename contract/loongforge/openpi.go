@@ -1,0 +1,89 @@
+package loongforge
+
+import (
+	"fmt"
+	"strings"
+
+	"hostcheck/contract/wire"
+)
+
+// Observation is the input of one of openpi's stock policies.
+type Observation struct {
+	// Name is what --observation takes.
+	Name, Title string
+	// Width is D of the policy's actions.
+	Width int
+	// Images and States are keys. A state has its length.
+	Images []string
+	States []State
+	// Nested puts the images, channels first, in a map under "images".
+	Nested bool
+}
+
+// State is a vector of an observation.
+type State struct {
+	Key    string
+	Length int
+}
+
+var observations = []Observation{
+	{"libero", "LIBERO", 7, []string{"observation/image", "observation/wrist_image"}, []State{{"observation/state", 8}}, false},
+	{"droid", "DROID", 8, []string{"observation/exterior_image_1_left", "observation/wrist_image_left"},
+		[]State{{"observation/joint_position", 7}, {"observation/gripper_position", 1}}, false},
+	{"aloha", "ALOHA", 14, []string{"cam_high", "cam_low", "cam_left_wrist", "cam_right_wrist"}, []State{{"state", 14}}, true},
+}
+
+// FindObservation looks an observation up by its name, in any case. "" gives nil.
+func FindObservation(name string) (*Observation, error) {
+	for _, o := range observations {
+		if strings.EqualFold(o.Name, strings.TrimSpace(name)) {
+			return &o, nil
+		}
+	}
+	if name == "" {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("--observation must be libero, droid or aloha, not %s", wire.Quote(name))
+}
+
+// ObservationOf finds the stock observation that a request is, by its first image and its states. It may be nil.
+func ObservationOf(request wire.Value) *Observation {
+	for _, o := range observations {
+		images := request
+		if o.Nested {
+			images = request.Get("images")
+		}
+		matches := images.Get(o.Images[0]).Exists()
+		for _, state := range o.States {
+			a, _ := OpenPI.unpack(request.Get(state.Key))
+			matches = matches && len(a.Shape) == 1 && a.Shape[0] == int64(state.Length)
+		}
+		if matches {
+			return &o
+		}
+	}
+	return nil
+}
+
+// MissingKey reads the key of a traceback that ends in a KeyError, if the
+// request lacks it. input reports whether the key is plainly one of an observation.
+func MissingKey(traceback []byte, request wire.Value) (key string, input bool) {
+	last := LastLine(traceback)
+	quoted, found := strings.CutPrefix(string(traceback[last.Offset:last.End()]), "KeyError: ")
+	key = strings.Trim(quoted, `'"`)
+	if !found || !IsTraceback(traceback) || request.Get(key).Exists() || request.Get("images", key).Exists() {
+		return "", false
+	}
+	for _, word := range []string{"observation", "image", "cam_", "state", "prompt"} {
+		input = input || strings.HasPrefix(key, word)
+	}
+	return key, input
+}
+
+// Scalar is the number inside a packed numpy scalar, or else v itself.
+func Scalar(v wire.Value) wire.Value {
+	if part(v, "__npgeneric__").Exists() {
+		return part(v, "data")
+	}
+	return v
+}

@@ -1,0 +1,170 @@
+// Package loongforge is the reference server of LoongForge's policy protocol
+// and of openpi's, with their named faults.
+package loongforge
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+	"slices"
+	"sync"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
+	"hostcheck/internal/refhost"
+)
+
+// Reference is an xvla server, which is the one model that every benchmark has a decoder for.
+var Reference = reference(spec.LoongForge, faults, examples, func(o *checks.Options) {
+	if o.Benchmark == "" {
+		o.Benchmark = "libero"
+	}
+})
+
+// OpenPI is an openpi server whose policy takes any of the three stock observations.
+var OpenPI = reference(spec.OpenPI, openpiFaults, openpiExamples, func(*checks.Options) {})
+
+func reference(dialect spec.Dialect, list func() []fault, examples func() []refhost.Example, tune func(*checks.Options)) refhost.Reference {
+	faults := list()
+	r := refhost.Reference{Examples: examples}
+	for _, f := range faults {
+		r.Faults = append(r.Faults, f.Fault)
+	}
+	r.Tune = func(o *checks.Options) {
+		o.Deep, o.HealthPort = true, 10094
+		tune(o)
+	}
+	r.New = func(config refhost.Config) refhost.Host {
+		h := newHost(dialect)
+		if i := slices.IndexFunc(faults, func(f fault) bool { return f.Name == config.Fault }); i >= 0 {
+			h.fault = faults[i]
+		}
+		return refhost.Host{HTTP: h, Dialer: h}
+	}
+	return r
+}
+
+type host struct {
+	fault
+	dialect spec.Dialect
+	mutex   sync.Mutex
+	cache   map[string]*cached
+	runs    int
+}
+
+func newHost(dialect spec.Dialect) *host { return &host{dialect: dialect, cache: map[string]*cached{}} }
+
+// RoundTrip is the health route, which shares the WebSocket's port.
+func (h *host) RoundTrip(_ context.Context, request *checks.Request) (*checks.Response, error) {
+	switch {
+	case refhost.Path(request) != "/healthz":
+		return refhost.RawReply(404, "text/plain", []byte("This is a WebSocket server. Only /healthz is plain HTTP.\n")), nil
+	case h.Name == "unhealthy":
+		return refhost.RawReply(503, "text/plain", []byte("loading\n")), nil
+	case h.dialect == spec.OpenPI:
+		return refhost.RawReply(200, "text/plain", []byte("OK\n")), nil
+	}
+	return refhost.Reply(200, wire.JSON, wire.Obj("ready", true, "ckpt_path", checkpoint)), nil
+}
+
+// Dial opens a connection, on which the server speaks first.
+func (h *host) Dial(context.Context, string) (checks.Conn, error) {
+	greeting := []output{packed(h.declare())}
+	switch h.Name {
+	case "wants-credentials":
+		return nil, &checks.Failure{Kind: checks.Unreachable, Message: "the handshake got HTTP 403, not 101"}
+	case "silent":
+		greeting = nil
+	}
+	return newConn(greeting, h.serve), nil
+}
+
+// exchange is a request, and the reply that the sound server would give.
+type exchange struct {
+	spec.Request
+	reply wire.Object
+}
+
+func (h *host) serve(data []byte, text bool) []output {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	v, err := wire.Parse(wire.Msgpack, data)
+	var keys contract.Findings
+	spec.ReviewKeys(&keys, v)
+	if text || err != nil || v.Kind() != wire.Map || keys.Failed() || h.dialect.ReviewArrays(v).Layout.Failed() {
+		if h.Name == "closes-without-traceback" {
+			return []output{closing(1011)}
+		}
+		return crash("ValueError: the frame is not one msgpack map with arrays that decode")
+	}
+	x := exchange{Request: spec.ReadRequest(v)}
+	var exception string
+	if h.dialect == spec.OpenPI {
+		x.reply, exception = h.act(v)
+	} else {
+		x.reply, exception = h.route(x.Request)
+	}
+	if exception != "" {
+		return crash(exception)
+	}
+	if h.send != nil {
+		if outputs := h.send(x); outputs != nil {
+			return outputs
+		}
+	}
+	return []output{packed(x.reply)}
+}
+
+// chunk is a smooth reach. From 10 columns on, each arm is a position, a 6D
+// rotation and a gripper. The rotation is oblique, so it is sound in both layouts.
+func (h *host) chunk(rows, width int) [][]float64 {
+	chunk := make([][]float64, rows)
+	for i := range chunk {
+		t := float64(i)/float64(rows) + float64(h.runs%8)/8
+		sinA, cosA := math.Sincos(0.4 + 0.3*t)
+		sinB, cosB := math.Sincos(0.3 + 0.2*t)
+		arm := []float64{0.3 + 0.2*t, 0.15 * math.Sin(3*t), 0.4 - 0.2*t*t, cosA * cosB, sinA * cosB, -sinB, -sinA, cosA, 0, 1 / (1 + math.Exp(12*(0.7-t)))}
+		if width%10 != 0 {
+			arm = []float64{arm[0], arm[1], arm[2], 0.1 * sinA, -0.1 * sinB, 0.2 * t, arm[9]}
+		}
+		for column := range width {
+			chunk[i] = append(chunk[i], arm[column%len(arm)]*(1-0.25*float64(column/len(arm))))
+		}
+		if h.row != nil {
+			h.row(chunk[i])
+		}
+	}
+	h.runs++
+	return chunk
+}
+
+func (h *host) pack(rows [][]float64) any {
+	if h.actions != nil {
+		return h.actions(h.dialect, rows)
+	}
+	return float32s(h.dialect, rows)
+}
+
+func float32s(dialect spec.Dialect, rows [][]float64) wire.Object {
+	var data []byte
+	for _, number := range slices.Concat(rows...) {
+		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(number)))
+	}
+	dtype := "float32"
+	if dialect == spec.OpenPI {
+		dtype = "<f4"
+	}
+	return dialect.Pack(dtype, []int{len(rows), len(rows[0])}, data)
+}
+
+// act is the openpi policy.
+func (h *host) act(request wire.Value) (reply wire.Object, exception string) {
+	observation := spec.ObservationOf(request)
+	if observation == nil {
+		return nil, "KeyError: 'observation/state'"
+	}
+	return wire.Obj("actions", h.pack(h.chunk(10, observation.Width)),
+		"policy_timing", wire.Obj("infer_ms", latencyMs), "server_timing", wire.Obj("infer_ms", latencyMs)), ""
+}
