@@ -104,7 +104,7 @@ func (c *conversation) answer(f *frame) {
 	case earlier.reply.value.Get("request_id").Text() != id:
 		c.surplus, earlier.reply = append(c.surplus, earlier.reply), f
 		return
-	case bytes.Equal(earlier.reply.Body.Data, f.Body.Data):
+	case bytes.Equal(earlier.reply.Body.Data, f.Body.Data) || wire.Diff(earlier.reply.value, f.value) == nil:
 		c.surplus = append(c.surplus, f)
 		return
 	}

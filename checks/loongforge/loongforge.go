@@ -75,6 +75,10 @@ var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "op
 
 func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Protocol {
 	p.Schemes, p.Checks, p.Drive = []string{"ws", "wss"}, checks.Infos(list), drive
+	p.Advice = []checks.Info{{
+		ID: unusedID(dialect), Rule: "An option of the other dialect was given, and had no effect.",
+		Why: "A ws URL does not show its dialect, and a run that ignored the option in silence would seem to have checked it.",
+	}}
 	p.Recognise = func(body *checks.Body) string { return recognise(dialect, body) }
 	p.Adopt = func(t *checks.Transcript) bool { return adopt(dialect, t) }
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
@@ -190,6 +194,13 @@ func (e *evidence) explainSkips(report *checks.Report) {
 	}
 }
 
+func unusedID(dialect spec.Dialect) string {
+	if dialect == spec.OpenPI {
+		return "openpi.option.unused"
+	}
+	return "lf.option.unused"
+}
+
 // unusedOptions says so when an option belongs to the other dialect, which a user could not always know beforehand.
 func (e *evidence) unusedOptions() []checks.Advice {
 	var message string
@@ -201,5 +212,5 @@ func (e *evidence) unusedOptions() []checks.Advice {
 	default:
 		return nil
 	}
-	return []checks.Advice{{ID: "option.unused", Message: message}}
+	return []checks.Advice{{ID: unusedID(e.dialect), Message: message}}
 }
