@@ -3,50 +3,148 @@ package modelhost
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/contract/wire"
+	spec "hostcheck/contract/modelhost"
 )
 
 // recognise gives the role of a lone message by its keys.
 func recognise(body *checks.Body) string {
 	v := body.Value()
-	has := func(name string) bool {
-		_, binValue := v.Entry(wire.Bytes, name)
-		return v.Get(name).Exists() || binValue.Exists()
+	keys := map[string]bool{}
+	for key := range v.Entries() {
+		if name := key.Bytes(); len(name) <= len("checkpoint_digest") && len(keys) < 1000 {
+			keys[string(name)] = true
+		}
 	}
 	switch {
-	case has("trajectories") || has("dt_s") || has("reasoning") || v.Get("result", "trajectories").Exists():
+	case keys["trajectories"] || keys["result"] && v.Get("result", "trajectories").Exists():
 		return RoleAnswer
-	case has("sessionId"):
+	case keys["sessionId"]:
 		return RoleOpen
-	case has("camera_profile") || has("capabilities") || has("family") || has("checkpoint_digest"):
+	case keys["camera_profile"] || keys["checkpoint_digest"]:
 		return RoleDeclaration
+	case keys["protocol"] || keys["protocol_version"] || keys["server_id"] || keys["actions"]: // another contract's, whatever else it has
+		return ""
+	case keys["capabilities"] || keys["family"]:
+		return RoleDeclaration
+	case keys["dt_s"] || keys["reasoning"]:
+		return RoleAnswer
 	}
 	return ""
 }
 
-// adopt gives roles to exchanges that another program recorded, by their method and path.
-func adopt(t *checks.Transcript) (found bool) {
-	decisions := 0
-	for _, x := range t.Exchanges {
-		address, err := url.Parse(x.Request.URL)
-		if err != nil || x.Role != "" {
+// recordedCall is an exchange that has the method and path of one of the four calls.
+type recordedCall struct {
+	*checks.Exchange
+	role          string // RoleHealth, RoleOpen, RoleDecision or RoleClose
+	base, session string // empty when the request is not shown
+}
+
+func (c recordedCall) reply() message { return message{c.Body(), c.Exchange} }
+
+// refused reports whether the host declined the request, as it should decline a probe.
+func (c recordedCall) refused() bool {
+	m := c.reply()
+	return m.hasStatus(400, 499) || m.hasStatus(200, 299) && spec.IsRefusal(m.object())
+}
+
+func (c recordedCall) served() bool { return c.reply().hasStatus(200, 299) && !c.refused() }
+
+func (c recordedCall) unauthorized() bool {
+	return c.reply().hasStatus(401, 401) || c.reply().hasStatus(403, 403)
+}
+
+func (c recordedCall) lacksBearer() bool {
+	return c.Bearer == checks.BearerNone || c.Bearer == checks.BearerWrong
+}
+
+// route reads a call from its request, or from its reply if the request is not shown.
+func route(x *checks.Exchange) recordedCall {
+	c := recordedCall{Exchange: x}
+	if x.Request.URL == "" && x.Body() != nil {
+		c.role = map[string]string{RoleDeclaration: RoleHealth, RoleOpen: RoleOpen, RoleAnswer: RoleDecision}[recognise(x.Body())]
+		return c
+	}
+	address, _, _ := strings.Cut(x.Request.URL, "?")
+	address = strings.TrimSuffix(address, "/")
+	base, rest, inSessions := strings.Cut(address, "/v1/sessions")
+	session, isInvoke := strings.CutSuffix(strings.TrimPrefix(rest, "/"), "/invoke")
+	c.base = base
+	c.session, _ = url.PathUnescape(session)
+	switch method := x.Request.Method; {
+	case method == "GET" && strings.HasSuffix(address, "/healthz"):
+		c.role, c.base = RoleHealth, strings.TrimSuffix(address, "/healthz")
+	case !inSessions || rest != "" && rest[0] != '/' || strings.Contains(session, "/"):
+	case method == "POST" && rest == "":
+		c.role = RoleOpen
+	case method == "POST" && isInvoke:
+		c.role = RoleDecision
+	case method == "DELETE" && session != "" && !isInvoke:
+		c.role = RoleClose
+	}
+	return c
+}
+
+// isTelling reports whether a call can only be this contract's. Many other servers have /healthz or /v1/sessions.
+func (c recordedCall) isTelling() bool {
+	return c.role == RoleDecision || c.Body() != nil && recognise(c.Body()) != "" && (c.role != RoleOpen || c.reply().object().Get("ok").Exists()) ||
+		c.Request.Body.Value().Get("camera_ids").Exists()
+}
+
+// hostCalls lists the calls of one host: of those that surely speak this contract, the one with the most.
+func hostCalls(t *checks.Transcript) []recordedCall {
+	var calls []recordedCall
+	count, telling := map[string]int{}, map[string]bool{}
+	alone := len(t.Sockets) == 0 // no sign of another contract
+	for i, x := range t.Exchanges {
+		c := route(x)
+		if x.Request.URL == "" && c.reply().hasStatus(300, 399) && i+1 < len(t.Exchanges) {
+			c.role = route(t.Exchanges[i+1]).role // curl -iL
+		}
+		alone = alone && !strings.HasSuffix(x.Request.URL, "/rpc")
+		if c.role != "" && x.Role == "" && !c.reply().hasStatus(304, 304) {
+			calls = append(calls, c)
+			count[c.base]++
+			telling[c.base] = telling[c.base] || c.isTelling()
+		}
+	}
+	best := ""
+	for _, c := range calls {
+		// A host that only ever failed shows nothing telling, and is still the one in question.
+		candidate := telling[c.base] || alone && len(count) == 1 && (!c.served() || count[c.base] == len(t.Exchanges))
+		if c.base != "" && candidate && (best == "" || count[c.base] >= count[best]) {
+			best = c.base
+		}
+	}
+	return slices.DeleteFunc(calls, func(c recordedCall) bool { return c.base != "" && c.base != best })
+}
+
+// adopt gives roles to exchanges that another program recorded.
+func adopt(t *checks.Transcript) bool {
+	calls := hostCalls(t)
+	a := &adopter{served: map[string]bool{}, sessions: map[string]*recordedSession{}}
+	for _, c := range calls {
+		a.served[c.role] = a.served[c.role] || c.served()
+	}
+	roles := make([]string, len(calls))
+	for i, c := range calls {
+		roles[i] = a.role(c)
+	}
+	if !slices.ContainsFunc(roles, func(role string) bool { return role != "" && role != RoleAuthProbe }) {
+		return false
+	}
+	seen := map[string]int{}
+	for i, c := range calls {
+		if c.Role = roles[i]; c.Role == "" {
 			continue
 		}
-		switch path := address.Path; {
-		case x.Request.Method == "GET" && strings.HasSuffix(path, "/healthz"):
-			x.Role, x.Label = RoleHealth, "healthz"
-		case x.Request.Method == "POST" && strings.HasSuffix(path, "/v1/sessions"):
-			x.Role, x.Label = RoleOpen, "open"
-		case x.Request.Method == "POST" && strings.HasSuffix(path, "/invoke"):
-			decisions++
-			x.Role, x.Label = RoleDecision, fmt.Sprintf("decision %d", decisions)
-		case x.Request.Method == "DELETE" && strings.Contains(path, "/v1/sessions/"):
-			x.Role, x.Label = RoleClose, "close"
+		c.Label = strings.ReplaceAll(strings.Replace(c.Role, RoleHealth, "healthz", 1), "-", " ")
+		if seen[c.Role]++; seen[c.Role] > 1 || c.Role == RoleDecision {
+			c.Label += fmt.Sprintf(" %d", seen[c.Role])
 		}
-		found = found || x.Role != ""
 	}
-	return found
+	return true
 }

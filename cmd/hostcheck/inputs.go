@@ -6,7 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -61,18 +64,55 @@ func (c console) readInputs(files []file) ([]intake.Input, error) {
 		if strings.Contains(f.path, "://") {
 			return nil, errors.New("a URL is not a file: to check a running host, put --url before it")
 		}
-		data, err := c.read(f.path, room)
+		found, err := f.expand()
 		if err != nil {
 			return nil, err
 		}
-		room -= len(data)
-		name := f.path
-		if name == "-" {
-			name = "stdin"
+		for _, one := range found {
+			data, err := c.read(one.path, room)
+			if err != nil {
+				return nil, err
+			}
+			room -= len(data)
+			inputs = append(inputs, intake.Input{Name: one.name, Data: data, Role: f.role})
 		}
-		inputs = append(inputs, intake.Input{Name: name, Data: data, Role: f.role})
 	}
 	return inputs, nil
+}
+
+// named is a file to read, and the name that the report gives it.
+type named struct{ path, name string }
+
+// expand lists the file itself or, for a folder, the files of the run record in it.
+func (f file) expand() (found []named, err error) {
+	if f.path == "-" {
+		return []named{{f.path, "stdin"}}, nil
+	}
+	if !isFolder(f.path) || f.role != "" {
+		return []named{{f.path, f.path}}, nil
+	}
+	folder, err := filepath.Abs(f.path)
+	if err != nil {
+		return nil, err
+	}
+	err = fs.WalkDir(os.DirFS(folder), ".", func(inside string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && intake.InRecord(inside) {
+			found = append(found, named{filepath.Join(f.path, inside), path.Join(filepath.Base(folder), inside)})
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.path, err)
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%s is a folder with no benchkit run record in it: to check its files, name them, as in %s", f.path, filepath.Join(f.path, "*"))
+	}
+	return found, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (c console) readOptionFiles(a *arguments) (err error) {

@@ -1,9 +1,12 @@
 package engine
 
 import (
-	"errors"
 	"io"
+
+	"hostcheck/internal/har"
 )
 
 // WriteHAR saves the run as HAR 1.2. [Check] gives the same report for the file.
-func (r *Result) WriteHAR(io.Writer) error { return errors.ErrUnsupported }
+func (r *Result) WriteHAR(w io.Writer) error {
+	return har.Write(w, r.Protocol, r.Transcript, r.Report.Inputs)
+}

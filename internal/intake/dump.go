@@ -1,0 +1,136 @@
+package intake
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+
+	"hostcheck/checks"
+	"hostcheck/contract/wire"
+)
+
+// A dump's first line has the offset 0, and then groups of digits.
+var dumpStart = pattern(`^0{4,16}(?::|\s)\s*[[:xdigit:]]{2}`)
+
+// dump reads the output of xxd, hexdump and od.
+type dump struct {
+	text []byte
+	decoded
+	base     int // of the offsets, once a line has shown it
+	lastLine int // where the bytes of the previous line start
+}
+
+func (r *reader) undump(p piece) ([]piece, error) {
+	d := dump{text: p.body.Data}
+	at := skipSpace(d.text, 0)
+	if !starts(d.text[at:], "0000") || !dumpStart().Match(first(d.text[at:], 100)) {
+		return nil, nil
+	}
+	for star := -1; at < len(d.text); at = skipSpace(d.text, at) {
+		line, next := lineAt(d.text, at)
+		if string(bytes.TrimSpace(line)) == "*" {
+			star, at = at, next
+			continue
+		}
+		size := countHex(line)
+		if size < 4 || size < len(line) && line[size] != ':' && !isSpace(line[size]) {
+			if holds(line, "...", "…") {
+				return p.spoilt(wrong{what: "a hex dump that is abridged with ...", fix: fixSaveBytes, at: between(at, at+len(line))}), nil
+			}
+			break // a prompt
+		}
+		offset, final := d.offset(string(line[:size])), len(bytes.TrimSpace(line)) == size
+		if star >= 0 && offset > min(r.room, wire.MaxMessage) {
+			return nil, fmt.Errorf("it unpacks past hostcheck's limit of %d MiB for a message, or %d MiB for all inputs", wire.MaxMessage>>20, checks.MaxRun>>20)
+		}
+		if star >= 0 {
+			d.repeat(star, offset)
+		}
+		if final && offset == len(d.data)-1 && offset > 0 { // the last word was padded
+			d.data = d.data[:offset]
+		}
+		if offset != len(d.data) {
+			return p.spoilt(wrong{what: fmt.Sprintf("a hex dump that lacks some lines after byte %d", len(d.data)), fix: fixSaveBytes, at: between(at, at+size)}), nil
+		}
+		d.lastLine = len(d.data)
+		d.groups(at+size, at+len(line))
+		star, at = -1, next
+	}
+	r.room -= max(len(d.data)-len(d.text), 0)
+	p.exact = true
+	return []piece{p.inner("a hex dump", d.body(p.body))}, nil
+}
+
+func countHex(text []byte) (n int) {
+	for n < len(text) && hexDigit(text[n]) >= 0 {
+		n++
+	}
+	return n
+}
+
+// offset reads a line's offset, which od writes in octal or decimal. It is -1 if it fits no base.
+func (d *dump) offset(text string) int {
+	for _, base := range []int{16, 8, 10} {
+		n, err := strconv.ParseUint(text, base, 31)
+		switch gap := len(d.data) - int(n); {
+		case err != nil:
+		case base == d.base || d.base == 0 && len(d.data) < 8 && (gap == 0 || gap == 1):
+			return int(n)
+		case d.base == 0 && (gap == 0 || gap == 1):
+			d.base = base
+			return int(n)
+		}
+	}
+	return -1
+}
+
+// repeat fills in the lines that a star stands for.
+func (d *dump) repeat(star, offset int) {
+	line := d.data[d.lastLine:]
+	if len(line) == 0 || len(d.data)+len(line) > offset {
+		return
+	}
+	d.mark(star, 1, 0)
+	d.data = append(d.data, bytes.Repeat(line, (offset-len(d.data))/len(line))...)
+}
+
+// groups reads the digits of one line, up to the column that shows them as text.
+func (d *dump) groups(at, end int) {
+	xxd := at < end && d.text[at] == ':'
+	if xxd {
+		at++
+	}
+	for count := 0; at < end; count++ {
+		start := skipSpace(d.text[:end], at)
+		size := countHex(d.text[start:end])
+		// A wide gap comes before the text, but also halves a line of hexdump -C and spreads that of hexdump -x.
+		if wide := start-at > 1; size < 2 || wide && count > 0 && (xxd || size == 2 && (count != 8 || start-at > 2)) {
+			return
+		}
+		at = start + size
+		if !xxd && size > 2 {
+			d.word(start, size)
+			continue
+		}
+		for i := start; i+1 < at; i += 2 {
+			d.add(i, 2, byte(hexDigit(d.text[i])<<4|hexDigit(d.text[i+1])))
+		}
+	}
+}
+
+// word reads a group of od or hexdump that is a number: an octal byte, or a little-endian word.
+func (d *dump) word(at, size int) {
+	base, width := 16, size/2
+	if size%3 == 0 {
+		base, width = 8, size/3
+	}
+	n, err := strconv.ParseUint(string(d.text[at:at+size]), base, 64)
+	if err != nil || size > 16 {
+		return
+	}
+	word := make([]byte, width)
+	for i := range word {
+		word[i] = byte(n >> (8 * i))
+	}
+	d.add(at, size, word...)
+}

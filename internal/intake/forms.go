@@ -1,0 +1,114 @@
+package intake
+
+import (
+	"errors"
+	"slices"
+
+	"hostcheck/checks"
+	"hostcheck/contract/wire"
+	"hostcheck/internal/har"
+)
+
+// piece is an input, or what was found inside one.
+type piece struct {
+	body *checks.Body // nil only with a call or a recording
+	// forms names what the piece was found in, from the outside in.
+	forms []string
+	// call is the request and the response's head, where the text around the piece shows them.
+	call *checks.Exchange
+	// recording is set for an input that holds many messages.
+	recording *har.File
+	// role is that of the piece as a document, once a protocol has been chosen.
+	role string
+	// wrong names a piece that is no message, or a damaged one.
+	wrong *wrong
+	// exact marks the very bytes of a message: if they look like a printout, the host sent one.
+	exact bool
+	// loose marks a program's output, in which other lines may follow a printout.
+	loose bool
+	// last marks a piece that no form is to read further.
+	last bool
+}
+
+// inner is the piece that a form found in p.
+func (p piece) inner(form string, body *checks.Body) piece {
+	p.body, p.forms = body, append(slices.Clip(p.forms), form)
+	return p
+}
+
+// spoilt is p as something that cannot be read further.
+func (p piece) spoilt(w wrong) []piece {
+	p.wrong, p.last = &w, true
+	return []piece{p}
+}
+
+// A form takes off one layer. It returns no pieces if the layer is not its own.
+// Its error is a limit, or a recording that cannot be read.
+type form func(*reader, piece) ([]piece, error)
+
+// plain makes a form of a reader that cannot fail.
+func plain(read func(piece) []piece) form {
+	return func(_ *reader, p piece) ([]piece, error) { return read(p), nil }
+}
+
+// forms are tried in order. What one finds is offered to them all again, which is how they compose.
+var forms = []form{
+	(*reader).gunzip,
+	plain(readByteOrderMark),
+	readRecording,
+	readBare,
+	plain(readColours),
+	(*reader).undump,
+	plain(readFences),
+	plain(readMeter),
+	plain(readTerminal),
+	readPython,
+	plain(readQuoted),
+	plain(readHex),
+	plain(readBase64),
+}
+
+// maxLayers bounds how many forms may lie around a message.
+const maxLayers = 8
+
+var errLayers = errors.New("it is past hostcheck's limit of 8 layers of packing and quoting")
+
+// peel returns the innermost pieces of p.
+func (r *reader) peel(p piece) ([]piece, error) {
+	if p.last || p.body == nil {
+		return []piece{p}, nil
+	}
+	if len(p.forms) > maxLayers {
+		return nil, errLayers
+	}
+	for _, read := range forms {
+		found, err := read(r, p)
+		if err != nil {
+			return nil, err
+		}
+		var pieces []piece
+		for _, inner := range found {
+			innermost, err := r.peel(inner)
+			if err != nil {
+				return nil, err
+			}
+			pieces = append(pieces, innermost...)
+		}
+		if len(pieces) > 0 {
+			return pieces, nil
+		}
+	}
+	return []piece{p}, nil
+}
+
+// readBare ends the search at a message that needs no reading. The body keeps
+// what was parsed, so the checks do not scan it again.
+func readBare(_ *reader, p piece) ([]piece, error) {
+	if size := len(p.body.Data); size > wire.MaxMessage {
+		return nil, wire.TooLarge("a message", size, wire.MaxMessage)
+	}
+	if p.last = p.body.Value().Kind() == wire.Map; p.last {
+		return []piece{p}, nil
+	}
+	return nil, nil
+}

@@ -1,0 +1,157 @@
+package intake
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	"hostcheck/contract/wire"
+)
+
+// wrong names something that is not the message it was given as.
+type wrong struct {
+	// what follows "this is", and fix says what to do instead.
+	what, fix string
+	// quote is the input's own words. Only an error shows them, since a Defect is not masked.
+	quote string
+	at    wire.Span
+	// other marks a sound thing of another kind, where the rest are messages that were damaged on the way here.
+	other bool
+	// mistyped marks a message with a mistake in its syntax, which is a finding even when no role was given.
+	mistyped bool
+}
+
+func (w *wrong) err(name string) error {
+	quote := ""
+	if w.quote != "" && len(w.quote) <= 300 { // a quote that is cut could show half a token, which nothing would mask
+		quote = " (" + wire.Quote(w.quote) + ")"
+	}
+	return fmt.Errorf("%s is %s%s. %s", name, w.what, quote, w.fix)
+}
+
+func (w *wrong) defect(body *checks.Body) *contract.Finding {
+	if w.at == (wire.Span{}) {
+		w.at = within(wire.Span{Offset: skipSpace(body.Data, 0), Length: 1}, len(body.Data))
+	}
+	return &contract.Finding{Level: contract.Fail, Span: within(w.at, len(body.Data)), Message: "this is " + w.what, Fix: w.fix}
+}
+
+const (
+	fixSaveBytes = `Save the reply's own bytes: curl -o FILE, or Path("answer.msgpack").write_bytes(r.content).`
+	fixUnpack    = "Unpack it, and give the files in it."
+	fixPlainText = "Save the text as plain UTF-8."
+)
+
+// signatures name files by their first bytes.
+var signatures = []struct{ start, what, fix string }{
+	{"\x93NUMPY", "a numpy .npy file from np.save, not a message", fixSaveBytes},
+	{"\x89PNG", "a PNG image, not a message", "Give the text itself, not a picture of it."},
+	{"\xff\xd8\xff", "a JPEG image, not a message", fixSaveBytes},
+	{"\x89HDF", "an HDF5 file, not a message", fixSaveBytes},
+	{"%PDF-", "a PDF document, not a message", fixPlainText},
+	{`{\rtf`, "an RTF document, not plain text", fixPlainText},
+	{"PK\x03\x04", "a zip archive, such as a Word document or what torch.save or np.savez writes, not a message", fixSaveBytes},
+	{"\x28\xb5\x2f\xfd", "zstd-compressed data", "Unpack it with zstd -d, or capture it with curl --compressed."},
+	{"\xfd7zXZ", "xz-compressed data", fixUnpack},
+	{"BZh9", "bzip2-compressed data", fixUnpack},
+	{"\xff\xfe\x00\x00", "UTF-32 text", fixPlainText},
+	{"\x00\x00\xfe\xff", "UTF-32 text", fixPlainText},
+	{"{\x00", "UTF-16 text with no byte order mark", fixPlainText},
+	{"\x00{\x00", "UTF-16 text with no byte order mark", fixPlainText},
+}
+
+// nameFile names bytes that no protocol could mean, whatever they hold.
+func nameFile(body *checks.Body) *wrong {
+	data := body.Data
+	if body.Value().Kind() == wire.Map {
+		return nil
+	}
+	for _, s := range signatures {
+		if starts(data, s.start) {
+			return &wrong{what: s.what, fix: s.fix, other: true}
+		}
+	}
+	switch text := trimmed(data); {
+	case len(data) > 2 && data[0] == 0x80 && 2 <= data[1] && data[1] <= 5 || starts(data, "(dp0\n", "}q\x00"):
+		return &wrong{what: "a Python pickle, which hostcheck never loads", fix: fixSaveBytes, other: true}
+	case len(data) > 262 && string(data[257:262]) == "ustar":
+		return &wrong{what: "a tar archive, not a message", fix: fixUnpack, other: true}
+	case starts(text, "Warning: Binary output"):
+		return &wrong{what: "curl's warning that it does not print binary output in a terminal, with no body", fix: "Run it again with --output FILE, and give that file."}
+	case starts(text, "+---") && holds(first(text, 200), "binary data not shown"):
+		return &wrong{what: "HTTPie's note that it does not show binary data in a terminal, with no body", fix: "Run it again with --output FILE, and give that file."}
+	case isMojibake(data):
+		return &wrong{what: "msgpack that was damaged by being decoded as text, which r.text, a paste from a terminal and PowerShell's > all do", fix: fixSaveBytes}
+	case isMap(data) && holds(data, "\r\n") && checks.NewBody("", bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Value().Exists():
+		return &wrong{what: "msgpack that was damaged by being written as text, which changed its line ends", fix: fixSaveBytes}
+	}
+	return nil
+}
+
+// isMojibake reports whether text was once a msgpack map: odd characters, and then a key or control characters.
+func isMojibake(data []byte) bool {
+	start := first(data, 200)
+	if len(data) < 4 || data[0] < utf8.RuneSelf && !starts(data, "??") || !utf8.Valid(data) {
+		return false
+	}
+	lead := bytes.IndexFunc(start, func(r rune) bool { return r < utf8.RuneSelf && r != '?' })
+	return holds(start, "\x00", "\ufffd") || lead > 0 && starts(start[lead:], "ok", "trajectories", "dt_s", "reasoning", "actions", "status")
+}
+
+// nameText names what no protocol recognised and is no attempt at JSON or msgpack. It is nil for such an attempt.
+func nameText(body *checks.Body) *wrong {
+	text := trimmed(body.Data)
+	line, _ := lineAt(text, 0)
+	w := &wrong{other: true}
+	switch {
+	case len(text) == 0:
+		w.what, w.fix = "empty", "Look at the status with curl -i: a redirect, such as for a trailing slash, has no body."
+	case isMap(body.Data) || starts(text, "{"):
+		return nil
+	case starts(text, "<Response [", "<ClientResponse", "<http.client."):
+		w.what, w.fix = "a response object as Python prints it, with no body", "Print r.content instead."
+	case starts(text, "<"):
+		w.what, w.fix, w.quote = "an HTML page, not a message", "Check that the URL reaches the host itself. If it is an error page, look in the host's log.", title(text)
+	case starts(text, "Traceback (most recent call last)"):
+		w.what, w.fix = "a Python traceback, not a message", "Mend the error on its last line, and capture the reply again."
+	case starts(text, "curl: (", "http: error", "wget: "):
+		w.what, w.fix, w.quote = "the client's own error, so no reply came", "Start the host, check the URL, and capture the reply again.", string(line)
+	case starts(text, "StatusCode ") || starts(text, "ok ") && holds(first(text, 2000), "@{"):
+		w.what, w.fix = "PowerShell's summary of a reply, which shortens it", "Save the reply with Invoke-WebRequest -OutFile FILE."
+	case starts(text, "[", `"`) || body.Value().Exists() || holds(text, `":`, `{"`) && utf8.Valid(text):
+		return nil
+	case !utf8.Valid(text):
+		w.what, w.fix = "binary data that is no msgpack map, nor any other document that hostcheck knows", fixSaveBytes
+	default:
+		w.what, w.fix, w.quote = "text that is no document that hostcheck knows", "Give a reply of the host, as JSON or msgpack, or a HAR.", string(line)
+	}
+	return w
+}
+
+func title(page []byte) string {
+	_, rest, _ := bytes.Cut(first(page, 4096), []byte("<title>"))
+	text, _, closed := bytes.Cut(rest, []byte("</title>"))
+	if !closed {
+		return ""
+	}
+	return string(text)
+}
+
+// placeSyntaxError words a mistake in JSON by its line in the paste, where the parser counts from the JSON's own start.
+func placeSyntaxError(body *checks.Body) {
+	if body.Locate == nil || body.Defect != nil || !starts(trimmed(body.Data), "{") {
+		return
+	}
+	var broken *wire.SyntaxError
+	if _, err := body.Parse(wire.JSON); errors.As(err, &broken) {
+		f, moved := contract.Finding{Level: contract.Fail, Span: broken.Span, Fix: broken.Fix}, *broken
+		if placed := body.Place(f); placed.Line > 0 {
+			moved.Line, moved.Column = placed.Line, placed.Column
+		}
+		f.Message = moved.Error()
+		body.Defect = &f
+	}
+}
