@@ -97,15 +97,15 @@ func (d declared) facts() templ.Component {
 	const observation, listed = "capabilities.observation.", 8
 	var frames string
 	if count := len(d.Offsets); count > listed {
-		frames = fmt.Sprintf("%d a camera, from %s to 0", count, seconds(d.Offsets[0]))
+		frames = fmt.Sprintf("%d per camera, from %s to 0", count, seconds(d.Offsets[0]))
 	} else if count > 0 {
 		var times []string
 		for _, offset := range d.Offsets {
 			times = append(times, number(spec.Seconds(offset)))
 		}
-		frames = fmt.Sprintf("%d a camera, at %s s", count, strings.Join(times, ", "))
+		frames = fmt.Sprintf("%d per camera, at %s\u00a0s", count, strings.Join(times, ", "))
 	}
-	history, adoption := d.EgoHistory, "the first at once, later ones "+either(d.AdoptLater == 0, "too", "after "+seconds(d.AdoptLater))
+	history, adoption := d.EgoHistory, either(d.AdoptLater == 0, "at once", "the first at once, later ones after "+seconds(d.AdoptLater))
 	list := []fact{
 		d.fact("Family", "family", plain(d.doc.Get("family").Text(), 200)),
 		d.fact("Camera profile", "camera_profile", d.Profile),
@@ -120,13 +120,15 @@ func (d declared) facts() templ.Component {
 			d.fact("Lens distortion", observation+"renderOverrides", either(d.observed("renderOverrides").Len() > 0, "off", "on")),
 			d.fact("Plans steer", observation+"planAdoptDelayS", adoption))
 	}
-	plans := d.fact("Plans an answer", "samples.session", strconv.FormatInt(max(d.Samples, 1), 10))
+	plans := d.fact("Plans per answer", "samples.session", strconv.FormatInt(max(d.Samples, 1), 10))
 	if d.Samples < 0 {
 		plans = d.fact(plans.Name, "samples", "")
 	}
-	return facts(append(list,
+	list = append(list,
 		d.fact("Horizon", "horizon_s", number(d.HorizonS)+" s"), plans,
-		d.fact("Rig", "capabilities.rig", either(d.doc.Get("capabilities", "rig", "definition").Len() > 0, "must equal the declared one", "any")))...)
+		d.fact("Rig", "capabilities.rig", either(d.doc.Get("capabilities", "rig", "definition").Len() > 0, "must equal the declared one", "any")))
+	half := len(list) / 2
+	return row(facts(list[:half]...), facts(list[half:]...))
 }
 
 // camera is one of the rig's seven. Angles are in degrees, and the bearing is

@@ -178,6 +178,9 @@ func (e entry) headline() (h headline) {
 		}
 	}
 	var costs []string
+	if x := e.exchange; x != nil && x.Request.Body != nil {
+		costs = append(costs, size(len(x.Request.Body.Data))+" sent")
+	}
 	if body != nil {
 		costs = append(costs, size(len(body.Data)))
 	}

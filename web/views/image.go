@@ -123,7 +123,7 @@ func fileImage(data []byte, label string) templ.Component {
 func embedImage(mediaType string, data []byte, label string) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		if !paperOf(ctx).admit(len(data)) {
-			return note(label+": left out, to keep this report small.").Render(ctx, w)
+			return note(label+". "+leftOut).Render(ctx, w)
 		}
 		return imageFigure(dataURL(mediaType, data), label).Render(ctx, w)
 	})

@@ -13,7 +13,7 @@ import (
 )
 
 // unpacked decodes v if it is a packed array.
-func unpacked(v wire.Value) templ.Component {
+func unpacked(v wire.Value, p *paper) templ.Component {
 	const mostRows, mostColumns = 64, 32
 	a, isPacked := ndarray.Read(v)
 	if !isPacked {
@@ -33,6 +33,10 @@ func unpacked(v wire.Value) templ.Component {
 	rows := count / width
 	if a.DType == "uint8" && count > mostRows*mostColumns {
 		rows = min(rows, 4) // the image tells more
+	}
+	const cellSize = 20 // bytes of HTML
+	if !p.admit(cellSize * min(rows, mostRows) * min(width, mostColumns)) {
+		return note(leftOut)
 	}
 	t := table{Caption: "Decoded " + a.String(), Head: []string{"index"}, Omitted: count/width - min(rows, mostRows)}
 	for column := range min(width, mostColumns) {

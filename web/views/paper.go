@@ -13,12 +13,14 @@ import (
 
 // Limits on the HTML report, which holds at once what the page fetches on demand.
 const (
-	paperBytes    = 8 << 20 // of images and downloads
+	paperBytes    = 8 << 20 // of images, downloads and decoded values
 	paperEntries  = 100     // exchanges and frames
 	paperFindings = 12      // shown in the inspector
 	paperNodes    = 120     // of one tree, besides the way to a finding
 	paperItems    = 3       // of one array
 )
+
+const leftOut = "It is left out, to keep this report small."
 
 // paper is the state of a rendering that no script will serve. It is nil on the page.
 type paper struct {

@@ -178,7 +178,7 @@ func eachPlan(answers []drawnAnswer, visit func(class string, plan spec.Plan, dr
 }
 
 func speedPlot(answers []drawnAnswer, ego float64) templ.Component {
-	p := plot{XLabel: "seconds after the decision", YLabel: "speed (m/s)", Height: 230, Rules: []rule{{Y: 0}}}
+	p := plot{XLabel: "seconds after the decision", YLabel: "speed (m/s)", Height: 240, FromZero: true}
 	eachPlan(answers, func(class string, plan spec.Plan, _ bool) {
 		p.Series = append(p.Series, series{Class: class, N: plan.Length, At: func(i int) (x, y float64) {
 			return float64(i+1) * planStep, stepSpeed(plan, i)
@@ -187,10 +187,10 @@ func speedPlot(answers []drawnAnswer, ego float64) templ.Component {
 	p.Series = p.Series[max(0, len(p.Series)-maxSeries):]
 	for _, a := range answers {
 		for _, w := range a.faults {
-			p.Marks = append(p.Marks, mark{X: float64(w.index+1) * planStep, Y: 0})
+			p.Marks = append(p.Marks, mark{X: float64(w.index+1) * planStep, Y: stepSpeed(a.plans[w.plan], max(0, w.index-1))})
 		}
 	}
-	p.Title = "The speed that each 0.1 s step asks for, from the car's own position on."
+	p.Title = "The speed that each 0.1 s step asks for. The first step starts at the car."
 	if finite(ego) {
 		p.Rules = append(p.Rules, rule{ego, "the car's speed, " + number(ego) + " m/s"})
 	}

@@ -16,6 +16,8 @@ type plot struct {
 	Rules                 []rule
 	// Height is in the units of pictureWidth. Zero is a usual height.
 	Height float64
+	// FromZero starts the vertical axis at 0, and leaves room above the lines.
+	FromZero bool
 }
 
 // series is N points in the order of x. A point that is not finite leaves a gap.
@@ -101,16 +103,24 @@ func trace(points [][2]float64, xs, ys scale, joined bool) (p outline) {
 	return p
 }
 
+// tickText has enough digits to tell neighbouring ticks apart in the narrowest range that is drawn.
+func tickText(f float64) string {
+	if size := math.Abs(f); size == 0 || size >= 1e5 && size < 1e9 {
+		return number(f)
+	}
+	return strconv.FormatFloat(f, 'g', 6, 64)
+}
+
 // grid adds the lines and numbers of two axes.
 func (d *drawing) grid(xs, ys scale, xStep, yStep float64) {
 	var lines outline
 	for _, x := range xs.ticks(xStep) {
 		lines = lines.line(xs.at(x), ys.from, xs.at(x), ys.to)
-		d.write("hv-middle", xs.at(x), ys.from+15, number(x))
+		d.write("hv-middle", xs.at(x), ys.from+15, tickText(x))
 	}
 	for _, y := range ys.ticks(yStep) {
 		lines = lines.line(xs.from, ys.at(y), xs.to, ys.at(y))
-		d.write("hv-end", min(xs.from, xs.to)-5, ys.at(y)+4, number(y))
+		d.write("hv-end", min(xs.from, xs.to)-5, ys.at(y)+4, tickText(y))
 	}
 	d.add("hv-grid", lines)
 }
@@ -131,7 +141,7 @@ func (d *drawing) flag(x, y float64, label string) {
 func (s scale) margin(step float64) float64 {
 	longest := 2
 	for _, tick := range s.ticks(step) {
-		longest = max(longest, len(number(tick)))
+		longest = max(longest, len(tickText(tick)))
 	}
 	return 10 + 6.5*float64(longest)
 }
@@ -155,6 +165,10 @@ func (p plot) view() templ.Component {
 		}
 		for _, r := range p.Rules {
 			ys.cover(r.Y)
+		}
+		if p.FromZero {
+			ys.cover(0)
+			ys.cover(max(ys.high*1.15, 1))
 		}
 		xs.settle()
 		ys.settle()

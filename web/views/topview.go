@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/a-h/templ"
 
@@ -99,6 +100,9 @@ func topView(answers []drawnAnswer) templ.Component {
 	if drawn > len(answers) {
 		caption += " Thin lines are the other samples."
 	}
+	if len(answers) > 1 && !slices.ContainsFunc(lines[len(lines)-len(answers):], func(l line) bool { return !sameCourse(l.points, lines[len(lines)-1].points) }) {
+		caption += " The driven plans are all the same, so they overlap."
+	}
 	if faults > 0 {
 		caption += " ✕ marks a faulty waypoint."
 	}
@@ -110,6 +114,11 @@ func topView(answers []drawnAnswer) templ.Component {
 	}
 	d.label = "A top view of " + checks.Plural(drawn, "plan") + ". " + course(answers[0])
 	return figure(d, legend, caption)
+}
+
+// sameCourse compares points, taking NaN as equal to itself.
+func sameCourse(a, b [][2]float64) bool {
+	return slices.EqualFunc(a, b, func(p, q [2]float64) bool { return slices.Compare(p[:], q[:]) == 0 })
 }
 
 // eachSecond lists the first waypoint, and those at the first whole seconds.

@@ -60,7 +60,11 @@ func newTree(body *checks.Body, index int, report *checks.Report) *tree {
 
 // valueAt is the innermost value that holds a byte. A byte of a key gives that key's value.
 func (tr *tree) valueAt(offset int) wire.Value {
-	if trail := tr.root.Trail(offset); len(trail) > 0 {
+	trail := tr.trail
+	if trail == nil || offset != tr.selected.Offset {
+		trail = tr.root.Trail(offset)
+	}
+	if len(trail) > 0 {
 		return trail[len(trail)-1].Value
 	}
 	return tr.root
@@ -153,14 +157,16 @@ func (tr *tree) inside(v wire.Value, from, to int) templ.Component {
 		switch data := v.Bytes(); {
 		case imageType(data) != "":
 			content = fileImage(data, plain(v.Path(), 200))
+		case data != nil && !paperOf(ctx).admit(min(len(data), 4*maxText)):
+			content = note(leftOut)
 		case data != nil:
 			content = codeBlock("Text", plainLines(data, 4*maxText))
 		case paperOf(ctx) != nil:
-			content = templ.Join(unpacked(v), tr.excerpt(v))
+			content = templ.Join(unpacked(v, paperOf(ctx)), tr.excerpt(v))
 		case to-from > fanOut:
 			content = nodes(tr.ranges(v, from, min(to, v.Len())))
 		default:
-			content = templ.Join(unpacked(v), nodes(tr.children(v, to, func(i int) bool { return i >= from })))
+			content = templ.Join(unpacked(v, paperOf(ctx)), nodes(tr.children(v, to, func(i int) bool { return i >= from })))
 		}
 		return content.Render(ctx, w)
 	})

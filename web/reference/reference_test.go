@@ -1,0 +1,48 @@
+package reference
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"hostcheck/internal/engine"
+)
+
+func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
+	chapters, err := build(t.Context())
+	var out strings.Builder
+	if err != nil || book(chapters).Render(t.Context(), &out) != nil {
+		t.Fatal(err)
+	}
+	page := html.UnescapeString(out.String())
+	for i, c := range chapters {
+		if len(c.checks) != len(engine.Contracts[i].Checks) {
+			t.Errorf("%s has %d articles", c.Name, len(c.checks))
+		}
+		for _, a := range slices.Concat(c.checks, c.advice) {
+			if count := strings.Count(page, ` id="`+a.ID+`"`); count != 1 {
+				t.Errorf("%s has %d anchors", a.ID, count)
+			}
+			if len(a.examples) == 0 {
+				t.Errorf("%s has no example", a.ID)
+			}
+			for _, e := range a.examples {
+				if e.result.ID != a.ID || !strings.Contains(page, e.result.Findings[0].Fix) || !strings.Contains(page, `href="`+e.link+`"`) {
+					t.Errorf("%s: the page lacks the finding or the link of %q", a.ID, e.lead)
+				}
+			}
+		}
+	}
+	for _, link := range regexp.MustCompile(`href="#([^"]*)"`).FindAllStringSubmatch(page, -1) {
+		if !strings.Contains(page, ` id="`+link[1]+`"`) {
+			t.Errorf("#%s leads nowhere", link[1])
+		}
+	}
+	for _, want := range []string{"must end at 0, not -0.1", `href="index.html#demo=model-host/offsets-miss-zero"`, ` id="plan.sideways"`} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+}
