@@ -1,5 +1,6 @@
 ADDR ?= 127.0.0.1:8080
 PREFIX ?= $(HOME)/.local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 COMMIT := $(shell git rev-parse --short HEAD 2>/dev/null)
 LDFLAGS := -s -w -X hostcheck/internal/version.Commit=$(COMMIT)
@@ -10,7 +11,7 @@ VENV := .tools/venv
 GOLANGCI := .tools/golangci-lint
 GOLANGCI_VERSION := v2.12.2
 
-.PHONY: build programs run generate test lint install clean
+.PHONY: build programs run generate test lint bench dist install clean
 
 build: site programs
 
@@ -39,6 +40,13 @@ lint: site $(GOLANGCI) e2e/node_modules/.installed $(VENV)/.installed
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy internal
+
+dist: site
+	go run ./internal/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)'
+
+install: site
+	$(GO_BUILD) -tags embedsite -o '$(DESTDIR)$(PREFIX)/bin/' ./cmd/...
+	@echo "Installed hostcheck and devserver in $(DESTDIR)$(PREFIX)/bin"
 
 clean:
 	rm -rf bin dist

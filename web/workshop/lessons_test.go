@@ -1,0 +1,51 @@
+package workshop
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"hostcheck/checks"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/intake"
+)
+
+// faultsIn lists the checks that fail a text, and the advice that it draws.
+func faultsIn(t *testing.T, text string) (ids []string) {
+	t.Helper()
+	result, err := engine.Check([]intake.Input{{Name: "paste", Data: []byte(text)}}, "", checks.DefaultOptions(), "")
+	if err != nil || result.Report.Error != "" {
+		t.Fatalf("%s: %v %s", text, err, result.Report.Error)
+	}
+	for _, check := range result.Report.Checks {
+		if check.Status == checks.Fail {
+			ids = append(ids, check.ID)
+		}
+	}
+	for _, advice := range result.Report.Advice {
+		ids = append(ids, advice.ID)
+	}
+	return ids
+}
+
+func TestEachExerciseHasOneFaultAndASolution(t *testing.T) {
+	for _, e := range exercises {
+		if got := faultsIn(t, e.Text); !slices.Equal(got, []string{e.Check}) {
+			t.Errorf("%s has the faults %q", e.Title, got)
+		}
+		if got := faultsIn(t, e.solution()); got != nil || !strings.Contains(e.solution(), e.Keep) {
+			t.Errorf("the solution of %s has the faults %q, or lacks %s", e.Title, got, e.Keep)
+		}
+	}
+}
+
+func TestTheTourShowsWhatItSays(t *testing.T) {
+	for _, s := range tour {
+		if _, err := engine.Contracts[0].Fault(s.Fault); err != nil {
+			t.Error(err)
+		}
+		if s.Paste != "" && len(faultsIn(t, s.Paste)) != 2 {
+			t.Errorf("%s must have two mistakes", s.Title)
+		}
+	}
+}
