@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hostcheck/internal/version"
@@ -20,7 +22,7 @@ import (
 
 const (
 	output  = "dist"
-	notices = "THIRD-PARTY-NOTICES.txt"
+	notices = "NOTICES.txt"
 	release = "hostcheck-" + version.Number
 )
 
@@ -89,23 +91,25 @@ func writeSite() error {
 	}
 	site, errSite := load("static", "*.html", "hostcheck*.js", "*.wasm.gz", "*.schema.json", "devserver.json")
 	manifest, errManifest := load("static", "package.json")
-	offline, errOffline := load("static", "hostcheck.html")
 	readme, errReadme := load(".", "README.md")
-	if err := errors.Join(errSite, errManifest, errOffline, errReadme); err != nil {
+	if err := errors.Join(errSite, errManifest, errReadme); err != nil {
 		return err
 	}
 	var npm struct{ Files []string }
 	if err := json.Unmarshal(manifest[0].data, &npm); err != nil {
 		return err
 	}
-	module, err := load("static", npm.Files...)
+	module, err := load("static", slices.DeleteFunc(npm.Files, func(name string) bool { return strings.HasPrefix(name, "NOTICE") })...)
 	if err != nil {
 		return err
 	}
+	// The offline file travels alone, so its notices go inside it.
+	offline := &site[slices.IndexFunc(site, func(f file) bool { return f.name == "hostcheck.html" })]
+	offline.data = fmt.Appendf(offline.data, "<!--\n%s\n%s-->\n", papers[0].data, bytes.ReplaceAll(papers[1].data, []byte("->"), []byte("- >")))
 	return errors.Join(
 		writeArchive(release+"-site.zip", release+"-site", site, papers),
 		writeArchive(release+".tgz", "package", manifest, module, readme, papers),
-		os.WriteFile(path.Join(output, "hostcheck.html"), offline[0].data, 0o644),
+		os.WriteFile(path.Join(output, "hostcheck.html"), offline.data, 0o644),
 		os.WriteFile(path.Join(output, notices), papers[1].data, 0o644),
 	)
 }

@@ -7,6 +7,7 @@ import (
 
 	"hostcheck/web"
 	"hostcheck/web/reference"
+	"hostcheck/web/workshop"
 )
 
 // pages lists the pages of the site. The offline file opens on the first.
@@ -18,5 +19,6 @@ func pages(ctx context.Context, home templ.Component) ([]web.Page, error) {
 	return []web.Page{
 		{File: "index.html", Title: "Does your model server speak the contract?", Body: home},
 		{File: "checks.html", Title: "The checks", Body: checks, Styles: []string{"views*.css"}},
+		{File: "workshop.html", Title: "A tour and exercises", Body: workshop.Content(), Styles: []string{"workshop.css"}, Scripts: []string{"workshop.js"}},
 	}, nil
 }
