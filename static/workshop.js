@@ -77,7 +77,7 @@ workshop.addEventListener("click", ({ target }) => {
   const button = target instanceof Element && target.closest("button");
   if (!button) return;
   const card = cards.find((candidate) => candidate.contains(button));
-  if (card) act(card, button.dataset.act ?? "").catch((error) => tell(card, "wrong", error.message));
+  if (card) act(card, button.dataset.act ?? "").catch((error) => tell(card, "wrong", `✕ ${error.message}.`));
   else if (button.dataset.go) goTo(Number(button.dataset.go));
   else play(button);
 });
