@@ -1,0 +1,66 @@
+package benchkit
+
+import (
+	"fmt"
+	"slices"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/benchkit"
+	"hostcheck/contract/wire"
+)
+
+var hint = checks.Info{
+	ID:   "obs.hint",
+	Rule: "An observation's metadata has a key such as target or goal, or a declared state channel has a name such as object_pos.",
+	Why:  "Either may tell the policy what it should work out from its sensors. Some tracks allow it, so this is no verdict.",
+}
+
+// advice points at names that may be leaks, but that no rule forbids.
+func (e *evidence) advice() []checks.Advice {
+	var all []checks.Advice
+	seen := map[string]bool{}
+	add := func(c *call, observation, stateNames wire.Value) {
+		var fs contract.Findings
+		spec.Hints(&fs, observation, stateNames)
+		for _, f := range fs.List {
+			if !seen[f.Found] && len(all) < contract.MaxFindings {
+				seen[f.Found] = true
+				all = append(all, checks.Advice{ID: hint.ID, Message: f.Message, Fix: f.Fix, Findings: []checks.Finding{c.got.Place(*f)}})
+			}
+		}
+	}
+	for _, c := range e.described {
+		add(c, wire.Value{}, c.result.Get("observation_spec", "state_names"))
+	}
+	for _, c := range e.calls {
+		add(c, c.observation, wire.Value{})
+	}
+	return all
+}
+
+// notes says what a live run did to the server, and what it left alone.
+func (e *evidence) notes() (notes []string) {
+	if !e.live() || len(e.described) == 0 {
+		return nil
+	}
+	for _, s := range e.sessions {
+		note := fmt.Sprintf("The episode %s is used up on this server. Its session_id is %s", wire.Quote(s.episode), wire.Quote(key(s.id)))
+		if s.finish == nil {
+			notes = append(notes, note+", and the server stays busy until that session gets finish.")
+		} else {
+			notes = append(notes, note+", and the session is finished.")
+		}
+	}
+	if slices.ContainsFunc(e.calls, func(c *call) bool { return c.op == "open" && c.wrong == nil && c.session == nil && c.code == "" }) {
+		notes = append(notes, "The reply to open was lost or gave no session_id. The episode may be used up, and the server may stay busy until it is restarted.")
+	}
+	if e.Options.SpendEpisode == "" && len(e.sessions) == 0 {
+		note := "This was a safe run: no episode was opened, so observations, actions and artifacts are unchecked."
+		if first := e.described[0].result.Get("episodes").At(0).Get("id"); first.Kind() == wire.String {
+			note += " To check them, spend an episode of a throwaway server, such as " + first.String() + "."
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

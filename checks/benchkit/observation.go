@@ -1,0 +1,130 @@
+package benchkit
+
+import (
+	"slices"
+	"strings"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/benchkit"
+	"hostcheck/contract/wire"
+)
+
+var observationChecks = []check{
+	define("obs.fields", phaseEpisode,
+		"reset gives an observation. An observation has exactly step, instruction, images, state and metadata, and its instruction is not blank at reset.",
+		"An observation is built from the declared fields alone, since all of it goes to the policy.", obsFields),
+	define("obs.step", phaseEpisode,
+		"An observation's step is 0 at reset, and then the sequence of the step that it answers.",
+		"The server does not test this, and the client ends the episode at the first wrong one.",
+		observing("counted in order", func(fs *contract.Findings, c *call) { spec.ReviewStep(fs, c.observation, c.sequence()) })),
+	define("obs.images", phaseEpisode,
+		"There is one image for each declared camera: [height, width, 3] of uint8, as raw RGB in base64 with 4 characters a pixel.",
+		"The client decodes nothing else: no PNG, no JPEG, no other layout.",
+		observing("with sound images", func(fs *contract.Findings, c *call) { spec.ReviewImages(fs, c.observation, c.server.channels) })),
+	define("obs.images.stable", phaseEpisode,
+		"Each camera keeps its shape through an episode. Otherwise this warns.",
+		"No resolution is declared, so a policy and a video recorder go by the first frame.", obsImagesStable),
+	define("obs.state", phaseEpisode,
+		"The state is null if no state_names are declared, and otherwise one finite number for each.",
+		"Undeclared numbers could be anything, an object's pose included.",
+		observing("with a sound state", func(fs *contract.Findings, c *call) { spec.ReviewState(fs, c.observation, c.server.channels) })),
+	define("obs.feedback", phaseEpisode,
+		"control_feedback is there only if its schema is declared. It is null at reset, and then has that schema and the step as its control_target.",
+		"The runner binds each acknowledgement to the control that it is about.", obsFeedback),
+	define("obs.leak", phaseEpisode,
+		"No key in metadata or control_feedback names a reward, success, score, seed, layout, segmentation, object pose or oracle. One that does warns.",
+		"The policy sees both, and nothing upstream filters them. Names are all that can be seen from outside, so a pass proves nothing about values.",
+		observing("with no key that names hidden state", func(fs *contract.Findings, c *call) { spec.ReviewLeaks(fs, c.observation) })),
+}
+
+// eachObservation runs a rule on each observation. A mistake that every step
+// of an episode repeats is listed at the first.
+func (e *evidence) eachObservation(o *checks.Outcome, rule func(*contract.Findings, *call)) (count int) {
+	type place struct {
+		session *session
+		path    string
+	}
+	seen := map[place]bool{}
+	for _, c := range e.calls {
+		if !c.observation.Exists() {
+			continue
+		}
+		count++
+		c.review(o, func(fs *contract.Findings) {
+			rule(fs, c)
+			fs.List = slices.DeleteFunc(fs.List, func(f *contract.Finding) bool {
+				at := place{c.session, strings.Replace(f.Path, "transition.", "", 1)}
+				repeated := seen[at] && c.session != nil
+				seen[at] = true
+				return repeated
+			})
+		})
+	}
+	return count
+}
+
+func observing(passed string, rule func(*contract.Findings, *call)) func(*evidence, *checks.Outcome) {
+	return func(e *evidence, o *checks.Outcome) {
+		count := e.eachObservation(o, rule)
+		if count == 0 {
+			e.lackEpisode(o, wantEpisode)
+		}
+		o.Pass("%s %s", checks.Plural(count, "observation"), passed)
+	}
+}
+
+func obsFields(e *evidence, o *checks.Outcome) {
+	e.refusals(o, "obs.fields", "")
+	for _, c := range e.calls {
+		// One that is no object is judged here, since no other check can look into it.
+		holder := c.transition
+		if c.op == "reset" {
+			holder = c.result
+			c.review(o, func(fs *contract.Findings) { spec.Schema.Check(fs, "ResetResult", holder) })
+		}
+		if v := holder.Get("observation"); v.Exists() && v.Kind() != wire.Map {
+			c.review(o, func(fs *contract.Findings) { spec.ReviewObservation(fs, v, false) })
+		}
+	}
+	observing("with exactly the protocol's keys", func(fs *contract.Findings, c *call) { spec.ReviewObservation(fs, c.observation, c.op == "reset") })(e, o)
+}
+
+func obsFeedback(e *evidence, o *checks.Outcome) {
+	observing("with the feedback that is declared", func(fs *contract.Findings, c *call) {
+		switch {
+		case c.server.channels != nil:
+			spec.ReviewFeedback(fs, c.observation, c.server.channels, c.op == "reset")
+		case c.server.first != nil:
+			o.Skip(checks.SkipPrerequisite, "observation_spec cannot be read")
+		default:
+			o.Skip(checks.SkipNoEvidence, "needs the result of describe as well")
+		}
+	})(e, o)
+}
+
+func obsImagesStable(e *evidence, o *checks.Outcome) {
+	type camera struct {
+		session *session
+		name    string
+	}
+	first, observed, compared := map[camera]wire.Value{}, map[*session]bool{}, false
+	e.eachObservation(o, func(fs *contract.Findings, c *call) {
+		if c.session == nil {
+			return
+		}
+		compared, observed[c.session] = compared || observed[c.session], true
+		for name, image := range c.observation.Get("images").Entries() {
+			at, shape := camera{c.session, name.Text()}, image.Get("shape")
+			if _, _, sound := spec.ImageSize(image); sound && !first[at].Exists() {
+				first[at] = shape
+			} else if sound && wire.Diff(shape, first[at]) != nil {
+				fs.Warn(shape, "is %s, and the episode began with %s", shape, first[at]).WithFix("Render each camera at one resolution.")
+			}
+		}
+	})
+	if !compared {
+		e.lackStep(o, "two observations of one episode")
+	}
+	o.Pass("no camera changed its shape")
+}

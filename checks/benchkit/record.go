@@ -1,0 +1,211 @@
+package benchkit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/benchkit"
+	"hostcheck/contract/wire"
+)
+
+var recordChecks = []check{
+	ofRecord("record.files",
+		"A record has manifest.json, status.json, summary.json and episodes.jsonl, all strict JSON, and each line has an equal episodes/*/result.json.",
+		"The exporter reads the lines and the files as two witnesses of one run.", recordFiles),
+	ofRecord("record.manifest",
+		"The manifest names the run, the policy and the benchmark, and has sound specifications, a schedule, budgets and, if any, a method with no credential or absolute path.",
+		"A report publishes it, so that runs on different tracks and budgets are told apart.", recordManifest),
+	ofRecord("record.episode",
+		"Each episode has its fields. A completed one has a boolean success equal to metrics.success, and one that ended in an error has a null success and the error's category.",
+		"An error must count neither as a failure nor as a success, and a partial score is no success.", recordEpisode),
+	ofRecord("record.counters",
+		"Decisions exceed neither calls nor steps, rejections do not exceed calls, and steps and calls stay within the budget.",
+		"Results can be compared only if they were won within the same budget.", recordCounters),
+	ofRecord("record.schedule",
+		"The lines follow the schedule, and status.json counts them and sums them up. Episodes are missing only with fail_fast, after an error.",
+		"Leaving episodes out would raise the success rate.", recordSchedule),
+	ofRecord("record.usage",
+		"Usage has only the six known amounts, for declared models, and the summary has their sums. One unknown amount makes its sum null.",
+		"An unknown cost must never be read as no cost.", recordUsage),
+	ofRecord("record.summary",
+		"The summary names the manifest's run, and its totals and rates are those of the lines.",
+		"These are the figures that get quoted, each with its own denominator.", recordSummary),
+	define("report.outcome", "",
+		"An exported report's totals and rates agree with its episodes and with planned. Otherwise this warns.",
+		"Nothing upstream reads a report again, so a figure edited by hand would stand.", reportOutcome),
+}
+
+func ofRecord(id, rule, why string, run func(*record, *checks.Outcome)) check {
+	return define(id, "", rule, why, func(e *evidence, o *checks.Outcome) {
+		if len(e.records) == 0 {
+			o.Skip(checks.SkipNotApplicable, "this is for a run's record: give its folder, or a zip of it")
+		}
+		for _, r := range e.records {
+			run(r, o)
+		}
+		if len(e.records) > 1 {
+			o.Pass("all %d records pass", len(e.records))
+		}
+	})
+}
+
+// has reports whether a file was given and is an object. If not, it skips the check.
+func (r *record) has(o *checks.Outcome, body *checks.Body, file string) bool {
+	switch {
+	case body == nil && !r.whole:
+		o.Skip(checks.SkipNoEvidence, "needs the run's %s as well", file)
+	case body == nil || body != r.index && parse(body).Kind() != wire.Map:
+		o.Skip(checks.SkipPrerequisite, "%s is missing or cannot be read", r.name(file))
+	default:
+		return true
+	}
+	return false
+}
+
+// counted reports whether there are totals. If not, it skips the check.
+func (r *record) counted(o *checks.Outcome) bool {
+	if r.has(o, r.index, "episodes.jsonl") && r.tally == nil {
+		o.Skip(checks.SkipPrerequisite, "the lines of %s cannot be counted", r.name("episodes.jsonl"))
+	}
+	return r.tally != nil
+}
+
+// eachEpisode runs a rule on each episode that is an object.
+func (r *record) eachEpisode(o *checks.Outcome, rule func(*contract.Findings, wire.Value)) (count int) {
+	for _, body := range r.episodes() {
+		if v := object(parse(body)); v.Exists() {
+			count++
+			o.In(body, func(fs *contract.Findings) { rule(fs, v) })
+		}
+	}
+	if count == 0 && r.has(o, r.index, "episodes.jsonl") {
+		o.Skip(checks.SkipPrerequisite, "%s has no line that can be read", r.name("episodes.jsonl"))
+	}
+	return count
+}
+
+func strictFile(o *checks.Outcome, body *checks.Body) {
+	var fs contract.Findings
+	defer o.Take(body, &fs)
+	if v := parse(body); v.Kind() == wire.Map {
+		spec.ReviewQuirks(&fs, v)
+	} else if v.Exists() {
+		fs.Fail(v, "must be an object, not %s", v).WithFix("Write one JSON object, and in episodes.jsonl one on each line.")
+	} else if f, err := unparsed(body); err != nil {
+		o.Refuse(body.Source.Name, err)
+	} else {
+		// The message counts lines within one line of the index. The finding's own place is right.
+		f.Message = strings.Replace(f.Message, "at line 1, column", "at column", 1)
+		fs.Add(f)
+	}
+}
+
+func recordFiles(r *record, o *checks.Outcome) {
+	fail := func(source, message, fix string) {
+		o.Add(source, contract.Finding{Level: contract.Fail, Message: message, Fix: fix})
+	}
+	const fixSize = "Keep bulky data out of the results, in artifacts beside them."
+	bodies, total := slices.Concat([]*checks.Body{r.manifest, r.status, r.summary, r.index}, r.results), 0
+	for i, body := range bodies {
+		switch {
+		case body == nil:
+			file := []string{"manifest.json", "status.json", "summary.json", "episodes.jsonl"}[i]
+			if r.has(o, nil, file); r.whole {
+				fail(r.name(file), r.name(file)+" is missing", "Let the run close, which writes it, and give the whole folder.")
+			}
+			continue
+		case len(body.Data) > spec.MaxRecordFile:
+			fail(body.Source.Name, fmt.Sprintf("%s has %d bytes, and the exporter reads at most 64 MiB of a file", body.Source.Name, len(body.Data)), fixSize)
+		case body != r.index:
+			strictFile(o, body)
+		}
+		total += len(body.Data)
+	}
+	if total > spec.MaxRecord {
+		fail(r.folder, fmt.Sprintf("the record has %d bytes, and the exporter reads at most 128 MiB", total), fixSize)
+	}
+	for _, line := range r.lines {
+		strictFile(o, line)
+	}
+	if len(r.results) == 0 && !r.whole {
+		o.Skip(checks.SkipNoEvidence, "needs the run's whole folder, with episodes/*/result.json")
+	} else if r.index != nil && len(r.lines) <= spec.MaxEpisodes {
+		r.matchResults(o)
+	}
+	o.Pass("all files are there, and %s equal to their result.json", checks.Plural(len(r.lines), "line"))
+}
+
+// matchResults pairs each line with its result.json, by the episode's id.
+func (r *record) matchResults(o *checks.Outcome) {
+	const fix = "Write the same result to the episode's result.json and to its line."
+	idOf := func(body *checks.Body) wire.Value { return parse(body).Get("episode", "id") }
+	unnamed := func(body *checks.Body) bool { return !idOf(body).Exists() }
+	// A file that cannot be read may be the missing partner, and has its own finding.
+	broken := func(body *checks.Body) bool { return parse(body).Kind() != wire.Map }
+	results, matched := map[string]*checks.Body{}, map[string]bool{}
+	for _, result := range r.results {
+		id := idOf(result)
+		o.In(result, func(fs *contract.Findings) {
+			if results[key(id)] != nil && id.Exists() {
+				fs.Fail(id, "is %s, as in %s: an episode has one result", id, results[key(id)].Source.Name).WithFix("Remove the folder of the attempt that does not belong to this run.")
+			} else if unnamed(result) && !broken(result) && !slices.ContainsFunc(r.lines[:min(1, len(r.lines))], unnamed) {
+				fs.Fail(parse(result), "has no episode.id to match with a line").WithFix(fix)
+			} else if id.Exists() {
+				results[key(id)] = result
+			}
+		})
+	}
+	complete := r.whole && !slices.ContainsFunc(r.results, unnamed)
+	for _, line := range r.lines {
+		id := idOf(line)
+		if matched[key(id)] || !id.Exists() {
+			continue // record.schedule or record.episode has the finding
+		}
+		matched[key(id)] = true
+		o.In(line, func(fs *contract.Findings) {
+			result := results[key(id)]
+			switch d := wire.Diff(parse(line), parse(result)); {
+			case result == nil && complete:
+				fs.Fail(id, "is %s, and no episodes/*/result.json has that id", id).WithFix(fix)
+			case result == nil:
+				o.Skip(checks.SkipNoEvidence, "needs the run's whole folder, with episodes/*/result.json")
+			case d != nil && d.A.Exists():
+				fs.Fail(d.A, "is %s, and %s has %s", d.A, result.Source.Name, d.B).WithFix(fix)
+			case d != nil:
+				fs.Fail(id, "is %s, whose line lacks the %s that %s has", id, d.B.Path(), result.Source.Name).WithFix(fix)
+			}
+		})
+	}
+	if slices.ContainsFunc(r.lines, unnamed) {
+		return
+	}
+	for _, result := range r.results {
+		if id := idOf(result); results[key(id)] == result && !matched[key(id)] {
+			o.In(result, func(fs *contract.Findings) {
+				fs.Fail(id, "is %s, and no line of episodes.jsonl has that id", id).WithFix(fix)
+			})
+		}
+	}
+}
+
+func recordManifest(r *record, o *checks.Outcome) {
+	if manifest := parse(r.manifest); r.has(o, r.manifest, "manifest.json") {
+		o.In(r.manifest, func(fs *contract.Findings) { spec.ReviewManifest(fs, manifest) })
+		o.Pass("the run %s: %s on %s", manifest.Get("run_id"), manifest.Get("policy", "name"), manifest.Get("benchmark", "name"))
+	}
+}
+
+func recordEpisode(r *record, o *checks.Outcome) {
+	o.Pass("%s whose status, success and error agree", checks.Plural(r.eachEpisode(o, spec.ReviewLine), "episode"))
+}
+
+func recordCounters(r *record, o *checks.Outcome) {
+	protocol := parse(r.manifest).Get("protocol")
+	maxSteps, maxCalls := protocol.Get("max_steps"), protocol.Get("max_policy_calls")
+	count := r.eachEpisode(o, func(fs *contract.Findings, line wire.Value) { spec.ReviewCounters(fs, line, maxSteps, maxCalls) })
+	r.has(o, r.manifest, "manifest.json")
+	o.Pass("%s with consistent counters, within the budget", checks.Plural(count, "episode"))
+}
