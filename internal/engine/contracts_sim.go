@@ -1,3 +1,8 @@
 package engine
 
-var simContracts []Contract
+import (
+	"hostcheck/checks/benchkit"
+	benchkitref "hostcheck/internal/refhost/benchkit"
+)
+
+var simContracts = []Contract{{benchkit.Protocol, benchkitref.Reference}}

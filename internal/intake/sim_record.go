@@ -1,0 +1,155 @@
+package intake
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"hostcheck/checks"
+	"hostcheck/checks/benchkit"
+	spec "hostcheck/contract/benchkit"
+)
+
+// recordRole gives the role that a file would have in a run record, and that record's folder.
+func recordRole(name string) (role, folder string) {
+	name = strings.ReplaceAll(name, `\`, "/")
+	switch folder = path.Dir(name); path.Base(name) {
+	case "manifest.json":
+		return benchkit.RoleManifest, folder
+	case "status.json":
+		return benchkit.RoleStatus, folder
+	case "summary.json":
+		return benchkit.RoleSummary, folder
+	case "episodes.jsonl":
+		return benchkit.RoleEpisodes, folder
+	case "result.json":
+		if episodes := path.Dir(folder); path.Base(episodes) == "episodes" {
+			return benchkit.RoleResult, path.Dir(episodes)
+		}
+		return benchkit.RoleReport, folder
+	}
+	return "", folder
+}
+
+// InRecord reports whether a file of a folder, named by its slash-separated
+// path inside it, may be part of a run record or an exported report.
+func InRecord(name string) bool {
+	role, _ := recordRole(name)
+	return role != ""
+}
+
+// readRecord takes the files of run records, byte for byte as the exporter
+// would read them. A file on its own is left to be recognised by its content.
+func readRecord(inputs []Input) (t *checks.Transcript, rest []Input, err error) {
+	if len(inputs) == 1 {
+		return nil, inputs, nil
+	}
+	t, rest = sortRecords(inputs, false)
+	return t, rest, nil
+}
+
+// folder is what the inputs hold of a folder that may be a run record.
+type folder struct {
+	// isRecord is true once a file names the record's schema, since the file names are common ones.
+	isRecord       bool
+	files, results int
+	marked         bool
+}
+
+// sortRecords finds the run records among files. walked is true if the files are known to be all that there are.
+func sortRecords(inputs []Input, walked bool) (t *checks.Transcript, rest []Input) {
+	folders := map[string]folder{}
+	for _, input := range inputs {
+		role, name := recordRole(input.Name)
+		f := folders[name]
+		switch role {
+		case "", benchkit.RoleReport:
+			continue
+		case benchkit.RoleResult:
+			f.results++
+		default:
+			f.files++
+		}
+		f.isRecord = f.isRecord || bytes.Contains(input.Data, []byte("starvla-rsi.eval/"))
+		folders[name] = f
+	}
+	t = &checks.Transcript{Contract: benchkit.Protocol.Name}
+	add := func(role, name string, data []byte) {
+		t.Documents = append(t.Documents, &checks.Document{Role: role, Body: checks.NewBody(name, data)})
+	}
+	for _, input := range inputs {
+		role, name := recordRole(input.Name)
+		switch f := folders[name]; {
+		case input.Role != "":
+			rest = append(rest, input)
+		case role == benchkit.RoleReport && bytes.Contains(input.Data, []byte(spec.ReportID)):
+			add(role, input.Name, input.Data)
+		case role != "" && role != benchkit.RoleReport && f.isRecord:
+			// Nobody picks by hand the results of episodes and most of the files above them.
+			if add(role, input.Name, input.Data); !f.marked && (walked || f.results > 0 && f.files >= 3) {
+				f.marked = true
+				folders[name] = f
+				add(benchkit.RoleFolder, name+"/", []byte{})
+			}
+		case role == "" || name == ".": // a record's folder holds other files of these names, such as a source snapshot's manifest
+			rest = append(rest, input)
+		}
+	}
+	if len(t.Documents) == 0 {
+		return nil, inputs
+	}
+	return t, rest
+}
+
+// maxZipped bounds the files that are taken from a zip.
+const maxZipped = 200_000
+
+// readZip reads the run records in a zip. Its entries are read into memory, and their names are only ever shown.
+func readZip(body *checks.Body) (t *checks.Transcript, readAs string, err error) {
+	if !bytes.HasPrefix(body.Data, []byte("PK\x03\x04")) && !bytes.HasPrefix(body.Data, []byte("PK\x05\x06")) {
+		return nil, "", nil
+	}
+	archive, err := zip.NewReader(bytes.NewReader(body.Data), int64(len(body.Data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, "", fmt.Errorf("the zip is damaged or cut short (%w)", err)
+	}
+	var wanted []*zip.File
+	room := uint64(checks.MaxRun)
+	for _, entry := range archive.File {
+		if !InRecord(entry.Name) || entry.Mode().IsDir() {
+			continue
+		}
+		// The reader refuses an entry that runs past the size that it declares.
+		if wanted = append(wanted, entry); entry.UncompressedSize64 > room || len(wanted) > maxZipped {
+			return nil, "", fmt.Errorf("the zip's records are past hostcheck's limit of %d MiB unpacked, in %d files", checks.MaxRun>>20, maxZipped)
+		}
+		room -= entry.UncompressedSize64
+	}
+	inputs := make([]Input, len(wanted))
+	for i, entry := range wanted {
+		inputs[i] = Input{Name: body.Source.Name + "/" + strings.ReplaceAll(entry.Name, `\`, "/")}
+		if inputs[i].Data, err = unzip(entry); err != nil {
+			return nil, "", fmt.Errorf("%q in the zip cannot be read (%w)", entry.Name, err)
+		}
+	}
+	if t, _ = sortRecords(inputs, true); t == nil {
+		return nil, "", errors.New("the zip holds no benchkit run record: that is a folder with manifest.json, status.json, summary.json and episodes.jsonl")
+	}
+	return t, "a zip of a run record", nil
+}
+
+func unzip(entry *zip.File) ([]byte, error) {
+	if entry.Flags&1 != 0 {
+		return nil, errors.New("it is encrypted")
+	}
+	content, err := entry.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(content)
+}
