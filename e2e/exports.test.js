@@ -1,6 +1,6 @@
 // The files that the command writes, read by programs that are not ours.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -124,7 +124,10 @@ test("a saved run gives the same HTML report with no host", async () => {
 test("a path that cannot work is refused before anything is checked", async () => {
   const folder = scratch();
   const same = join(folder, "same");
+  const input = join(folder, "healthz.json");
+  writeFileSync(input, "{}");
   for (const [flags, message] of [
+    [["--html", input], /looks like an input/],
     [["--html", join(folder, "missing/report.html")], /there is no folder/],
     [["--junit", folder], /that is a folder/],
     [["--junit", "--strict"], /give the name of the file/],
@@ -134,4 +137,5 @@ test("a path that cannot work is refused before anything is checked", async () =
     assert.deepEqual([status, stdout, existsSync(same)], [2, "", false]);
     assert.match(stderr, message);
   }
+  assert.equal(readFileSync(input, "utf8"), "{}");
 });

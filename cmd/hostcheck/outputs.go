@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
@@ -35,6 +37,8 @@ func (o *outputs) add(next output) error {
 	}
 	if info, err := os.Stat(next.path); err == nil && info.IsDir() {
 		return errors.New("that is a folder: give the name of a file")
+	} else if err == nil && looksLikeInput(next) {
+		return errors.New("that looks like an input, which would be overwritten: give the name of the file to write first, such as " + next.format.File)
 	}
 	if info, err := os.Stat(filepath.Dir(next.path)); err != nil || !info.IsDir() {
 		return errors.New("there is no folder " + filepath.Dir(next.path))
@@ -46,6 +50,12 @@ func (o *outputs) add(next output) error {
 	}
 	o.wanted = append(o.wanted, next)
 	return nil
+}
+
+// looksLikeInput catches a flag that was taken for a switch, as --json is, and so swallowed an input's name.
+func looksLikeInput(o output) bool {
+	extension := strings.ToLower(filepath.Ext(o.path))
+	return extension != filepath.Ext(o.format.File) && slices.Contains([]string{".json", ".jsonl", ".msgpack", ".har", ".zip"}, extension)
 }
 
 // write writes every file, even if one of them fails.

@@ -44,14 +44,7 @@ func File(format string, r *engine.Result) (views.Part, error) {
 
 // HTML writes the report with its pictures and evidence, as one file that runs no script.
 func HTML(w io.Writer, r *engine.Result) error {
-	// The base sheet comes first, since the others refine it.
-	names := []string{"views.css"}
-	sheets, _ := fs.Glob(static.Styles, "*.css") // the pattern is sound
-	for _, name := range sheets {
-		if name != names[0] {
-			names = append(names, name)
-		}
-	}
+	names, _ := fs.Glob(static.Styles, "*.css") // the pattern is sound
 	var styles []byte
 	for _, name := range names {
 		sheet, err := static.Styles.ReadFile(name)

@@ -102,7 +102,7 @@ func fileName(body *checks.Body) string {
 // inspectable reports whether a finding's bytes are worth showing: those of
 // pasted text are on screen already, and those of a printout are not the host's.
 func inspectable(t *checks.Transcript, f checks.Finding) bool {
-	if f.Body == nil || f.Body.Printed || f.InBody.Length == 0 {
+	if f.Body == nil || f.Body.Printed || f.InBody.Length == 0 || !slices.Contains(t.Bodies(), f.Body) {
 		return false
 	}
 	return isBinary(f.Body) || f.Line == 0 || !slices.ContainsFunc(t.Documents, func(d *checks.Document) bool { return d.Body == f.Body })

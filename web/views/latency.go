@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -22,19 +23,19 @@ func latencyPanel(t *checks.Transcript) []Panel {
 		return nil
 	}
 	content := later(func() templ.Component {
-		return row(latencyChart(timed, t.Options.Deadline()), facts(latencyFacts(timed, t.Options)...))
+		return row(latencyChart(timed, t.Options.Deadline()), latencyFacts(timed, t))
 	})
 	return []Panel{{ID: "latency", Title: "How long decisions take", Content: content}}
 }
 
 func took(x *checks.Exchange) string { return either(missed(x), "over ", "") + duration(x.Elapsed) }
 
-func latencyFacts(timed []*checks.Exchange, options checks.Options) []fact {
-	first := timed[0]
+func latencyFacts(timed []*checks.Exchange, t *checks.Transcript) templ.Component {
+	first, options := timed[0], t.Options
 	list := []fact{{Name: "First decision", Value: took(first)}}
 	usual, basis := first.Elapsed, "at the first decision's pace, which may include a warm-up"
 	if rest := slices.Clone(timed[1:]); len(rest) > 0 {
-		slices.SortFunc(rest, func(a, b *checks.Exchange) int { return int(min(max(a.Elapsed-b.Elapsed, -1), 1)) })
+		slices.SortFunc(rest, func(a, b *checks.Exchange) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
 		var sum time.Duration
 		for _, x := range rest {
 			sum += x.Elapsed
@@ -46,12 +47,15 @@ func latencyFacts(timed []*checks.Exchange, options checks.Options) []fact {
 	wall := time.Duration(min(perMinute*float64(usual), 1e18))
 	list = append(list,
 		fact{Name: "Deadline", Value: duration(options.Deadline())},
-		fact{Name: "A simulated minute", Value: fmt.Sprintf("%s%s of wall time in the model: %s decisions %s",
-			either(slices.ContainsFunc(timed, missed), "over ", ""), duration(wall), number(perMinute), basis)})
-	if slices.ContainsFunc(timed, func(x *checks.Exchange) bool { return x.Response != nil && x.Response.Preflight }) {
-		list = append(list, fact{Name: "In a browser", Value: "times may include its preflight request"})
+		fact{Name: "Simulated minute", Value: either(slices.ContainsFunc(timed, missed), "over ", "") + duration(wall)})
+	method := fmt.Sprintf("That is the wall time of %s decisions %s.", number(perMinute), basis)
+	if t.URL != "" {
+		method += " Real frames are larger than the gray test frames, and may take longer."
 	}
-	return list
+	if slices.ContainsFunc(timed, func(x *checks.Exchange) bool { return x.Response != nil && x.Response.Preflight }) {
+		method += " These times may include the browser's preflight request."
+	}
+	return stack(facts(list...), note(method))
 }
 
 // latencyChart has a row for each decision, or one for all the later ones when
@@ -64,7 +68,7 @@ func latencyChart(timed []*checks.Exchange, deadline time.Duration) templ.Compon
 		rows = 2
 	}
 	power := func(d time.Duration) float64 { return math.Log10(d.Seconds()) }
-	xs := newScale(80, pictureWidth-24)
+	xs := newScale(88, pictureWidth-24)
 	xs.cover(power(deadline))
 	for _, x := range timed {
 		xs.cover(power(x.Elapsed))
@@ -113,5 +117,5 @@ func latencyChart(timed []*checks.Exchange, deadline time.Duration) templ.Compon
 		d.write("hv-strong", 0, top+1.5*rowGap+4, fmt.Sprint(len(timed)-1, " later"))
 	}
 	d.label = fmt.Sprintf("The time of %s against the deadline of %s. The list beside it gives the figures.", checks.Plural(len(timed), "decision"), duration(deadline))
-	return figure(d, nil, "Wall time on a logarithmic scale. Real frames are larger than the gray test frames, and may take longer.")
+	return figure(d, nil, "Wall time on a logarithmic scale.")
 }

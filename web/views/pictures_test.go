@@ -149,7 +149,7 @@ func TestLatencySetsTheFirstDecisionApart(t *testing.T) {
 	}
 	page := fragment(t, r, "panel/latency")
 	facts := page.facts()
-	if facts["First decision"] != "40 s" || facts["2 later ones"] != "mean 500 ms, slowest 600 ms" || !strings.HasPrefix(facts["A simulated minute"], "60 s of wall time in the model: 120 decisions") {
+	if facts["First decision"] != "40 s" || facts["2 later ones"] != "mean 500 ms, slowest 600 ms" || facts["Simulated minute"] != "60 s" {
 		t.Error(facts)
 	}
 	if page.with("class", "hv-cross") != nil {

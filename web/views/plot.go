@@ -143,7 +143,7 @@ func (s scale) margin(step float64) float64 {
 	for _, tick := range s.ticks(step) {
 		longest = max(longest, len(tickText(tick)))
 	}
-	return 10 + 6.5*float64(longest)
+	return 10 + 7.5*float64(longest)
 }
 
 func (p plot) view() templ.Component {

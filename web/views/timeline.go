@@ -35,13 +35,13 @@ func (d declared) timeline() templ.Component {
 	}
 	end := decisions*interval + delay
 
-	xs := newScale(76, pictureWidth-12)
+	xs := newScale(84, pictureWidth-12)
 	for _, at := range append([]float64{-history, end}, frames...) {
 		xs.cover(at)
 	}
 	picture := &drawing{height: bottom + 36}
 	var lines outline
-	for _, at := range xs.ticks(xs.step(34)) {
+	for _, at := range xs.ticks(xs.step(36)) {
 		lines = lines.line(xs.at(at), top, xs.at(at), bottom)
 		picture.write("hv-middle", xs.at(at), bottom+15, number(at))
 	}

@@ -37,7 +37,7 @@ func topView(answers []drawnAnswer) templ.Component {
 	const height, top, carReach = 300, 22, 3
 	d := &drawing{height: height}
 	// y is positive to the left, so its axis runs from right to left.
-	xs, ys := newScale(pictureWidth-8, 44), newScale(height-36, top)
+	xs, ys := newScale(pictureWidth-14, 48), newScale(height-36, top)
 	for _, s := range []*scale{&xs, &ys} {
 		s.cover(-carReach)
 		s.cover(carReach)
@@ -71,9 +71,9 @@ func topView(answers []drawnAnswer) templ.Component {
 		lines, thinned = append(lines, line{class, points, plan, driven}), thinned || len(points) < plan.Length
 	})
 	density := fit(&xs, &ys)
-	step := xs.step(36)
+	step := xs.step(40)
 	d.grid(xs, ys, step, step)
-	d.write("hv-middle hv-strong", xs.at(0), 13, "↑ forward (x, m)")
+	d.write("hv-middle hv-strong", max(80, min(xs.at(0), pictureWidth-80)), 13, "↑ forward (x, m)")
 	d.write("hv-strong", xs.to, height-4, "← left (+y, m)")
 	d.write("hv-end hv-strong", xs.from, height-4, "right (−y, m) →")
 	d.car(xs.at(0), ys.at(0), max(density, 2))

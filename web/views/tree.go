@@ -120,7 +120,7 @@ func (tr *tree) node(name string, key, v wire.Value) node {
 	expands := count > 0
 	switch kind := v.Kind(); kind {
 	case wire.Array, wire.Map:
-		n.kind += " of " + strconv.Itoa(count)
+		n.kind += "(" + strconv.Itoa(count) + ")"
 		if packed, isPacked := ndarray.Read(v); isPacked {
 			n.value = "packed " + packed.String()
 		}
