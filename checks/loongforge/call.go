@@ -190,7 +190,7 @@ func kindOfReply(dialect spec.Dialect, v wire.Value) kind {
 
 func (c *call) readReply(dialect spec.Dialect) {
 	v := c.said()
-	inferred := c.Infers() && !c.kind.wrong() || c.kind == kindInfer
+	inferred := c.Infers() && (!c.kind.wrong() || c.kind == kindBadPayload) || c.kind == kindInfer
 	switch {
 	case inferred && dialect == spec.OpenPI:
 		c.result = v

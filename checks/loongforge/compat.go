@@ -78,12 +78,12 @@ func (s *server) reviewWidth(o *checks.Outcome) string {
 		field = ""
 	}
 	start, fix := fmt.Sprintf("the actions are %d wide, and %s", c.Width, reader), "Serve a checkpoint that was trained for "+c.Benchmark.Title+", with its action_dim."
-	switch {
+	switch level := c.WidthLevel(); {
 	case c.Width < c.Need:
 		s.blame(o, contract.Fail, field, fmt.Sprintf("%s needs %d%s", start, c.Need, assumption(c)), fix)
-	case c.Exact && c.Width%c.Need != 0:
+	case level == contract.Fail:
 		s.blame(o, contract.Fail, field, fmt.Sprintf("%s needs exactly %d: its reshape raises", start, c.Need), fix)
-	case c.Exact && c.Width != c.Need:
+	case level == contract.Warn:
 		s.blame(o, contract.Warn, field, fmt.Sprintf("%s needs exactly %d: it would take each row for %d steps", start, c.Need, c.Width/c.Need), fix)
 	}
 	return fmt.Sprintf("%s reads %d%s", start, c.Need, assumption(c))
@@ -124,9 +124,9 @@ func (s *server) reviewDecoder(o *checks.Outcome) string {
 	case c.Decoding == spec.Identity:
 		return fmt.Sprintf("model and benchmark both use %s, so there is no decoder%s%s", c.Encoding, assumption(c), setting)
 	case c.Decoding == spec.Fallback:
-		level, layout := contract.Warn, ""
-		if c.Width > 7 && !c.Assumed {
-			level, layout = contract.Fail, fmt.Sprintf(", though the model's %d columns are another layout", c.Width)
+		level, layout := c.FallbackLevel(), ""
+		if level == contract.Fail {
+			layout = fmt.Sprintf(", though the model's %d columns are another layout", c.Width)
 		}
 		s.blame(o, level, "model_type", fmt.Sprintf("the decoder key %s is not registered%s: %s only logs that, and takes the first 7 columns as a relative action%s", c.Key, assumption(c), c.Benchmark.Title, layout),
 			"Serve a model whose first 7 columns are a relative action, or register a decoder for the key.")

@@ -34,6 +34,7 @@ type driver struct {
 	over        bool
 	connections int
 	requests    int
+	slowest     time.Duration
 }
 
 func drive(ctx context.Context, run *checks.Run) error {
@@ -67,6 +68,9 @@ func (d *driver) going() bool { return !d.over && !d.Stopped(d.ctx) }
 func (d *driver) deadline() time.Duration { return d.Transcript.Options.Deadline() }
 
 func (d *driver) brief() time.Duration { return min(d.deadline(), shortWait) }
+
+// patient is the limit on a probe that may run the model, and that a server may ignore.
+func (d *driver) patient() time.Duration { return min(d.deadline(), shortWait+3*d.slowest) }
 
 // connect opens a connection, and reads its metadata.
 func (d *driver) connect(role string) {
@@ -147,10 +151,12 @@ func (d *driver) send(role, label string, data []byte, limit time.Duration) *cal
 	if c.crashed() {
 		d.hear(d.link.Linger(d.ctx, role, "frame after "+label, min(d.deadline(), closeWait)))
 	}
-	// A server that has let one wait run out could make every later one run out too.
-	if failure := d.link.Failure; len(d.talk.surplus) > 0 || failure.Ours() || failure != nil && failure.Kind == checks.TimedOut {
-		d.over = true
+	if reply != nil {
+		d.slowest = max(d.slowest, reply.At.Sub(request.At))
 	}
+	// A server that has let the whole deadline run out could do so again at every call.
+	timedOut := d.link.Failure != nil && d.link.Failure.Kind == checks.TimedOut
+	d.over = len(d.talk.surplus) > 0 || d.link.Failure.Ours() || timedOut && limit == d.deadline()
 	return c
 }
 

@@ -133,17 +133,30 @@ func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Rep
 	case e.starVLA:
 		report = unjudged(list, checks.SkipNotApplicable, "this is a starVLA server, which hostcheck recognises and does not judge: "+
 			"it has LoongForge's envelope with other requests and replies, so neither LoongForge's client nor openpi's can use it")
-		dialect = spec.StarVLA
 	default:
 		report = checks.Judge(list, t, e)
 		report.Error = cmp.Or(report.Error, e.wrongObservation())
 		e.explainSkips(report)
 		report.Advice = append(report.Advice, e.unusedOptions()...)
 	}
-	if slices.ContainsFunc(e.frames, func(f *frame) bool { return !f.Sent }) || e.starVLA {
-		report.Dialect = string(dialect)
-	}
+	report.Dialect = string(e.met())
 	return report
+}
+
+// met is the dialect that the server showed, which need not be the one that it was judged by.
+func (e *evidence) met() spec.Dialect {
+	if e.starVLA {
+		return spec.StarVLA
+	}
+	for _, s := range e.servers {
+		if dialect, sure := spec.Identify(s.Value); sure && dialect != "" {
+			return dialect
+		}
+	}
+	if slices.ContainsFunc(e.frames, func(f *frame) bool { return f.value.Exists() }) {
+		return e.dialect
+	}
+	return ""
 }
 
 func unjudged(list []check, reason checks.SkipReason, why string) *checks.Report {

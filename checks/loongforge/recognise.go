@@ -26,12 +26,12 @@ func recognise(dialect spec.Dialect, body *checks.Body) string {
 		return openpiRole(v)
 	case isReply(v):
 		return roleReply
-	case spec.Has(v, "instructions"):
+	case spec.Has(v, "instructions") && spec.Has(v, "images", "episode_id"):
 		return roleRequest
 	case spec.Has(v, "ready") && spec.Has(v, "ckpt_path"):
 		return roleHealth
 	}
-	if first, _ := spec.Identify(v); first == spec.LoongForge || first == spec.StarVLA || spec.Has(v, "action_horizon", "model_type") {
+	if first, _ := spec.Identify(v); first == spec.LoongForge || first == spec.StarVLA || spec.Has(v, "action_horizon") && spec.Has(v, "action_dim", "model_type") {
 		return roleMetadata
 	}
 	return ""
@@ -44,7 +44,7 @@ func isEnvelope(v wire.Value) bool {
 
 // isReply knows an envelope from the server. benchkit's has ok and request_id too, beside a protocol.
 func isReply(v wire.Value) bool {
-	return spec.Has(v, "ok", "status") && spec.Has(v, "type", "request_id") && !spec.Has(v, "protocol") ||
+	return spec.Has(v, "ok", "status") && spec.Has(v, "type", "request_id") && !spec.Has(v, "protocol", "result") ||
 		replyKind(v) != "" && spec.Has(v, "data", "error", "request_id") || spec.Has(v.Get("data"), "actions")
 }
 
@@ -66,9 +66,9 @@ func openpiRole(v wire.Value) string {
 	switch {
 	case spec.Has(v, "server_timing", "policy_timing"):
 		return roleReply
-	case spec.Has(v, "prompt") || v.Get("images").Kind() == wire.Map:
+	case spec.Has(v, "prompt") && v.Format() == wire.Msgpack || v.Get("images").Kind() == wire.Map && spec.Has(v, "state"):
 		return roleRequest
-	case spec.Has(v, "actions"):
+	case spec.Has(v, "actions") && (v.Format() == wire.Msgpack || v.Len() == 1):
 		return roleReply
 	case spec.Has(v, "reset_pose") || v.Kind() == wire.Map && v.Len() == 0 && v.Format() == wire.Msgpack:
 		return roleMetadata

@@ -23,6 +23,8 @@ type runner struct {
 	observation wire.Object
 	prefix      string
 	episodes    []*episode
+	// lame is true once an inference has brought no actions. The probes that need none go on.
+	lame bool
 }
 
 type episode struct {
@@ -37,20 +39,22 @@ func (d *driver) playLoongForge() {
 		return
 	}
 	r.observation = r.build()
-	main := r.begin("episode")
+	// The second episode is reset first, since a server with a single cache would clear that on any reset.
+	var second *episode
+	if r.Model != spec.LingBot {
+		second = r.begin("second episode")
+	}
+	main := r.begin("first episode")
 	infers := r.Model != spec.LingBot || d.Transcript.Options.Evict
 	if infers {
-		r.infer(main)
+		r.infer(main, second)
 	}
 	r.probe(spec.Ping, "ping", d.envelope(spec.Ping, wire.Obj()))
 	r.probe("no-episode-probe", "reset with no id", d.envelope(spec.Reset, wire.Obj()))
 	r.probe("unknown-type-probe", "unknown type", d.envelope("hostcheck_probe", wire.Obj()))
 	r.probe("version-probe", "version 2.0", d.envelope(spec.Ping, wire.Obj()).With("protocol_version", "2.0"))
-	if infers && !r.Mock {
-		bad := main // a new id would evict it
-		if r.Model != spec.LingBot {
-			bad = r.begin("episode with no images")
-		}
+	if infers && !r.Mock && !r.lame {
+		bad := r.begin("episode with no images")
 		r.probe("bad-payload-probe", "infer with no images", d.envelope(spec.Infer, r.payload(bad).Without("images")))
 	}
 	// The cache outlives the connection, and only a reset frees an entry.
@@ -92,8 +96,10 @@ func (r *runner) payload(e *episode) wire.Object {
 // begin starts an episode as a runner does, with a reset. Its id has never been used.
 func (r *runner) begin(label string) *episode {
 	e := &episode{id: fmt.Sprint(r.prefix, len(r.episodes)+1)}
-	r.episodes = append(r.episodes, e)
-	r.reset(spec.Reset, "reset of "+label, e)
+	if !r.lame {
+		r.episodes = append(r.episodes, e)
+		r.reset(spec.Reset, "reset of "+label, e)
+	}
 	return e
 }
 
@@ -104,18 +110,23 @@ func (r *runner) reset(role, label string, e *episode) {
 	}
 }
 
-// step is a runner's own inference. The run is over if it brings no actions.
+// step is a runner's own inference.
 func (r *runner) step(e *episode, label string) *call {
-	c := r.ask(spec.Infer, label, spec.Infer, r.payload(e), r.deadline())
-	if c.result = c.said().Get("data"); !c.ok() || !c.result.Get("actions").Exists() {
-		r.over = true
-	}
+	c := r.try(spec.Infer, label, spec.Infer, r.payload(e))
+	r.lame = !c.ok() || !c.result.Get("actions").Exists()
 	return c
 }
 
-// try is an inference that a server may get wrong without ending the run.
+// try sends an inference. Those that a runner would send get the whole deadline.
 func (r *runner) try(role, label, kind string, payload wire.Object) *call {
-	c := r.ask(role, label, kind, payload, r.deadline())
+	if r.lame {
+		return &call{}
+	}
+	limit := r.patient()
+	if role == spec.Infer || role == roleExtraKeys {
+		limit = r.deadline()
+	}
+	c := r.ask(role, label, kind, payload, limit)
 	r.followUp(c, label)
 	c.result = c.said().Get("data")
 	return c
@@ -134,7 +145,7 @@ func (r *runner) followUp(c *call, label string) {
 }
 
 // infer sends every inference. On a stock server seven of them run the model.
-func (r *runner) infer(main *episode) {
+func (r *runner) infer(main, second *episode) {
 	if r.Model == spec.LingBot {
 		r.step(main, "infer 1")
 		r.step(main, "infer 2")
@@ -143,13 +154,13 @@ func (r *runner) infer(main *episode) {
 		r.try("chunk-probe", "chunk", spec.Infer, r.payload(main).With("return_action_chunk", true))
 		return
 	}
-	// Its reset comes first, since a server with a single cache would clear that on any reset.
-	second := r.begin("second episode")
-	r.reset(spec.Reset, "reset of episode, again", main)
 	// A call that is no hit ends the cycle, so a server with no cache runs its model twice here, not H times.
 	ran := r.step(main, "infer 1").ran()
 	for hit := true; hit && r.going(); {
 		hit = r.step(main, fmt.Sprintf("infer %d", main.step+1)).hit() && ran && main.step <= min(cmp.Or(r.Horizon, maxCycle), maxCycle)
+	}
+	if r.lame {
+		return
 	}
 	r.try(roleDisable, "infer with no cache", spec.Infer, r.payload(main).With("disable_action_cache", true))
 	r.try(roleIsolation, "infer of second episode", spec.Infer, r.payload(second))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hostcheck/contract"
 	"hostcheck/contract/wire"
 )
 
@@ -92,6 +93,27 @@ type Chain struct {
 	Rotations Rotations
 	// Setting is what the YAML must say for this chain to hold. It may be empty.
 	Setting string
+}
+
+// WidthLevel is the weight of a width that the decoder cannot use, or "" if it
+// can. SimplerEnv's reshape lets a multiple of its need slip through.
+func (c *Chain) WidthLevel() contract.Level {
+	switch {
+	case c.Width == 0:
+	case c.Width < c.Need || c.Exact && c.Width%c.Need != 0:
+		return contract.Fail
+	case c.Exact && c.Width != c.Need:
+		return contract.Warn
+	}
+	return ""
+}
+
+// FallbackLevel is the weight of a fallback. It fails when the first 7 columns are known to be part of another layout.
+func (c *Chain) FallbackLevel() contract.Level {
+	if c.Width > 7 && !c.Assumed {
+		return contract.Fail
+	}
+	return contract.Warn
 }
 
 // Compose works out the chain for a server whose actions have a width, which is 0 if none were seen.

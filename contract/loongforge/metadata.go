@@ -103,10 +103,25 @@ func (m Metadata) ReviewFields(fs *contract.Findings) {
 			fs.Add(*f)
 		}
 	}
-	if fs.Omitted += all.Omitted; !Has(m.Value, "action_chunk_size", "action_horizon") && m.Horizon == 0 {
+	fs.Omitted += all.Omitted
+	for _, name := range []string{"available_unnorm_keys", "action_keys", "state_keys"} {
+		if v := m.Value.Get(name); v.Exists() && !allStrings(v) {
+			fs.Warn(v, "must be an array of strings, not %s", v).WithFix("Send a list of names.")
+		}
+	}
+	if Has(m.Value, "protocol_version") && !Has(m.Value, "action_chunk_size", "action_horizon") && m.Horizon == 0 {
 		fs.Missing(contract.Warn, m.Value, "action_horizon", "with no action_chunk_size either, nobody can tell how long a chunk is",
 			`Add "action_horizon", the number of rows that one run of the model gives.`)
 	}
+}
+
+func allStrings(list wire.Value) bool {
+	for _, item := range list.Items() {
+		if item.Kind() != wire.String {
+			return false
+		}
+	}
+	return list.Kind() == wire.Array
 }
 
 // ReviewWeights warns of a server whose scores would mean nothing.

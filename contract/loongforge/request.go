@@ -85,6 +85,9 @@ func (r Request) Review(fs *contract.Findings, printed bool) {
 
 func (r Request) reviewInference(fs *contract.Findings) {
 	Schema.Check(fs, "Inference", r.Payload)
+	if v := r.Payload.Get("instructions"); v.Exists() && (v.Len() != 1 || !allStrings(v)) {
+		fs.Fail(v, "must be an array of one string, not %s: it is a batch of one", v).WithFix(`Send ["pick up the cube"].`)
+	}
 	for _, name := range []string{"dataset_stats", "action_dim"} {
 		if key, _ := r.Payload.Entry(wire.String, name); key.Exists() {
 			fs.Fail(key, "collides with an argument that the server passes itself: the reply is an error").WithFix("Leave it out.")

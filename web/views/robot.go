@@ -1,5 +1,192 @@
 package views
 
-import "hostcheck/checks"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
-func robotPanels(*checks.Transcript, *checks.Report) []Panel { return nil }
+	"github.com/a-h/templ"
+
+	"hostcheck/checks"
+	"hostcheck/checks/loongforge"
+	spec "hostcheck/contract/loongforge"
+)
+
+// robotServers bounds the servers that are drawn, when saved frames come from several.
+const robotServers = 4
+
+func robotPanels(t *checks.Transcript, _ *checks.Report) []Panel {
+	var chains, chunks []templ.Component
+	title := ""
+	drawings := loongforge.Drawings(t)
+	for _, d := range drawings[:min(len(drawings), robotServers)] {
+		if d.Chain != nil {
+			title = "Will this model run on " + d.Chain.Benchmark.Title + "?"
+			chains = append(chains, robotChain(robotStages(d), d.Chain.Setting))
+		}
+		if len(d.Rows) > 0 {
+			chunks = append(chunks, later(func() templ.Component { return robotChunk(d) }))
+		}
+	}
+	var panels []Panel
+	if len(chains) > 0 {
+		panels = append(panels, Panel{ID: "chain", Title: title, Content: stack(chains...)})
+	}
+	if len(chunks) > 0 {
+		panels = append(panels, Panel{ID: "actions", Title: "The actions, by dimension", Content: stack(chunks...)})
+	}
+	return panels
+}
+
+// robotStage is one link of the benchmark chain. Trouble says what is wrong with it, if anything is.
+type robotStage struct {
+	Kind, Name string
+	Lines      []string
+	Status     checks.Status
+	Trouble    string
+}
+
+func robotStages(d loongforge.Drawing) []robotStage {
+	c, b := d.Chain, d.Chain.Benchmark
+	adapter := robotStage{Kind: "Adapter", Name: b.Title, Lines: []string{"gives " + checks.Plural(len(b.Cameras), "view") + ": " + strings.Join(b.Cameras, ", ")}}
+	if b.Space != "" {
+		adapter.Lines = append(adapter.Lines, "takes "+b.Space)
+	}
+
+	builder := robotStage{Kind: "Payload builder", Name: c.Builder, Lines: []string{"sends no state"}}
+	if c.State > 0 {
+		builder.Lines[0] = fmt.Sprintf("sends a state of %d", c.State)
+	}
+	if c.Builder == spec.XVLA {
+		builder.Lines = append(builder.Lines, fmt.Sprintf("domain_id %d", b.Domain))
+	}
+	if c.Assumed {
+		builder.Lines = append(builder.Lines, "assumed, since the model has none upstream")
+	}
+
+	model := robotStage{Kind: "Model", Name: cmp.Or(plain(d.Metadata.Model, 40), "undeclared"), Lines: []string{"gives " + c.Encoding}}
+	if d.Metadata.Mock {
+		model.Name = "the mock"
+	}
+	if c.Width > 0 {
+		model.Lines[0] += fmt.Sprintf(", %d wide", c.Width)
+	}
+	if c.Views > 0 {
+		model.Lines = append(model.Lines, "needs "+checks.Plural(c.Views, "view"))
+	}
+	if c.Views > len(b.Cameras) {
+		model.Status, model.Trouble = checks.Fail, "Too few views"
+	}
+	return []robotStage{adapter, builder, model, robotDecoder(c)}
+}
+
+func robotDecoder(c *spec.Chain) robotStage {
+	need := "at least"
+	if c.Exact {
+		need = "exactly"
+	}
+	s := robotStage{Kind: "Decoder", Name: cmp.Or(c.Key, "none needed"), Lines: []string{fmt.Sprintf("needs %s %d columns", need, c.Need), fmt.Sprintf("gives %d", c.Output)}}
+	switch {
+	case c.Decoding == spec.NoBridge:
+		return robotStage{Kind: s.Kind, Name: "none", Status: checks.Fail, Trouble: "RoboTwin has no bridge for this model"}
+	case c.WidthLevel() != "":
+		s.Status, s.Trouble = checks.Status(c.WidthLevel()), fmt.Sprintf("It gets %d columns", c.Width)
+		if c.Decoding == spec.Fallback {
+			s.Lines = append(s.Lines, "not registered: a silent fallback")
+		}
+	case c.Decoding == spec.Fallback:
+		s.Status, s.Trouble = checks.Status(c.FallbackLevel()), "Not registered: a silent fallback to the first 7 columns"
+	}
+	return s
+}
+
+// robotGroup is columns that share a plot, since they share a unit.
+type robotGroup struct {
+	name  string
+	start int
+	parts []string
+}
+
+// robotGroups names the columns where the model's layout is known, and otherwise only numbers them.
+func robotGroups(d loongforge.Drawing) []robotGroup {
+	width := len(d.Rows[0])
+	var groups []robotGroup
+	add := func(name string, parts ...string) {
+		start := 0
+		if len(groups) > 0 {
+			start = groups[len(groups)-1].start + len(groups[len(groups)-1].parts)
+		}
+		groups = append(groups, robotGroup{name, start, parts})
+	}
+	switch model := d.Metadata.Model; {
+	case model == spec.XVLA && (width == 10 || width == 20):
+		for _, arm := range []string{"", " of the second arm"}[:width/10] {
+			add("Position"+arm, "x", "y", "z")
+			add("6D rotation"+arm, make([]string, 6)...)
+			add("Gripper"+arm, "")
+		}
+	case width == 7 && (d.Metadata.Mock || slices.Contains([]string{spec.Pi05, spec.GR00T, spec.LingBot}, model)):
+		add("Position", "x", "y", "z")
+		add("Rotation", make([]string, 3)...)
+		add("Gripper", "")
+	default:
+		plots := (width + 3) / 4
+		for i := range plots {
+			add("Actions", make([]string, (i+1)*width/plots-i*width/plots)...)
+		}
+	}
+	return groups
+}
+
+func robotChunk(d loongforge.Drawing) templ.Component {
+	values := table{Caption: "The numbers of " + plain(d.Source, 200), Head: []string{"Row"}}
+	for column := range d.Rows[0] {
+		values.Head = append(values.Head, strconv.Itoa(column))
+	}
+	for i, numbers := range d.Rows {
+		cells := []string{strconv.Itoa(i)}
+		for _, n := range numbers {
+			cells = append(cells, number(n))
+		}
+		values.Rows = append(values.Rows, cells)
+	}
+	if len(d.Rows) == 1 {
+		return stack(note("One row, of shape "+d.Shape+". A chunk, or the replies of one episode, would be plotted."), values.view())
+	}
+	var plots []templ.Component
+	for _, group := range robotGroups(d) {
+		plots = append(plots, robotPlot(d.Rows, group).view())
+	}
+	return stack(
+		note(fmt.Sprintf("%d rows and %d columns of %s, from %s.", len(d.Rows), len(d.Rows[0]), d.Shape, plain(d.Source, 200))),
+		robotGrid(plots), folded("As a table", values.view()))
+}
+
+func robotPlot(rows [][]float64, group robotGroup) plot {
+	p := plot{Title: fmt.Sprintf("%s, column %d.", group.name, group.start), XLabel: "row", Height: 170}
+	if len(group.parts) > 1 {
+		p.Title = fmt.Sprintf("%s, columns %d to %d.", group.name, group.start, group.start+len(group.parts)-1)
+	}
+	faulty := 0
+	for i, part := range group.parts {
+		column := group.start + i
+		p.Series = append(p.Series, series{Name: strings.TrimSpace(strconv.Itoa(column) + " " + part), N: len(rows), Dots: len(rows) <= 16,
+			At: func(row int) (x, y float64) { return float64(row), rows[row][column] }})
+		for row, numbers := range rows {
+			if finite(numbers[column]) {
+				continue
+			}
+			m := mark{X: float64(row)}
+			if faulty++; faulty == 1 {
+				m.Label = number(numbers[column])
+			}
+			p.Marks = append(p.Marks, m)
+		}
+	}
+	if faulty > 0 {
+		p.Title += " The crosses mark " + checks.Plural(faulty, "number") + " that cannot be drawn."
+	}
+	return p
+}
