@@ -68,7 +68,7 @@ func countHex(text []byte) (n int) {
 	return n
 }
 
-// offset reads a line's offset, which od writes in octal or decimal. It is -1 if it fits no base.
+// offset reads a line's offset, which od writes in octal or decimal. It is -1 if it is no number.
 func (d *dump) offset(text string) int {
 	for _, base := range []int{16, 8, 10} {
 		n, err := strconv.ParseUint(text, base, 31)
@@ -80,6 +80,9 @@ func (d *dump) offset(text string) int {
 			d.base = base
 			return int(n)
 		}
+	}
+	if n, err := strconv.ParseUint(text, 16, 31); err == nil {
+		return int(n)
 	}
 	return -1
 }

@@ -63,7 +63,7 @@ func readTerminal(p piece) []piece {
 	case !t.known:
 		return nil
 	case len(t.found) == 0:
-		return p.spoilt(wrong{what: "terminal output that holds no reply, only a command or its remarks", fix: "Copy what the command printed as well, or save it with curl -o FILE."})
+		return p.spoilt(wrong{what: "terminal output that holds no reply, only a command or its remarks", fix: "Copy what the command printed as well, or save it with curl -o FILE.", other: true})
 	}
 	return t.found
 }
@@ -115,10 +115,22 @@ func (t *terminal) endsAt(at int) bool {
 	return t.isBoundary(t.text[next:])
 }
 
-var resultLabel = pattern(`^Out ?\[\d+\]:\s*`)
+// label is what a notebook, a log or print(r.status_code, …) puts before a
+// printout. Other text before JSON stays a mistake in that JSON.
+var label = pattern(`^(?:(Out ?\[\d+\]:\s*)|([1-5]\d\d +)(?:\{|b['"])|(\w[\w .,:/|\[\]-]*[:= ] *)(?:\{b?'|b'))`)
+
+func labelSize(text []byte) int {
+	m := label().FindSubmatch(first(text, 200))
+	if m == nil {
+		return 0
+	}
+	return len(m[1]) + len(m[2]) + len(m[3])
+}
 
 // startsMessage reports whether a line is the first of a message that a program printed.
-func startsMessage(line []byte) bool { return starts(line, "{", "b'", `b"`, "Out[", "00000000") }
+func startsMessage(line []byte) bool {
+	return starts(line, "{", "b'", `b"`, "Out[", "00000000") || holds(first(line, 200), "{", "b'") && labelSize(line) > 0
+}
 
 // outputEnd finds the boundary after an output, or else the next line that starts a message.
 func (t *terminal) outputEnd(start int, orMessage bool) int {
@@ -142,9 +154,8 @@ func (t *terminal) outputEnd(start int, orMessage bool) int {
 // output takes the output that starts on this line.
 func (t *terminal) output() {
 	start := skipSpace(t.text, t.at)
-	if starts(t.text[start:], "Out") {
-		label := resultLabel().Find(first(t.text[start:], 40))
-		start, t.known = start+len(label), t.known || label != nil
+	if size := labelSize(t.text[start:]); size > 0 && t.response == nil && !t.command.exact {
+		start, t.known = start+size, true
 	}
 	text := t.text[start:]
 	end := start + contentLength(t.response)
