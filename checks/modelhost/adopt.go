@@ -90,8 +90,14 @@ func route(x *checks.Exchange) recordedCall {
 
 // isTelling reports whether a call can only be this contract's. Many other servers have /healthz or /v1/sessions.
 func (c recordedCall) isTelling() bool {
-	return c.role == RoleDecision || c.Body() != nil && recognise(c.Body()) != "" && (c.role != RoleOpen || c.reply().object().Get("ok").Exists()) ||
-		c.Request.Body.Value().Get("camera_ids").Exists()
+	reply := c.reply().object()
+	switch {
+	case c.role == RoleDecision || c.Request.Body.Value().Get("camera_ids").Exists() || spec.IsRefusal(reply) && spec.RefusalCode(reply) != "":
+		return true
+	case c.role == RoleOpen && !reply.Get("ok").Exists():
+		return false
+	}
+	return reply.Exists() && recognise(c.Body()) != ""
 }
 
 // hostCalls lists the calls of one host: of those that surely speak this contract, the one with the most.

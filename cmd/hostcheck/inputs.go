@@ -74,7 +74,7 @@ func (c console) readInputs(files []file) ([]intake.Input, error) {
 				return nil, err
 			}
 			room -= len(data)
-			inputs = append(inputs, intake.Input{Name: one.name, Data: data, Role: f.role})
+			inputs = append(inputs, intake.Input{Name: one.name, Data: data, Role: f.role, InFolder: one.path != f.path})
 		}
 	}
 	return inputs, nil

@@ -94,6 +94,9 @@ func judge(t *testing.T, entries ...object) *checks.Report {
 func TestAForeignHARNeverFailsWhatTheLiveRunPassed(t *testing.T) {
 	contract := engine.Contracts[0]
 	for _, fault := range slices.Concat([]refhost.Fault{{}}, contract.Reference.Faults) {
+		if strings.HasPrefix(fault.Check, "host.") {
+			continue // the deep probes send valid decisions, whose refusal is rightly a failure here
+		}
 		t.Run(fault.Name, func(t *testing.T) {
 			t.Parallel()
 			live := demo(t, contract.Name, fault.Name, fault.Name == "")
@@ -176,11 +179,14 @@ func TestOtherContractsAreAdoptedFromAForeignHAR(t *testing.T) {
 			var messages []object
 			for _, f := range s.Frames {
 				messages = append(messages, object{"type": map[bool]string{true: "send", false: "receive"}[f.Sent], "opcode": 2, "data": f.Body.Data, "time": float64(f.At.UnixMicro()) / 1e6})
+				if f.Text {
+					messages[len(messages)-1]["opcode"], messages[len(messages)-1]["data"] = 1, string(f.Body.Data)
+				}
 			}
 			entries = append(entries, object{"request": object{"method": "GET", "url": s.URL}, "response": object{"status": 101}, "_webSocketMessages": messages})
 		}
 		if report := judge(t, entries...); report.Contract != live.Report.Contract || !report.OK || report.Summary.Pass < live.Report.Summary.Pass/2 {
-			t.Errorf("%s was judged as %s: %+v %s", contract.Name, report.Contract, report.Summary, report.Error)
+			t.Errorf("%s was judged as %s: %+v %s", contract.Name, report.Contract, report.Checks, report.Error)
 		}
 	}
 }

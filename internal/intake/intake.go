@@ -23,6 +23,8 @@ type Input struct {
 	// Role fixes the role of the document, as --healthz-file does. It is empty
 	// when the content decides.
 	Role string
+	// InFolder marks a file that came with its whole folder, so that a file missing beside it is really missing.
+	InFolder bool
 }
 
 // Reading is what a set of inputs holds.
