@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -38,13 +39,25 @@ func Nearest(word string, names []string) string {
 // Misspelling finds the key of a map that is probably a slip for name. Keys
 // in known are right as they are.
 func Misspelling(parent wire.Value, name string, known []string) wire.Value {
-	for key := range parent.Entries() {
+	for key := range Keys(parent) {
 		text, isString := key.Str()
 		if isString && text != name && !slices.Contains(known, text) && Nearest(text, []string{name}) != "" {
 			return key
 		}
 	}
 	return wire.Value{}
+}
+
+// Keys yields the keys of a map that are searched for slips: the first thousand.
+func Keys(parent wire.Value) iter.Seq[wire.Value] {
+	return func(yield func(wire.Value) bool) {
+		left := 1000
+		for key := range parent.Entries() {
+			if left--; left < 0 || !yield(key) {
+				return
+			}
+		}
+	}
 }
 
 var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")

@@ -29,15 +29,14 @@ func ReviewEnvelope(fs *contract.Findings, answer wire.Value) {
 // duplicates warns of the duplicate keys at or under one of the answer's three
 // fields that have a check, or with "" of all the others.
 func duplicates(fs *contract.Findings, answer wire.Value, field string) {
-	for _, key := range answer.Quirks(wire.DuplicateKey) {
-		owner := answer.Trail(key.Span().Offset)[0].Key.Text()
+	answerKeys.place(answer, answer.Quirks(wire.DuplicateKey), func(key wire.Value, owner string, _ bool) {
 		if owner != "trajectories" && owner != "dt_s" && owner != "reasoning" {
 			owner = ""
 		}
 		if owner == field {
 			warnDuplicate(fs, key)
 		}
-	}
+	})
 }
 
 // ReviewCadence applies the rule on dt_s.

@@ -116,39 +116,30 @@ func (h *Health) samples(doc wire.Value) {
 // quirks warns of duplicate keys where they are owned, and of NaN and Infinity
 // where no rule has read them.
 func (h *Health) quirks(doc wire.Value) {
-	for _, key := range doc.Quirks(wire.DuplicateKey) {
-		warnDuplicate(h.owner(doc.Trail(key.Span().Offset)), key)
-	}
-	for _, v := range doc.Quirks(wire.NonFinite) {
-		trail := doc.Trail(v.Span().Offset)
+	healthKeys.place(doc, doc.Quirks(wire.DuplicateKey), func(key wire.Value, path string, _ bool) { warnDuplicate(h.owner(path), key) })
+	inRig := doc.Get("capabilities", "rig", "definition").Kind() == wire.Map
+	healthKeys.place(doc, doc.Quirks(wire.NonFinite), func(v wire.Value, path string, read bool) {
 		switch {
-		case !healthKeys.reads(doc, trail):
+		case !read:
 			h.Shape.Warn(v, "is %s, which is not JSON: Python reads it, but the real run may refuse it", v).
 				WithFix("Send a finite number, or leave the field out.").WithCode("json.dumps(declaration, allow_nan=False)")
-		case len(trail) > 3 && trail[1].Key.Text() == "rig" && trail[2].Value.Kind() == wire.Map:
+		case inRig && path == "capabilities.rig.definition":
 			h.Rig.Fail(v, "must be finite, not %s: no rendered rig can equal it", v).WithFix("Send the calibrated number.")
 		}
-		if h.Shape.Omitted+h.Rig.Omitted > 0 {
-			break
-		}
-	}
+	})
 }
 
-func (h *Health) owner(trail []wire.Step) *contract.Findings {
-	path := trail[0].Key.Text()
-	if path == "capabilities" && len(trail) > 1 {
-		path += "." + trail[1].Key.Text()
-	}
-	switch path {
-	case "horizon_s":
+func (h *Health) owner(path string) *contract.Findings {
+	switch {
+	case path == "horizon_s":
 		return &h.Horizon
-	case "samples":
+	case strings.HasPrefix(path, "samples"):
 		return &h.SampleCounts
-	case "capabilities", "capabilities.observation":
+	case path == "capabilities" || strings.HasPrefix(path, "capabilities.observation"):
 		return &h.Observation
-	case "capabilities.cameras":
+	case strings.HasPrefix(path, "capabilities.cameras"):
 		return &h.CameraSet
-	case "capabilities.rig":
+	case strings.HasPrefix(path, "capabilities.rig"):
 		return &h.Rig
 	}
 	return &h.Shape

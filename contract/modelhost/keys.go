@@ -33,20 +33,37 @@ var answerKeys = keyTree{
 // requiredKeys are reported as missing by a check, which names the near miss itself.
 var requiredKeys = []string{"ok", "family", "camera_profile", "capabilities", "observation", "frameHistoryOffsetsS", "first", "later", "trajectories", "reasoning"}
 
-// reads reports whether the place that a trail leads to lies in a field that
-// the loop reads: under known keys, and not under a duplicate that lost.
-func (tree keyTree) reads(parent wire.Value, trail []wire.Step) bool {
-	for _, step := range trail {
-		if tree == nil || !step.Key.Exists() {
-			break
+// place visits values, which are in the order of their bytes, with the known
+// keys that lead to each, joined by dots. read says whether the loop reads the
+// place: it is under known keys, and not under a duplicate that lost.
+func (tree keyTree) place(object wire.Value, values []wire.Value, visit func(v wire.Value, path string, read bool)) {
+	counting := map[string]wire.Value{}
+	for key, value := range object.Entries() {
+		if len(values) == 0 {
+			return
 		}
-		subtree, known := tree[step.Key.Text()]
-		if !known || parent.Get(step.Key.Text()) != step.Value {
-			return false
+		end, n := value.Span().End(), 0
+		for n < len(values) && values[n].Span().Offset < end {
+			n++
 		}
-		tree, parent = subtree, step.Value
+		if n == 0 {
+			continue
+		}
+		name := key.Text()
+		subtree, known := tree[name]
+		if known && !counting[name].Exists() {
+			counting[name] = object.Get(name)
+		}
+		inside, read := values[:n], counting[name] == value
+		if values = values[n:]; !known {
+			name = ""
+		}
+		for len(inside) > 0 && (inside[0] == key || subtree == nil || value.Kind() != wire.Map) {
+			visit(inside[0], name, read)
+			inside = inside[1:]
+		}
+		subtree.place(value, inside, func(v wire.Value, path string, readBelow bool) { visit(v, name+"."+path, read && readBelow) })
 	}
-	return true
 }
 
 // AnswerNearMisses finds the unknown keys of an answer that were probably meant as known ones.
@@ -74,7 +91,7 @@ func (tree keyTree) nearMisses(fs *contract.Findings, object wire.Value) {
 			absent = append(absent, name)
 		}
 	}
-	for key := range object.Entries() {
+	for key := range contract.Keys(object) {
 		if slices.Contains(names, key.Text()) {
 			continue
 		}

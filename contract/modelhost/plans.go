@@ -2,7 +2,6 @@ package modelhost
 
 import (
 	"math"
-	"slices"
 
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
@@ -51,31 +50,48 @@ func Plans(answer wire.Value, limit int) (plans []Plan, total int) {
 
 func swapped(rows, width int) bool { return (rows == 2 || rows == 3) && width > 4 }
 
+// listedPlan reads only as far as it is asked to, since advice needs a few
+// waypoints of what may be a million.
 func listedPlan(plan wire.Value) Plan {
+	length := plan.Len()
+	if swapped(length, plan.At(0).Len()) {
+		xs, _ := plan.At(0).Floats(nil)
+		ys, _ := plan.At(1).Floats(nil)
+		return Plan{min(len(xs), len(ys)), func(i int) Point { return Point{xs[i], ys[i]} }}
+	}
+	var points []Point
+	return Plan{length, func(i int) Point {
+		if i >= len(points) {
+			const few = 128
+			count := length
+			if i < few {
+				count = min(length, few)
+			}
+			points = readPoints(plan, count)
+		}
+		return points[i]
+	}}
+}
+
+func readPoints(plan wire.Value, count int) []Point {
+	points := make([]Point, 0, count)
 	coordinate := func(v wire.Value) float64 {
 		if f, finite := v.Finite(); finite {
 			return f
 		}
 		return math.NaN()
 	}
-	var points []Point
-	if swapped(plan.Len(), plan.At(0).Len()) {
-		xs, _ := plan.At(0).Floats(nil)
-		ys, _ := plan.At(1).Floats(nil)
-		for i := range min(len(xs), len(ys)) {
-			points = append(points, Point{xs[i], ys[i]})
+	for i, waypoint := range plan.Items() {
+		if i == count {
+			break
 		}
-	} else {
-		points = slices.Grow(points, plan.Len())
-		for _, waypoint := range plan.Items() {
-			x, y := waypoint.At(0), waypoint.At(1)
-			if waypoint.Kind() == wire.Map {
-				x, y = waypoint.Get("x"), waypoint.Get("y")
-			}
-			points = append(points, Point{coordinate(x), coordinate(y)})
+		x, y := waypoint.At(0), waypoint.At(1)
+		if waypoint.Kind() == wire.Map {
+			x, y = waypoint.Get("x"), waypoint.Get("y")
 		}
+		points = append(points, Point{coordinate(x), coordinate(y)})
 	}
-	return Plan{len(points), func(i int) Point { return points[i] }}
+	return points
 }
 
 func packedPlans(packed ndarray.Array, limit int) (plans []Plan, total int) {

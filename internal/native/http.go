@@ -56,6 +56,9 @@ func (HTTP) RoundTrip(ctx context.Context, request *checks.Request) (*checks.Res
 	for _, encoding := range incoming.TransferEncoding { // net/http moves it out of the headers
 		header = append(header, checks.HeaderField{Name: "Transfer-Encoding", Value: encoding})
 	}
+	if incoming.Uncompressed { // and this, with the Content-Length that no longer holds
+		header = append(header, checks.HeaderField{Name: "Content-Encoding", Value: "gzip"})
+	}
 	return &checks.Response{Status: incoming.StatusCode, Proto: incoming.Proto, Header: header, Body: checks.NewBody("", data)}, nil
 }
 

@@ -68,14 +68,14 @@ func declaration(top string, observation ...string) string {
 
 // printed is an answer as Python prints it.
 func printed(trajectories, dt string) string {
-	return "{'ok': True,\n 'trajectories': " + trajectories + ",\n 'dt_s': " + dt + ",\n 'reasoning': ['The lane ahead is clear.']}"
+	return "{'ok': True,\n 'trajectories':\n  " + trajectories + ",\n 'dt_s': " + dt + ",\n 'reasoning': ['The lane ahead is clear.']}"
 }
 
 const (
 	horizon  = `"horizon_s": 6.4`
 	offsets  = `"frameHistoryOffsetsS": [-0.3, -0.2, -0.1, 0]`
-	straight = "[[0.5, 0.0], [1.0, 0.0], [1.5, 0.0], [2.0, 0.0], [2.5, 0.0]]"
-	swapped  = "[[0.0, 0.5], [0.0, 1.0], [0.0, 1.5], [0.0, 2.0], [0.0, 2.5]]"
+	straight = "[[0.5, 0], [1, 0], [1.5, 0], [2, 0], [2.5, 0]]"
+	swapped  = "[[0, 0.5], [0, 1], [0, 1.5], [0, 2], [0, 2.5]]"
 )
 
 var exercises = []exercise{

@@ -1,0 +1,89 @@
+package engine_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"hostcheck/checks"
+	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/intake"
+	"hostcheck/web/views"
+)
+
+func answerOf(plans, waypoints int) []byte {
+	plan := make([]any, waypoints)
+	for i := range plan {
+		plan[i] = []float64{0.5 * float64(i+1), 0, 0}
+	}
+	packed := wire.Raw(wire.Encode(wire.Msgpack, plan))
+	return wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", slices.Repeat([]any{packed}, plans), "reasoning", []any{"clear"}))
+}
+
+func files(count int, data []byte) (inputs []intake.Input) {
+	for i := range count {
+		inputs = append(inputs, intake.Input{Name: fmt.Sprint("file", i), Data: data})
+	}
+	return inputs
+}
+
+func savedRun(b *testing.B, decisions int) []intake.Input {
+	options := checks.DefaultOptions()
+	options.FrameSize, options.Decisions = "16x16", decisions
+	result, err := engine.Demo(b.Context(), engine.Target{Options: options}, "")
+	var saved bytes.Buffer
+	if err != nil || result.WriteHAR(&saved) != nil {
+		b.Fatal(err)
+	}
+	return files(1, saved.Bytes())
+}
+
+// benchmark judges inputs, and draws their evidence as the page does.
+func benchmark(b *testing.B, inputs []intake.Input) {
+	b.ReportAllocs()
+	for b.Loop() {
+		result, err := engine.Check(inputs, "", checks.DefaultOptions(), "")
+		if err != nil || result.Report.Error != "" {
+			b.Fatal(err, result.Report.Error)
+		}
+		if err := views.Evidence(result.Transcript, result.Report).Render(b.Context(), io.Discard); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// BenchmarkScale runs each kind of work at one size and at ten times that.
+func BenchmarkScale(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		b.Run(fmt.Sprint("plans/x", times), func(b *testing.B) { benchmark(b, files(1, answerOf(500*times, 64))) })
+		b.Run(fmt.Sprint("waypoints/x", times), func(b *testing.B) { benchmark(b, files(1, answerOf(1, 32_000*times))) })
+		b.Run(fmt.Sprint("files/x", times), func(b *testing.B) { benchmark(b, files(100*times, answerOf(6, 64))) })
+		b.Run(fmt.Sprint("exchanges/x", times), func(b *testing.B) { benchmark(b, savedRun(b, 100*times)) })
+	}
+}
+
+// BenchmarkAwkward runs inputs just inside the limits whose shapes invite quadratic work.
+func BenchmarkAwkward(b *testing.B) {
+	const head = `{"ok": true, "family": "m", "camera_profile": "alpamayo-4cam", "capabilities": {"observation": {"frameHistoryOffsetsS": [`
+	var keys strings.Builder
+	for i := range 500_000 {
+		fmt.Fprintf(&keys, `, "k%d": 0`, i)
+	}
+	zeros := strings.Repeat("0,", 3_000_000)
+	answer := func(plans string) string { return "\x82\xa2ok\xc3\xactrajectories" + plans }
+	for name, data := range map[string]string{
+		"offsets":        head + zeros + `0]}}}`,
+		"keys":           head + `0]}}` + keys.String() + "}",
+		"late NaNs":      head + `0]}}, "a": [` + zeros + strings.Repeat("NaN,", 2000) + "0]}",
+		"late duplicate": head + `0]}}, "a": [` + zeros + strings.Repeat(`{"a":0,"a":0},`, 2000) + "0]}",
+		"null plans":     answer("\xdd\x03\x00\x00\x00" + strings.Repeat("\xc0", 48<<20)),
+		"null waypoints": answer("\x91\xdd\x01\x00\x00\x00" + strings.Repeat("\x92\xc0\xc0", 16<<20)),
+		"deep":           answer(strings.Repeat("\x91", 60) + "\xdd\x03\x00\x00\x00" + strings.Repeat("\x00", 48<<20)),
+	} {
+		b.Run(name, func(b *testing.B) { benchmark(b, files(1, []byte(data))) })
+	}
+}
