@@ -6,7 +6,7 @@ for (const a of process.argv.slice(2)){ const [f,w,theme,what]=a.split(":");
  const path=`/tmp/views/p-${a.replace(/\W/g,"_")}.png`;
  if(f=="ref"){await p.screenshot({path});continue}
  const [x,c]=f.split("@"); if(x.startsWith("{")) await s.paste(p,x); else await s.runDemo(p,x,c);
- if(what=="bytes"){await p.getByRole("button",{name:"Show bytes"}).first().click(); await p.locator("[data-hv-in=exchanges]").first().click(); await p.waitForTimeout(800);
+ if(what=="bytes"){await p.getByRole("button",{name:"Show bytes"}).first().click({timeout:3000}).catch(()=>{}); await p.locator("[data-hv-in=exchanges]").first().click(); await p.waitForTimeout(800);
   await p.locator("[data-hv-panel]").evaluateAll(a=>{for(const d of a) d.open=["bytes","exchanges"].includes(d.dataset.hvPanel)})}
  await p.waitForTimeout(500);
  await p.locator(".hv").first().screenshot({path}); await p.close();}

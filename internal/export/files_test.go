@@ -111,7 +111,7 @@ func TestOutsideTextStaysTextInEveryFile(t *testing.T) {
 		line = strings.TrimSpace(line)
 		switch {
 		case fence == "" && strings.HasPrefix(line, "```"):
-			fence = strings.TrimRight(line, "textsh")
+			fence = strings.Repeat("`", strings.Count(line, "`"))
 		case fence != "" && strings.HasPrefix(line, fence) && strings.Trim(line, "`") == "":
 			fence = ""
 		case fence == "" && (strings.Contains(line, "marquee") || strings.Contains(line, "someone")):

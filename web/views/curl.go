@@ -27,7 +27,7 @@ func Curl(t *checks.Transcript, x *checks.Exchange) string {
 	if strings.Contains(request.URL, "/.") {
 		first += " --path-as-is"
 	}
-	if request.Method != "GET" || request.Body != nil {
+	if request.Method != "GET" || request.Body != nil { //nolint:usestdlibvars // net/http would double the engine's size
 		first += " -X " + shellWord(request.Method)
 	}
 	lines := []string{first + " " + shellWord(printableURL(request.URL))}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/a-h/templ"
 
@@ -265,9 +266,16 @@ func (j *journal) body(body *checks.Body) templ.Component {
 		return templ.NopComponent
 	}
 	index := slices.Index(j.bodies, body)
-	shown := codeBlock("Body", plainLines(body.Data, maxText))
-	if body.Format() != wire.JSON {
+	var shown templ.Component
+	switch v := body.Value(); {
+	case v.Format() == wire.Msgpack || v.Exists() && len(body.Data) > maxInline:
 		shown = newTree(body, index, &checks.Report{}).view()
+	case utf8.Valid(body.Data):
+		shown = codeBlock("Body", plainLines(body.Data, maxText))
+	case imageType(body.Data) != "":
+		shown = fileImage(body.Data, "the body")
+	default:
+		shown = note("The body is neither text nor one msgpack value.")
 	}
 	return templ.Join(shown, bodyLinks(body, index))
 }

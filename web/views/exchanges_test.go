@@ -37,9 +37,9 @@ func (h echoingHost) RoundTrip(ctx context.Context, request *checks.Request) (*c
 	switch path := refhost.Path(request); {
 	case strings.HasSuffix(path, "/invoke"):
 		response = refhost.Reply(200, wire.Msgpack, wire.Obj("ok", true, "trajectories", []any{line(64, 0.5, 0)}, "reasoning", text+text, text, []byte(text)))
-	case request.Method == "DELETE":
+	case request.Method == http.MethodDelete:
 		response = refhost.Reply(500, wire.JSON, wire.Obj("ok", false, "error", wire.Obj("code", text, "message", text)))
-	case request.Method == "POST":
+	case request.Method == http.MethodPost:
 		model := wire.Obj("family", text, "revision", text, "checkpointDigest", text, "quant", text)
 		response = refhost.Reply(200, wire.JSON, wire.Obj("ok", true, "sessionId", awkward, "model", model, "gpu", wire.Obj("name", text)))
 	default:
@@ -175,5 +175,21 @@ func TestThousandsOfFramesArePagedAndLinked(t *testing.T) {
 	report := render(t, Report(r.Transcript, r.Report, ""))
 	if len(report.with("class", "hv-entry")) != paperEntries || len(report.with("id", entryAnchor(4002))) != 1 {
 		t.Error("the report does not keep the faulty frame among a bounded list")
+	}
+}
+
+func TestABodyIsShownAsWhatItIs(t *testing.T) {
+	for data, want := range map[string]string{
+		"Échec\r\nat line 2":  "Échec at line 2",
+		"\x81\xa2ok\xc3":      "ok true bool",
+		"\x1f\x8b\x08\x00":    "The body is neither text nor one msgpack value.",
+		`{"short": [1, 2.0]}`: `{"short": [1, 2.0]}`,
+		`{"long": 18446744073709551617, "text": "` + strings.Repeat("a", maxInline) + `"}`: "long 18446744073709551617 integer",
+	} {
+		x := &checks.Exchange{Response: &checks.Response{Status: 500, Body: checks.NewBody("reply", []byte(data))}}
+		r := &engine.Result{Transcript: &checks.Transcript{Exchanges: []*checks.Exchange{x}}, Report: &checks.Report{}}
+		if texts := fragment(t, r, "entry/0").texts(); !slices.Contains(texts, want) {
+			t.Errorf("%.40q: %.80q", data, texts)
+		}
 	}
 }
