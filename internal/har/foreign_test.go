@@ -186,7 +186,7 @@ func TestOtherContractsAreAdoptedFromAForeignHAR(t *testing.T) {
 			entries = append(entries, object{"request": object{"method": "GET", "url": s.URL}, "response": object{"status": 101}, "_webSocketMessages": messages})
 		}
 		if report := judge(t, entries...); report.Contract != live.Report.Contract || !report.OK || report.Summary.Pass < live.Report.Summary.Pass/2 {
-			t.Errorf("%s was judged as %s: %+v %s", contract.Name, report.Contract, report.Checks, report.Error)
+			t.Errorf("%s was judged as %s: %+v %s", contract.Name, report.Contract, report.Summary, report.Error)
 		}
 	}
 }

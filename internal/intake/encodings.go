@@ -91,6 +91,16 @@ func (c *utf16Cursor) seek(text []byte, inText, inFile int) utf16Cursor {
 	return *c
 }
 
+// readCarriageReturns reads text whose lines end in CR alone.
+func readCarriageReturns(p piece) []piece {
+	data := p.body.Data
+	if p.exact || holds(data, "\n") || !holds(data, "\r") || !utf8.Valid(data) {
+		return nil
+	}
+	text := bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	return []piece{p.inner("text with CR line ends", derive(p.body, text, func(span wire.Span) wire.Span { return span }))}
+}
+
 const escape = 0x1b
 
 // readColours drops the escape sequences with which programs colour a terminal and set its title.

@@ -35,6 +35,31 @@ func readFences(p piece) []piece {
 	return blocks
 }
 
+// readIndented takes off a margin that every line has, as in Markdown's other kind of code block. It needs no name.
+func readIndented(p piece) []piece {
+	data := p.body.Data
+	start := skipSpace(data, 0)
+	margin := data[bytes.LastIndexByte(data[:start], '\n')+1 : start]
+	if p.exact || len(margin) == 0 || start == len(data) || data[start] == '{' {
+		return nil
+	}
+	for line := range bytes.Lines(data) {
+		if indent := skipSpace(line, 0); indent < len(line) {
+			margin = first(margin, indent)
+		}
+		if len(margin) == 0 {
+			return nil
+		}
+	}
+	var text decoded
+	for at := 0; at < len(data); {
+		line, next := lineAt(data, at)
+		text.keep(data, at+min(len(margin), len(line)), next)
+		at = next
+	}
+	return []piece{p.inner("", text.body(p.body))}
+}
+
 var (
 	// A fence on a line of its own may name a language.
 	fenceLine = pattern("^(?:\\s*(`{3,})| {0,3}(~{3,})) *[\\w+-]*(?: +\\w+=[^`]*)?\\s*$")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
@@ -67,6 +68,32 @@ func TestEveryToolsOutputGetsTheFindingsOfTheCleanBytes(t *testing.T) {
 				t.Errorf("the bytes differ:\n%x\n%x", body.Data, clean.Data)
 			}
 		})
+	}
+}
+
+func TestHowAnEditorOrATerminalRespacesTextChangesNoVerdict(t *testing.T) {
+	for _, path := range slices.Concat(glob(t, "inputs/[ah]*"), glob(t, "tools/[ad]*")) {
+		input := load(t, path)
+		text := regexp.MustCompile("\r+\n").ReplaceAllString(string(input.Data), "\n")
+		if !utf8.ValidString(text) || strings.HasPrefix(text, "\ufeff") || strings.Contains(path, "chunks") {
+			continue
+		}
+		want := faults(check(t, input).Report)
+		for name, changed := range map[string]string{
+			"LF":          text,
+			"CRLF":        strings.ReplaceAll(text, "\n", "\r\n"),
+			"CR":          strings.ReplaceAll(text, "\n", "\r"),
+			"padded":      strings.ReplaceAll(text, "\n", "   \n"),
+			"indented":    "    " + strings.ReplaceAll(text, "\n", "\n    "),
+			"blank lines": "\n\n" + text + "\n\n",
+			"no last end": strings.TrimSpace(text),
+			"BOM":         "\ufeff" + text,
+			"fenced":      "Here:\n````\n" + text + "\n````\n",
+		} {
+			if got := faults(paste(t, changed)); got != want {
+				t.Errorf("%s, %s: %s", path, name, got)
+			}
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 var (
 	statusLine  = pattern(`^(HTTP/\d(?:\.\d)?) ([1-5]\d\d)(?: |$)`)
-	requestLine = pattern(`^([A-Z]{3,7}) (\S+) HTTP/\d(?:\.\d)?$`)
+	requestLine = pattern(`^([A-Z]{3,7}) (\S+) HTTP/\d(?:\.\d)?\s*$`)
 	headerLine  = pattern(`^([\w!#%&*+.^|~-]+):[ \t]*(.*?)[ \t]*$`)
 )
 
@@ -60,12 +60,15 @@ func (t *terminal) head(line []byte) bool {
 // headers reads the lines after a head's first, and the empty one that ends them.
 func (t *terminal) headers(margin []byte) (header checks.Header) {
 	previous, next := lineAt(t.text, t.at)
+	if len(margin) == 0 && starts(t.text[next:], "  ") { // wget's, with the first line's indent left out of the copy
+		margin, previous = []byte("  "), []byte("  .")
+	}
 	for t.at = next; t.at < len(t.text) && len(header) < maxHeaders; t.at = next {
 		var line []byte
 		line, next = lineAt(t.text, t.at)
 		content, inHead := bytes.CutPrefix(line, margin)
 		switch {
-		case len(margin) > 0 && bytes.Equal(line, previous[len(margin):]): // curl -iv shows each line twice
+		case len(margin) > 0 && bytes.Equal(bytes.TrimSpace(line), bytes.TrimSpace(previous[len(margin):])): // curl -iv shows each line twice
 		case starts(line, "* "):
 		case bytes.Equal(bytes.TrimSpace(line), bytes.TrimSpace(margin)):
 			t.at = next

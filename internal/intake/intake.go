@@ -149,6 +149,10 @@ func (r *reader) open(input Input) *contents {
 		c.claims = append(c.claims, []*checks.Protocol{adopter})
 	}
 	for _, p := range c.pieces {
+		// A traceback is a frame of a policy server only on its own, not in a session at a terminal.
+		if p.body != nil && (p.call != nil || len(c.pieces) > 1) && starts(trimmed(p.body.Data), "Traceback") {
+			continue
+		}
 		if input.Role != "" {
 			c.claims = append(c.claims, []*checks.Protocol{modelhost.Protocol})
 		} else if p.body != nil && p.wrong == nil && !p.adopted() {

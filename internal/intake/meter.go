@@ -6,10 +6,10 @@ const terminalName = "terminal output"
 // standard output, so that it may land in the middle of one.
 var meterText = pattern(`(?m)` +
 	`^ *% Total +% Received.*\n +Dload +Upload.*\n` +
-	`|\r[ \d.:kMGdh-]{70,80}\r?\n|\r[ \d.:kMGdh-]{78}` +
-	`|^[ \d]{2}\d [ \d.:kMGdh-]{66,76}\r?(?:\n|\z)|^[ \d]{2}\d [ \d.:kMGdh-]{74}` +
-	`|\* (?:Connection #\d+ to host \S+ left intact|(?:Closing|shutting down) connection(?: #?\d+)?)\r?\n` +
-	`|[{}] \[\d+ bytes data\]\r?\n` +
+	`|\r[ \d.:kMGdh-]{70,80}[ \t\r]*\n|\r[ \d.:kMGdh-]{78}` +
+	`|^[ \d]{2}\d [ \d.:kMGdh-]{66,76}[ \t\r]*(?:\n|\z)|^[ \d]{2}\d [ \d.:kMGdh-]{74}` +
+	`|\* (?:Connection #\d+ to host \S+ left intact|(?:Closing|shutting down) connection(?: #?\d+)?)[ \t\r]*\n` +
+	`|[{}] \[\d+ bytes data\][ \t\r]*\n` +
 	`|\r?(?:-|STDOUT) +(?:\d+%)?\[[ <=>]*\] +\S+ +\S+ ?\w*B/s(?: +in [\d.]+s)? *`)
 
 // readMeter drops the progress meter, wherever it lies.

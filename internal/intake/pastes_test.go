@@ -82,6 +82,7 @@ func TestPastes(t *testing.T) {
 
 		{"503 with a declaration", reply(503, json, sound), "health.reachable=fail"},
 		{"HTTP/2", "HTTP/2 200 \ncontent-type: application/json\n\n" + sound, ""},
+		{"a remark before the body", edit(reply(200, json, sound), "{", "some tool's remark\n{"), ""},
 		{"through a proxy", "HTTP/1.1 200 Connection established\r\n\r\n" + reply(200, json, sound), ""},
 		{"followed redirect", "HTTP/1.1 307 X\r\nLocation: /healthz/\r\n\r\n" + reply(200, json, sound), "health.reachable=fail"},
 		{"the host sends a Python repr", getLine + reply(200, "text/html", "{'ok': True, 'family': 'a'}"), "health.reachable=fail"},
@@ -124,6 +125,8 @@ func TestPastes(t *testing.T) {
 		{"rich text", `{\rtf1\ansi \{"ok"`, "^error: .*RTF"},
 		{"cut gzip", string(zipped([]byte(sound))[:40]), "^error: .*gzip.*cut short"},
 		{"white space", " \n", "^error: .*empty"},
+		{"error text", "$ curl h:1/healthz\nInternal Server Error$ ", `^error: .*server's error text.*"Internal Server Error"`},
+		{"a client's crash after the reply", "$ python a.py\n" + sound + "\nTraceback (most recent call last):\n  File \"a.py\"\nKeyError: 1\n$ ", ""},
 		{"a word", "hello", `^error: .*no document.*"hello"`},
 	} {
 		got := faults(paste(t, c.text))

@@ -45,7 +45,8 @@ func (p *piece) adopted() bool { return p.call != nil && (p.call.Role != "" || p
 func (p *piece) readAs() string {
 	var names []string
 	for _, name := range slices.Backward(p.forms) {
-		if name != terminalName || !slices.ContainsFunc(names, func(inner string) bool { return strings.HasSuffix(inner, " output") }) {
+		said := name == terminalName && slices.ContainsFunc(names, func(inner string) bool { return strings.HasSuffix(inner, " output") })
+		if name != "" && !said {
 			names = append(names, name)
 		}
 	}

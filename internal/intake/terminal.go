@@ -167,6 +167,8 @@ func (t *terminal) output() {
 		end = t.messageEnd(start)
 	case starts(text, gzipMagic):
 		end = len(t.text)
+	case t.skipsTo(start):
+		return
 	default:
 		end = t.outputEnd(start, t.known && t.response == nil && !starts(text, `"`, "[", "Traceback"))
 	}
@@ -175,6 +177,20 @@ func (t *terminal) output() {
 	}
 	t.emit(part(t.p.body, start, end))
 	t.at = end
+}
+
+// skipsTo steps over remarks that we do not know, between a head and the JSON that has the length it gives.
+func (t *terminal) skipsTo(start int) bool {
+	size := contentLength(t.response)
+	if size <= 0 {
+		return false
+	}
+	next := t.outputEnd(start, true)
+	if !starts(t.text[next:], "{") || next+size > len(t.text) || !t.endsAt(next+size) {
+		return false
+	}
+	t.at = next
+	return true
 }
 
 // messageEnd finds the end of a JSON or msgpack value. What follows it is left

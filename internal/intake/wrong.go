@@ -117,6 +117,8 @@ func nameText(body *checks.Body) *wrong {
 		w.what, w.fix, w.quote = "an HTML page, not a message", "Check that the URL reaches the host itself. If it is an error page, look in the host's log.", title(text)
 	case starts(text, "Traceback (most recent call last)"):
 		w.what, w.fix = "a Python traceback, not a message", "Mend the error on its last line, and capture the reply again."
+	case errorText().Match(first(line, 40)):
+		w.what, w.fix, w.quote = "a server's error text, not a message", "Look in the host's log. curl -i shows the status.", string(line)
 	case starts(text, "curl: (", "http: error", "wget: "):
 		w.what, w.fix, w.quote = "the client's own error, so no reply came", "Start the host, check the URL, and capture the reply again.", string(line)
 	case starts(text, "StatusCode ") || starts(text, "ok ") && holds(first(text, 2000), "@{"):
@@ -130,6 +132,8 @@ func nameText(body *checks.Body) *wrong {
 	}
 	return w
 }
+
+var errorText = pattern(`^(?:[45]\d\d:? +[A-Za-z]|Internal Server Error|Bad (?:Gateway|Request)|Not Found|Unauthorized|Forbidden|Method Not Allowed|Service Unavailable)`)
 
 func title(page []byte) string {
 	_, rest, _ := bytes.Cut(first(page, 4096), []byte("<title>"))
