@@ -41,6 +41,9 @@ lint: site $(GOLANGCI) e2e/node_modules/.installed $(VENV)/.installed
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy internal
 
+bench: build e2e/node_modules/.installed $(VENV)/.installed
+	node e2e/bench/main.js $(ONLY)
+
 dist: site
 	go run ./internal/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)'
 
