@@ -44,11 +44,14 @@ call() {
   # What opens or closes a session outlasts a short deadline, and Ctrl-C, by up to 3 s.
   grace=0 limit=$deadline_s
   case $role in *open | open-* | *close) grace=3; [ "$deadline_ms" -ge 3000 ] || limit=3 ;; esac
-  : >"$work/head"; : >"$work/body"; : >"$work/said"
-  # printf is built in, so the token is in no process's arguments.
-  printf 'Authorization:%s\n' "${header:+ $header}" | curl -q --silent --show-error --noproxy '*' --http1.1 --globoff \
-    --path-as-is --compressed --max-time "$limit" --max-filesize 67108864 -X "$method" -H @- -H Expect: "$@" \
-    -D "$work/head" -o "$work/body" -w '%{http_code} %{time_total}\n' --url "$url$path" >"$work/out" 2>"$work/said" &
+  : >"$work/head"; : >"$work/body"; : >"$work/said"; : >"$work/out"
+  # printf is built in, so the token is in no process's arguments. ulimit ends an endless body.
+  printf 'Authorization:%s\n' "${header:+ $header}" | {
+    ulimit -c 0; ulimit -f 131073
+    exec curl -q --silent --show-error --noproxy '*' --http1.1 --globoff --path-as-is --compressed \
+      --max-time "$limit" --max-filesize 67108864 -X "$method" -H @- -H Expect: "$@" \
+      -D "$work/head" -o "$work/body" -w '%{http_code} %{time_total}\n' --url "$url$path"
+  } >"$work/out" 2>"$work/said" &
   curl=$!
   [ -n "$error" ] || { wait $curl; code=$?; }
   if [ -n "$error" ]; then
@@ -60,7 +63,7 @@ call() {
     0) failure='' ;;
     cancelled | 129 | 130 | 143) failure=cancelled ;;
     28) failure=timeout ;;
-    63) failure=too-large ;;
+    63 | 153) failure=too-large ;;
     6 | 7 | 35 | 51 | 60) failure=unreachable ;;
     1 | 8 | 18 | 52 | 55 | 56 | 61) failure=dropped ;;
     *) failure=blocked ;; # curl's own trouble, which says nothing of the host
@@ -71,7 +74,7 @@ call() {
     [ -n "$failure" ] || printf '"response":{"status":%s,"headers":[%s],"content":{"encoding":"base64","text":"%s"}},' \
       "$status" "$(reply headers head)" "$(reply base64)"
     printf '"_hostcheck":{"role":"%s","label":"%s","bearer":"%s"' "$role" "$label" "${bearer:-placeholder}"
-    [ "$failure" != cancelled ] || printf '%s' "$error" >"$work/said"
+    [ -s "$work/said" ] || printf '%s' "${error:-curl ended with status $code}" >"$work/said"
     [ -z "$failure" ] || printf ',"failure":{"kind":"%s","message":%s}' "$failure" "$(reply text said)"
     printf '}}'
   } >>"$work/entries"

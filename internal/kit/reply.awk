@@ -13,9 +13,11 @@ END {
   }
 }
 
-# Stars a token that the host echoed. One under 8 characters may be a word of the contract, and keeps no secret.
-function mask(token,    size, i, j) {
-  if ((size = length(token)) < 8) return
+# Stars a token that the host echoed. Not a short one or a word of the contract: it keeps no secret, and may be there by chance.
+function mask(token,    words, size, i, j) {
+  words = "alpamayo-4cam alpamayo-6cam qwen-drive-3cam camera_profile capabilities observation frameHistoryOffsetsS"
+  words = words " horizon_s requiresRoute egoHistoryS sessionId revision checkpointDigest trajectories reasoning application/msgpack"
+  if ((size = length(token)) < 8 || index(words, token)) return
   for (i = 0; i + size <= n; i++) {
     for (j = 0; j < size && b[i + j] == code[substr(token, j + 1, 1)]; j++) continue
     if (j == size) while (j--) b[i + j] = 42
@@ -101,7 +103,10 @@ function walk(    depth, path, key, text, c) {
   return 1
 }
 
-function json_session() { return walk() && quoted["/sessionId"] ? value["/sessionId"] : "" }
+function json_session(    id) {
+  walk(); id = value["/sessionId"]
+  return value["/ok"] != "false" && (quoted["/sessionId"] || id ~ /^-?[0-9]+$/) ? id : ""
+}
 
 # A host that opens a session in msgpack is wrong, and its session is still closed.
 function packed_session(    i, size, id) {
