@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"hostcheck/internal/engine"
@@ -117,12 +118,12 @@ func relayTarget(typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	contract, base, err := engine.Resolve(typed, "")
+	if strings.HasPrefix(typed, "ws://") || strings.HasPrefix(typed, "wss://") {
+		return "", errors.New("--relay takes an http or https URL: a page needs no CORS for a WebSocket, so give it that URL directly")
+	}
+	_, base, err := engine.Resolve(typed, engine.Contracts[0].Name)
 	if err != nil {
 		return "", fmt.Errorf("--relay: %w", err)
-	}
-	if contract.Schemes[0] != "http" {
-		return "", errors.New("--relay takes an http or https URL: a page needs no CORS for a WebSocket, so give it that URL directly")
 	}
 	return base, nil
 }
