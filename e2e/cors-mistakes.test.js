@@ -29,7 +29,13 @@ function lineFor(framework, code) {
 /** A mistake in the answer's content. The suggested code runs right after it. */
 function inAnswer(name, mistake, fault, says) {
   const made = `${ANSWER}; plans = predict(); text = "Straight on."; ${mistake}`;
-  return { name, edits: { [ANSWER]: made }, fault, says, mend: (code) => ({ [ANSWER]: `${made}\n    ${indent(code)}` }) };
+  return {
+    name,
+    edits: { [ANSWER]: made },
+    fault,
+    says,
+    mend: (code) => ({ [ANSWER]: `${made}\n    ${indent(code)}` }),
+  };
 }
 
 const plans = (value) => `plans = ${value}; answer["trajectories"] = plans.tolist()`;
@@ -91,7 +97,11 @@ const mistakes = [
   },
   {
     name: "the decision is read as JSON",
-    edits: { "request: Request):\n    decision = msgpack.unpackb(await request.body())": "decision: dict):" },
+    edits: {
+      "request: Request):\n    decision = msgpack.unpackb(await request.body())": "decision: dict):",
+      [HANDLER]: "",
+      "opening: Opening):": 'opening: dict):\n    if len(opening) > 2: return refusal("input_error")',
+    },
     fault: "invoke.accepted fail",
     says: /msgpack/,
   },
@@ -106,6 +116,9 @@ const mistakes = [
     edits: { [AUTH]: "", "FastAPI()": "FastAPI(dependencies=[fastapi.Depends(fastapi.security.HTTPBearer())])" },
     fault: "health.auth warn",
     says: /HTTPBearer/,
+    mend: (code) => ({
+      "def healthz():": `def healthz(request: Request):\n    import secrets; TOKEN = BEARER[7:]\n    ${indent(code)}`,
+    }),
   },
   {
     name: "response_model drops capabilities",
@@ -128,13 +141,14 @@ const mistakes = [
     },
     fault: "health.horizon warn",
     says: /response_model/,
+    mend: (code) => ({ "response_model=Health": `response_model=Health, ${code}` }),
   },
   {
     name: "np.arange leaves out the 0",
     edits: { [OFFSETS]: "return declare(np.arange(-0.3, 0, 0.1).tolist())" },
     fault: "health.observation fail",
     says: /np\.arange/,
-    mend: (code) => ({ [OFFSETS]: `return declare(${code.replace(/^\w+ = /, "")})` }),
+    mend: (code) => ({ [OFFSETS]: `return declare(${code.replace(/#.*/, "")})` }),
   },
   ...Object.entries({
     FastAPI: ["return answer", /application\/json/],

@@ -92,10 +92,14 @@ class Handler(BaseHTTPRequestHandler):
                 session, decision = sessions[name], conform("InvokeRequest", msgpack.unpackb(body))
                 need(decision["t_s"] > session["t_s"] and decision["seed"] == session["seed"], "the time or the seed")
                 check_motion(decision, observation)
-                log.append(check_frames(session, decision, [round(s * 10) for s in observation["frameHistoryOffsetsS"]]))
+                log.append(
+                    check_frames(session, decision, [round(s * 10) for s in observation["frameHistoryOffsetsS"]])
+                )
                 session["t_s"] = decision["t_s"]
                 plan = [[step / 2, 0.0] for step in range(1, 65)]
-                return msgpack.packb(conform("InvokeResponse", {"ok": True, "trajectories": [plan], "reasoning": ["-"]}))
+                return msgpack.packb(
+                    conform("InvokeResponse", {"ok": True, "trajectories": [plan], "reasoning": ["-"]})
+                )
             case "DELETE", ["v1", "sessions", name] if name in sessions:
                 del sessions[name]
                 return {"ok": True}
