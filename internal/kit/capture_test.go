@@ -133,15 +133,20 @@ func TestACaptureHasTheStatusesOfALiveRun(t *testing.T) {
 			}
 			want := live(t, serve(t, reference(fault.Name)), options)
 			source := want.Transcript
-			if !Available(source) { // the kit was made before the declaration broke
+			if !Available(source) {
 				source = live(t, serve(t, reference("")), options).Transcript
 			}
 			got := capture(t, source, serve(t, reference(fault.Name)))
-			if fault.Check == "invoke.deadline" { // a busy machine may make any other call late too
-				if status := got.Report.Check(fault.Check).Status; status == checks.Pass {
+			switch status := got.Report.Check(fault.Check).Status; {
+			case fault.Check == "invoke.deadline": // a busy machine may make an earlier call late too
+				if status == checks.Pass {
 					t.Errorf("%s passes", fault.Check)
 				}
-			} else if !maps.Equal(statuses(got), statuses(want)) {
+			case source != want.Transcript: // the declaration broke after the kit was made, which the script cannot judge
+				if status != checks.Fail || got.Report.Summary.Fail != want.Report.Summary.Fail {
+					t.Errorf("got %v", statuses(got))
+				}
+			case !maps.Equal(statuses(got), statuses(want)):
 				t.Errorf("got  %v\nwant %v", statuses(got), statuses(want))
 			}
 		})
