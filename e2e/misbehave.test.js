@@ -16,7 +16,7 @@ const CORS = {
   // A browser resends a request whose reused connection closes. With none to reuse, a second copy would be hostcheck's.
   Connection: "close",
 };
-const EPISODE = "episode-000000";
+const EPISODE = "reach-0";
 const plain = await startDevserver();
 const browser = await launchChromium();
 after(() => browser.close());
