@@ -46,9 +46,12 @@ func (e *evidence) notes() (notes []string) {
 	}
 	for _, s := range e.sessions {
 		note := fmt.Sprintf("The episode %s is used up on this server. Its session_id is %s", wire.Quote(s.episode), wire.Quote(key(s.id)))
-		if s.finish == nil {
+		switch {
+		case s.finish == nil:
 			notes = append(notes, note+", and the server stays busy until that session gets finish.")
-		} else {
+		case !s.finish.served:
+			notes = append(notes, note+", and its finish failed, so the server may stay busy until it is restarted.")
+		default:
 			notes = append(notes, note+", and the session is finished.")
 		}
 	}

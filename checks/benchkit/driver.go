@@ -92,9 +92,11 @@ func (d *driver) send(request checks.Call) *call {
 
 func (d *driver) force(request checks.Call) *call {
 	c := d.model.add(d.Do(d.ctx, request))
-	// A server that drops one probe can still be asked the next.
-	if failure := c.exchange.Failure; failure != nil && (c.wrong == nil || c.session != nil || failure.Kind != checks.Dropped) {
-		d.down = true
+	// After a probe that was dropped, or whose 401 or 404 the browser hides, the next can still be asked.
+	if failure := c.exchange.Failure; failure != nil {
+		dropped := c.wrong != nil && c.session == nil && failure.Kind == checks.Dropped
+		hidden := !c.isRPC() && (failure.Kind == checks.Blocked || failure.Kind == checks.Redirected)
+		d.down = d.down || !dropped && !hidden
 	}
 	return c
 }

@@ -15,6 +15,7 @@ import (
 // Bounds on a spent episode.
 const (
 	maxActionSize = 1 << 16
+	maxDecisions  = 1000      // the most that --decisions takes
 	maxPlayed     = 128 << 20 // bytes of transitions, which leaves room in a saved run for the rest
 	maxDownload   = 16 << 20  // bytes of artifacts
 	maxReads      = 200       // requests for artifacts

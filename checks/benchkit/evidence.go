@@ -47,6 +47,8 @@ type evidence struct {
 	latest  map[string]*server // by host
 	// admitted is true if saved input has a request that the server let in.
 	admitted bool
+	// rerouted is true if no saved request went to /rpc, as in a capture of a relay. Paths then show nothing.
+	rerouted bool
 }
 
 func (e *evidence) live() bool { return e.URL != "" }
@@ -73,6 +75,7 @@ func object(v wire.Value) wire.Value {
 func gather(t *checks.Transcript) *evidence {
 	e := &evidence{Transcript: t, servers: map[string]*server{}, latest: map[string]*server{}}
 	e.admitted = slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Response != nil && x.Response.Status == 200 })
+	e.rerouted = !e.live() && !slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { _, onRoute := address(x); return onRoute })
 	var lone []*call
 	for _, d := range t.Documents {
 		switch d.Role {
@@ -172,7 +175,7 @@ func (e *evidence) add(x *checks.Exchange) *call {
 	c.readReply()
 	host, onRoute := address(x)
 	c.server = e.serverFor(c, host)
-	c.wrong = e.classify(c, onRoute)
+	c.wrong = e.classify(c, onRoute || e.rerouted)
 	if c.op == "describe" && c.result.Exists() && c.wrong == nil {
 		e.describe(c, host)
 	}

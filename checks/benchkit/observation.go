@@ -28,10 +28,13 @@ var observationChecks = []check{
 	define("obs.state", phaseEpisode,
 		"The state is null if no state_names are declared, and otherwise one finite number for each.",
 		"Undeclared numbers could be anything, an object's pose included.",
-		observing("with a sound state", func(fs *contract.Findings, c *call) { spec.ReviewState(fs, c.observation, c.server.channels) })),
+		declared("with a sound state", func(fs *contract.Findings, c *call) { spec.ReviewState(fs, c.observation, c.server.channels) })),
 	define("obs.feedback", phaseEpisode,
 		"control_feedback is there only if its schema is declared. It is null at reset, and then has that schema and the step as its control_target.",
-		"The runner binds each acknowledgement to the control that it is about.", obsFeedback),
+		"The runner binds each acknowledgement to the control that it is about.",
+		declared("with the feedback that is declared", func(fs *contract.Findings, c *call) {
+			spec.ReviewFeedback(fs, c.observation, c.server.channels, c.op == "reset")
+		})),
 	define("obs.leak", phaseEpisode,
 		"No key in metadata or control_feedback names a reward, success, score, seed, layout, segmentation, object pose or oracle. One that does warns.",
 		"The policy sees both, and nothing upstream filters them. Names are all that can be seen from outside, so a pass proves nothing about values.",
@@ -90,17 +93,17 @@ func obsFields(e *evidence, o *checks.Outcome) {
 	observing("with exactly the protocol's keys", func(fs *contract.Findings, c *call) { spec.ReviewObservation(fs, c.observation, c.op == "reset") })(e, o)
 }
 
-func obsFeedback(e *evidence, o *checks.Outcome) {
-	observing("with the feedback that is declared", func(fs *contract.Findings, c *call) {
-		switch {
-		case c.server.channels != nil:
-			spec.ReviewFeedback(fs, c.observation, c.server.channels, c.op == "reset")
-		case c.server.first != nil:
-			o.Skip(checks.SkipPrerequisite, "observation_spec cannot be read")
-		default:
-			o.Skip(checks.SkipNoEvidence, "needs the result of describe as well")
-		}
-	})(e, o)
+// declared is observing for a rule that cannot pass without the observation_spec.
+func declared(passed string, rule func(*contract.Findings, *call)) func(*evidence, *checks.Outcome) {
+	return func(e *evidence, o *checks.Outcome) {
+		observing(passed, func(fs *contract.Findings, c *call) {
+			if rule(fs, c); c.server.first == nil {
+				o.Skip(checks.SkipNoEvidence, "needs the result of describe as well")
+			} else if c.server.channels == nil {
+				o.Skip(checks.SkipPrerequisite, "observation_spec cannot be read")
+			}
+		})(e, o)
+	}
 }
 
 func obsImagesStable(e *evidence, o *checks.Outcome) {

@@ -172,6 +172,7 @@ func (r *record) matchResults(o *checks.Outcome) {
 				fs.Fail(id, "is %s, and no episodes/*/result.json has that id", id).WithFix(fix)
 			case result == nil:
 				o.Skip(checks.SkipNoEvidence, "needs the run's whole folder, with episodes/*/result.json")
+			case len(parse(line).Quirks(wire.NonFinite)) > 0: // a NaN equals nothing, and has its own finding
 			case d != nil && d.A.Exists():
 				fs.Fail(d.A, "is %s, and %s has %s", d.A, result.Source.Name, d.B).WithFix(fix)
 			case d != nil:

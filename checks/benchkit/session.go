@@ -203,7 +203,7 @@ func budgetCap(e *evidence, o *checks.Outcome) {
 	count := 0
 	for _, s := range e.sessions {
 		var steps int64
-		reached := false
+		reached, played := false, 0
 		for _, c := range s.calls {
 			sequence, _ := c.params.Get("sequence").Int()
 			if c.op != "step" || c.wrong != nil || s.limit == 0 {
@@ -215,7 +215,7 @@ func budgetCap(e *evidence, o *checks.Outcome) {
 					"Set truncated in the transition that reaches the cap.")
 			}
 			if c.served {
-				steps = sequence
+				steps, played = sequence, played+len(c.got.Data)
 			}
 		}
 		if steps == 0 {
@@ -223,9 +223,13 @@ func budgetCap(e *evidence, o *checks.Outcome) {
 		}
 		count++
 		o.Pass("%s, within the cap of %d", checks.Plural(int(steps), "step"), s.limit)
-		if e.live() && !reached && steps >= int64(e.Options.Decisions) {
+		switch {
+		case !e.live() || reached:
+		case played >= maxPlayed || s.limit > maxDecisions:
+			o.Skip(checks.SkipNotApplicable, "the run played %d steps, and the cap of %d is beyond what a run can play", steps, s.limit)
+		case steps >= int64(e.Options.Decisions) && steps < s.limit:
 			o.Skip(checks.SkipNotApplicable, "the run played %d of up to %d steps: to reach the cap, pass --decisions %d", steps, s.limit, s.limit)
-		} else if e.live() && !reached {
+		default:
 			e.lackLive(o)
 		}
 	}

@@ -149,9 +149,10 @@ func reviewSelection(fs *contract.Findings, selection wire.Value, ids []wire.Val
 
 // Channels is what a sound observation_spec declares.
 type Channels struct {
-	Cameras  []string
-	States   int
-	Feedback string // the schema's name, or ""
+	cameras  []string
+	isCamera map[string]bool
+	states   int
+	feedback string // the schema's name, or ""
 }
 
 // ReadChannels reads an observation_spec. It is nil if the spec is absent or breaks a rule.
@@ -160,9 +161,9 @@ func ReadChannels(declared wire.Value) *Channels {
 	if ReviewObservationSpec(&fs, declared); fs.Failed() || !declared.Exists() {
 		return nil
 	}
-	c := &Channels{States: declared.Get("state_names").Len(), Feedback: declared.Get("control_feedback_schema").Text()}
+	c := &Channels{isCamera: map[string]bool{}, states: declared.Get("state_names").Len(), feedback: declared.Get("control_feedback_schema").Text()}
 	for _, camera := range declared.Get("cameras").Items() {
-		c.Cameras = append(c.Cameras, camera.Text())
+		c.cameras, c.isCamera[camera.Text()] = append(c.cameras, camera.Text()), true
 	}
 	return c
 }

@@ -34,13 +34,8 @@ func ReviewImages(fs *contract.Findings, observation wire.Value, channels *Chann
 		return
 	}
 	seen := map[string]bool{}
-	if channels != nil {
-		for _, camera := range channels.Cameras {
-			seen[camera] = false
-		}
-	}
 	for key, image := range images.Entries() {
-		if _, declared := seen[key.Text()]; !declared && channels != nil {
+		if channels != nil && !channels.isCamera[key.Text()] {
 			fs.Fail(key, "is no camera that observation_spec.cameras declares").WithFix("Declare the camera, or leave its image out.")
 			continue
 		}
@@ -48,11 +43,15 @@ func ReviewImages(fs *contract.Findings, observation wire.Value, channels *Chann
 		Schema.Check(fs, "Image", image)
 		reviewPixels(fs, image)
 	}
-	if channels != nil {
-		for _, camera := range channels.Cameras {
-			if !seen[camera] {
-				fs.Missing(contract.Fail, images, camera, "observation_spec.cameras declares it", "Send an image from each declared camera at every step.", channels.Cameras...)
-			}
+	if channels == nil {
+		return
+	}
+	// The bounds keep the work within the size of the observation, however many cameras are declared.
+	const maxKnown = 64
+	cameras := channels.cameras[:min(len(channels.cameras), len(seen)+maxKnown)]
+	for _, camera := range cameras {
+		if !seen[camera] {
+			fs.Missing(contract.Fail, images, camera, "observation_spec.cameras declares it", "Send an image from each declared camera at every step.", cameras[:min(len(cameras), maxKnown)]...)
 		}
 	}
 }
@@ -141,24 +140,25 @@ func Pixels(image wire.Value) (rgb []byte, width, height int) {
 // ReviewState judges an observation's state. channels may be nil.
 func ReviewState(fs *contract.Findings, observation wire.Value, channels *Channels) {
 	switch state := observation.Get("state"); {
-	case !state.Exists() || !given(state) && (channels == nil || channels.States == 0):
-	case channels != nil && channels.States == 0:
+	case !state.Exists() || !given(state) && (channels == nil || channels.states == 0):
+	case channels != nil && channels.states == 0:
 		fs.Fail(state, "must be null, not %s: observation_spec.state_names is empty", state).WithFix("Send null, or declare the state's names.")
 	case !anArray.holds(state):
 		fs.Fail(state, "must be a flat array of numbers, not %s", state).WithFix("Send one number for each of state_names, in their order.")
-	case channels != nil && state.Len() != channels.States:
-		fs.Fail(state, "has a length of %d, and observation_spec.state_names has %d", state.Len(), channels.States).
+	case channels != nil && state.Len() != channels.states:
+		fs.Fail(state, "has a length of %d, and observation_spec.state_names has %d", state.Len(), channels.states).
 			WithFix("Send one number for each of state_names, and nothing that is not declared.")
 	default:
 		eachItem(fs, state, aNumber)
 	}
 }
 
-// ReviewFeedback judges an observation's control_feedback.
+// ReviewFeedback judges an observation's control_feedback. channels may be nil.
 func ReviewFeedback(fs *contract.Findings, observation wire.Value, channels *Channels, atReset bool) {
 	key, feedback := observation.Entry(wire.String, "control_feedback")
 	switch {
-	case channels.Feedback == "":
+	case channels == nil:
+	case channels.feedback == "":
 		if key.Exists() {
 			fs.Fail(key, "is not allowed, even as null: observation_spec declares no control_feedback_schema").WithFix("Leave it out, or declare its schema.")
 		}
@@ -169,7 +169,7 @@ func ReviewFeedback(fs *contract.Findings, observation wire.Value, channels *Cha
 			fs.Fail(feedback, "must be null at reset, not %s: no control has run yet", feedback).WithFix("Send null.")
 		}
 	default:
-		fields(fs, feedback, []field{{"schema", oneOf(channels.Feedback), required}, {"control_target", anInt, required}})
+		fields(fs, feedback, []field{{"schema", oneOf(channels.feedback), required}, {"control_target", anInt, required}})
 		target, step := feedback.Get("control_target"), observation.Get("step")
 		if anInt.holds(target) && anInt.holds(step) && wire.Diff(target, step) != nil {
 			fs.Fail(target, "must be %s, the observation's step, not %s", step, target).WithFix("Acknowledge the control that has just run.")

@@ -45,57 +45,38 @@ func InRecord(name string) bool {
 // readRecord takes the files of run records, byte for byte as the exporter
 // would read them. A file on its own is left to be recognised by its content.
 func readRecord(inputs []Input) (t *checks.Transcript, rest []Input, err error) {
-	if len(inputs) == 1 {
+	if len(inputs) == 1 && !inputs[0].InFolder {
 		return nil, inputs, nil
 	}
-	t, rest = sortRecords(inputs, false)
+	t, rest = sortRecords(inputs)
 	return t, rest, nil
 }
 
-// folder is what the inputs hold of a folder that may be a run record.
-type folder struct {
-	// isRecord is true once a file names the record's schema, since the file names are common ones.
-	isRecord       bool
-	files, results int
-	marked         bool
-}
-
-// sortRecords finds the run records among files. walked is true if the files are known to be all that there are.
-func sortRecords(inputs []Input, walked bool) (t *checks.Transcript, rest []Input) {
-	folders := map[string]folder{}
+// sortRecords finds the folders that are records. The names are common ones,
+// so one file of the folder must also name the record's schema.
+func sortRecords(inputs []Input) (t *checks.Transcript, rest []Input) {
+	isRecord, marked := map[string]bool{}, map[string]bool{}
 	for _, input := range inputs {
-		role, name := recordRole(input.Name)
-		f := folders[name]
-		switch role {
-		case "", benchkit.RoleReport:
-			continue
-		case benchkit.RoleResult:
-			f.results++
-		default:
-			f.files++
+		if role, folder := recordRole(input.Name); role != "" && role != benchkit.RoleReport && !isRecord[folder] {
+			isRecord[folder] = bytes.Contains(input.Data, []byte("starvla-rsi.eval/"))
 		}
-		f.isRecord = f.isRecord || bytes.Contains(input.Data, []byte("starvla-rsi.eval/"))
-		folders[name] = f
 	}
 	t = &checks.Transcript{Contract: benchkit.Protocol.Name}
 	add := func(role, name string, data []byte) {
 		t.Documents = append(t.Documents, &checks.Document{Role: role, Body: checks.NewBody(name, data)})
 	}
 	for _, input := range inputs {
-		role, name := recordRole(input.Name)
-		switch f := folders[name]; {
+		switch role, folder := recordRole(input.Name); {
 		case input.Role != "":
 			rest = append(rest, input)
 		case role == benchkit.RoleReport && bytes.Contains(input.Data, []byte(spec.ReportID)):
 			add(role, input.Name, input.Data)
-		case role != "" && role != benchkit.RoleReport && f.isRecord:
-			// Nobody picks by hand the results of episodes and most of the files above them.
-			if add(role, input.Name, input.Data); !f.marked && (walked || f.results > 0 && f.files >= 3) {
-				f.marked = true
-				folders[name] = f
-				add(benchkit.RoleFolder, name+"/", []byte{})
+		case role != "" && role != benchkit.RoleReport && isRecord[folder]:
+			if add(role, input.Name, input.Data); input.InFolder && !marked[folder] {
+				marked[folder] = true
+				add(benchkit.RoleFolder, folder+"/", []byte{})
 			}
-		case role == "" || name == ".": // a record's folder holds other files of these names, such as a source snapshot's manifest
+		case !input.InFolder: // a record's folder has other files too, such as a source snapshot's manifest
 			rest = append(rest, input)
 		}
 	}
@@ -131,12 +112,12 @@ func readZip(body *checks.Body) (t *checks.Transcript, readAs string, err error)
 	}
 	inputs := make([]Input, len(wanted))
 	for i, entry := range wanted {
-		inputs[i] = Input{Name: body.Source.Name + "/" + strings.ReplaceAll(entry.Name, `\`, "/")}
+		inputs[i] = Input{Name: body.Source.Name + "/" + strings.ReplaceAll(entry.Name, `\`, "/"), InFolder: true}
 		if inputs[i].Data, err = unzip(entry); err != nil {
 			return nil, "", fmt.Errorf("%q in the zip cannot be read (%w)", entry.Name, err)
 		}
 	}
-	if t, _ = sortRecords(inputs, true); t == nil {
+	if t, _ = sortRecords(inputs); t == nil {
 		return nil, "", errors.New("the zip holds no benchkit run record: that is a folder with manifest.json, status.json, summary.json and episodes.jsonl")
 	}
 	return t, "a zip of a run record", nil
