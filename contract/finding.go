@@ -188,7 +188,7 @@ func (fs *Findings) Missing(level Level, parent wire.Value, name, reason, fix st
 	if key, _ := parent.Entry(wire.Bytes, name); key.Exists() {
 		f.Span, f.Found = key.Span(), key.String()
 		f.Message += fmt.Sprintf(" (the key is %s, a bin key, which is not the string %q)", key, name)
-		f.Fix = "Use str keys, not bytes keys."
+		f.WithFix("Use str keys, not bytes keys.").WithCode("answer = {key.decode(): value for key, value in answer.items()}")
 	} else if key := Misspelling(parent, name, known); key.Exists() {
 		f.Span, f.Found = key.Span(), key.String()
 		f.Message += fmt.Sprintf(" (there is %s, but the name must be exact)", key)

@@ -115,7 +115,7 @@ func readDeclaration(o *checks.Outcome, d *declaration) bool {
 
 func auth(e *evidence, o *checks.Outcome) {
 	refused := map[checks.Bearer]bool{}
-	served := false
+	warned := 0 // the status that has a finding: both probes getting it is one mistake
 	for _, x := range slices.Concat(e.ByRole(RoleAuthProbe), e.ByRole(RoleHealth)) {
 		sent := map[checks.Bearer]string{checks.BearerNone: "no bearer", checks.BearerWrong: "a wrong bearer"}[x.Bearer]
 		if sent == "" || !arrived(o, x, contract.Warn) {
@@ -126,16 +126,16 @@ func auth(e *evidence, o *checks.Outcome) {
 		case status == 401:
 			refused[x.Bearer] = true
 			continue
-		case status/100 == 2 && served:
-			continue // one missing test, not two
+		case status == warned:
+			continue
 		case status/100 == 2:
-			served = true
 			f.Message = "GET /healthz was served with " + sent + ": the contract asks for 401"
 			f.Fix = "Compare the bearer with your token on every call. FastAPI's HTTPBearer alone takes any token."
 		default:
 			f.Message = fmt.Sprintf("GET /healthz with %s got HTTP %d: the contract asks for 401", sent, status)
 			f.Fix = "Answer a missing or wrong bearer with 401. FastAPI's HTTPBearer may answer 403, and a required Header 422."
 		}
+		warned = x.Response.Status
 		o.Add(x.Label, f)
 	}
 	if len(refused) < 2 {

@@ -147,7 +147,9 @@ func contentType(e *evidence, o *checks.Outcome) {
 	for _, a := range e.acceptedAnswers(o) {
 		isJSON := a.object().Format() == wire.JSON
 		f := contract.Finding{Level: contract.Fail, Span: wire.Span{Offset: a.object().Span().Offset, Length: 1}}
-		f.Code = `return Response(msgpack.packb(answer), media_type="application/msgpack")  # Flask, aiohttp: content_type=`
+		f.Code = `return Response(msgpack.packb(answer), media_type="application/msgpack")  # FastAPI
+return Response(msgpack.packb(answer), content_type="application/msgpack")  # Flask
+return web.Response(body=msgpack.packb(answer), content_type="application/msgpack")  # aiohttp`
 		switch {
 		case a.body.Printed || a.exchange == nil && !isJSON:
 			continue
@@ -160,8 +162,8 @@ func contentType(e *evidence, o *checks.Outcome) {
 			f.Fix = "Pack the answer yourself: a framework sends a returned dict as JSON."
 		case a.exchange.Response.Header.MediaType() != wanted:
 			f.Found = a.exchange.Response.Header.Get("Content-Type")
-			f.Message = fmt.Sprintf("Content-Type must be %s, not %s: the loop picks its decoder by it", wanted, wire.Quote(f.Found))
-			f.Fix = "Set the media type. Flask labels plain bytes text/html."
+			f.Message = fmt.Sprintf("Content-Type must be %s, not %s: v1 requires it", wanted, wire.Quote(f.Found))
+			f.Fix = "Set the media type. Without one, Flask says text/html and aiohttp application/octet-stream."
 		}
 		if judged = true; f.Message != "" {
 			o.In(a.body, func(fs *contract.Findings) { fs.Add(f) })

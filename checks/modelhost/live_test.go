@@ -133,6 +133,7 @@ func TestLiveRulings(t *testing.T) {
 		{script{"wrong-bearer probe": reply(200, "{}")}, []string{"health.auth warn: served with a wrong bearer … HTTPBearer"}},
 		{script{"no-bearer probe": reply(200, "{}"), "wrong-bearer probe": reply(200, "{}")}, []string{"health.auth warn: served with no bearer"}},
 		{script{"no-bearer probe": reply(422, "{}")}, []string{"health.auth warn: HTTP 422"}},
+		{script{"no-bearer probe": reply(403, "{}"), "wrong-bearer probe": reply(403, "{}")}, []string{"health.auth warn: HTTP 403"}},
 		{script{"no-bearer probe": dropped}, []string{"health.auth warn: no answer"}},
 		{script{"no-bearer probe": redirect}, []string{"health.auth fail: redirected"}},
 

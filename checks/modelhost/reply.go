@@ -148,7 +148,8 @@ func adviseOnStatus(f *contract.Finding, x *checks.Exchange) {
 	case status == 404 || status == 405:
 		f.Fix = "Add this route with this method, and check that the URL is the host's base, without /healthz or /v1."
 	case status == 500 && x.Role == RoleDecision:
-		f.Fix = "Look in the host's log. A 500 on a valid decision is often a numpy value in the plan or in timings, which msgpack cannot pack."
+		f.Fix = "Look in the host's log. A 500 on a valid decision is often a numpy value in the plan or in timings, which msgpack cannot pack. " +
+			"In FastAPI it may also be a handler that takes a pydantic model, and so reads the body as JSON: take the Request."
 		f.Code = "msgpack.packb(answer, default=lambda value: value.tolist())"
 	case status == 500 && x.Role == RoleClose:
 		f.Fix = "Look in the host's log. Flask and aiohttp answer 500 when the handler returns None, so return a body."

@@ -130,12 +130,42 @@ func (m *masker) body(body *checks.Body) *checks.Body {
 		}
 		source, m.sources[body.Source] = &masked, &masked
 	}
+	defect := body.Defect
+	if defect != nil {
+		masked := *defect
+		masked.Message, masked.Found, defect = m.text(defect.Message), m.text(defect.Found), &masked
+	}
 	if len(data) == 0 || &data[0] == &body.Data[0] {
 		same := *body // keeps what was parsed
-		same.Source = source
+		same.Source, same.Defect = source, defect
 		return &same
 	}
-	return &checks.Body{Data: data, Source: source, Locate: body.Locate, Printed: body.Printed, Defect: body.Defect}
+	if body.Locate != nil {
+		source.Data = m.encoded(source.Data, body, data)
+	}
+	return &checks.Body{Data: data, Source: source, Locate: body.Locate, Printed: body.Printed, Defect: defect}
+}
+
+// encoded masks the parts of a source, such as a hex dump, that hold what was masked in its body.
+func (m *masker) encoded(source []byte, body *checks.Body, masked []byte) []byte {
+	source = slices.Clone(source)
+	for start := 0; start < len(masked); start++ {
+		if masked[start] == body.Data[start] {
+			continue
+		}
+		end := start
+		for end < len(masked) && masked[end] == m.fill {
+			end++
+		}
+		span := body.InSource(wire.Span{Offset: start, Length: end - start})
+		for i := span.Offset; i < span.End(); i++ {
+			if source[i] > ' ' { // keeps the lines, and the zeros of UTF-16
+				source[i] = m.fill
+			}
+		}
+		start = end
+	}
+	return source
 }
 
 // eachString visits the string values under v, and with keys set its keys too.
@@ -189,62 +219,4 @@ func (m *masker) escaped(data []byte) []byte {
 		return data
 	}
 	return masked
-}
-
-func (m *masker) header(header checks.Header) checks.Header {
-	masked := slices.Clone(header)
-	for i, field := range masked {
-		masked[i] = checks.HeaderField{Name: m.name(field.Name), Value: m.text(field.Value)}
-	}
-	return masked
-}
-
-func (m *masker) failure(f *checks.Failure) *checks.Failure {
-	if f == nil {
-		return nil
-	}
-	return &checks.Failure{Kind: f.Kind, Message: m.text(f.Message)}
-}
-
-// transcript returns a masked copy of t.
-func (m *masker) transcript(t *checks.Transcript) *checks.Transcript {
-	if len(m.spellings) == 0 {
-		return t
-	}
-	masked := *t
-	masked.URL, masked.Error = m.address(t.URL), m.name(t.Error)
-	masked.Documents, masked.Exchanges, masked.Sockets = nil, nil, nil
-	for _, d := range t.Documents {
-		masked.Documents = append(masked.Documents, &checks.Document{Role: d.Role, Body: m.body(d.Body)})
-	}
-	for _, x := range t.Exchanges {
-		masked.Exchanges = append(masked.Exchanges, m.exchange(*x))
-	}
-	for _, s := range t.Sockets {
-		masked.Sockets = append(masked.Sockets, m.socket(*s))
-	}
-	return &masked
-}
-
-func (m *masker) exchange(x checks.Exchange) *checks.Exchange {
-	x.Request.URL, x.Request.Header, x.Request.Body = m.address(x.Request.URL), m.header(x.Request.Header), m.body(x.Request.Body)
-	x.Failure = m.failure(x.Failure)
-	if x.Response != nil {
-		response := *x.Response
-		response.Header, response.Body = m.header(response.Header), m.body(response.Body)
-		x.Response = &response
-	}
-	return &x
-}
-
-func (m *masker) socket(s checks.Socket) *checks.Socket {
-	s.URL, s.Failure, s.Frames = m.address(s.URL), m.failure(s.Failure), slices.Clone(s.Frames)
-	if s.Close != nil {
-		s.Close = &checks.Close{Code: s.Close.Code, Reason: m.text(s.Close.Reason)}
-	}
-	for i, frame := range s.Frames {
-		masked := *frame
-		masked.Body, s.Frames[i] = m.body(frame.Body), &masked
-	}
-	return &s
 }

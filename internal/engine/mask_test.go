@@ -3,6 +3,7 @@ package engine_test
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"net/url"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
+	"hostcheck/internal/intake"
 	"hostcheck/internal/refhost"
 )
 
@@ -105,5 +107,18 @@ func TestATokenThatIsAWordOfTheProtocolChangesNoVerdict(t *testing.T) {
 		if report, _ := everything(t, token, echoingHost{}); report.Summary.Pass != 21 || len(report.Advice) > 0 {
 			t.Errorf("%q: %+v", token, report)
 		}
+	}
+}
+
+func TestATokenIsMaskedInAnEncodedSource(t *testing.T) {
+	const token = "s3cr3t-0123456789"
+	text := hex.EncodeToString(wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", token)))
+	result, err := engine.Check([]intake.Input{{Name: "hex", Data: []byte(text)}}, "", checks.DefaultOptions(), token)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := string(result.Transcript.Bodies()[0].Source.Data)
+	if want := strings.Replace(text, hex.EncodeToString([]byte(token)), strings.Repeat("*", 2*len(token)), 1); source != want {
+		t.Errorf("got %s, want %s", source, want)
 	}
 }
