@@ -17,6 +17,8 @@ export class App {
   mode = "paste";
   /** The contract that the user or the page chose, or "" while the content decides. */
   chosenContract = "";
+  /** False from a choice in the menu until there is new input, so that old input does not take the choice back. */
+  follows = true;
   /** Called when there is something new to store. */
   onChange = () => {};
   #menu;
@@ -60,7 +62,10 @@ export class App {
     this.root.addEventListener("click", (event) =>
       this.#click(/** @type {HTMLElement} */ (event.target))?.catch(shown),
     );
-    this.#menu.addEventListener("change", () => this.setContract(this.#menu.value));
+    this.#menu.addEventListener("change", () => {
+      this.follows = false;
+      this.setContract(this.#menu.value);
+    });
     for (const menu of all(this.root, ".examples", HTMLSelectElement)) {
       menu.addEventListener("change", () => menu.value && this.showExample(menu.value).catch(shown));
       one(this.root, "#text").addEventListener("input", () => Object.assign(menu, { value: "" }));
@@ -226,27 +231,35 @@ export class App {
       );
     // The first contract is also what the engine falls back on.
     this.chosenContract = option.index === 0 && !this.host.hasAttribute("contract") ? "" : name;
-    this.#menu.value = option.value;
-    const opening = option.dataset.opening ?? "";
-    if (!this.paste.touched && !this.#hasContent && this.paste.text !== opening) {
-      this.paste.load(opening, { isExample: true });
-      this.output.forgetOpening();
-    }
-    this.optionsChanged();
+    this.#showContract(option.value, true);
+    this.refresh();
   }
 
   /**
-   * Shows the controls of the contract that the input turned out to have.
+   * @param {string} name
+   * @param {boolean} withExample whether the editor's example, if it still has one, changes too
+   */
+  #showContract(name, withExample) {
+    this.#menu.value = name;
+    const opening = this.#menu.selectedOptions[0].dataset.opening ?? "";
+    if (withExample && !this.paste.touched && !this.#hasContent && this.paste.text !== opening) {
+      this.paste.load(opening, { isExample: true });
+      this.output.forgetOpening();
+    }
+    this.optionsChanged({ recheck: false });
+  }
+
+  /**
+   * Shows the controls of the contract that new input turned out to have.
    * @param {string} name
    */
   #followContent(name) {
-    if (name === this.contract || this.host.hasAttribute("contract") || this.pane.reply?.report.error) return;
-    const before = JSON.stringify(this.options.read(this.mode));
+    if (!this.follows || name === this.contract || this.host.hasAttribute("contract") || this.report?.error) return;
+    const before = this.options.summary;
     this.chosenContract = "";
-    this.#menu.value = name;
-    this.demo.pane.stale = true;
-    this.#layOut();
-    if (JSON.stringify(this.options.read(this.mode)) !== before) this.refresh(true);
+    this.#showContract(name, this.mode !== "paste");
+    this.pane.stale = this.options.summary !== before;
+    this.refresh();
   }
 
   /**
@@ -258,8 +271,7 @@ export class App {
     const takers = [...this.#menu.options].filter((option) => option.dataset.schemes?.split(" ").includes(scheme));
     if (takers.length === 0 || takers.some(({ selected }) => selected) || this.host.hasAttribute("contract")) return;
     this.chosenContract = "";
-    this.#menu.value = takers[0].value;
-    this.#layOut();
+    this.#showContract(takers[0].value, true);
   }
 
   optionsChanged({ recheck = true } = {}) {
@@ -292,13 +304,18 @@ export class App {
     for (const control of all(one(this.root, ".input"), "[data-for], [data-in]"))
       control.hidden = !applies(control, this.contract, this.mode);
     this.live.url.placeholder = this.#menu.selectedOptions[0].dataset.url ?? "";
-    this.options.summarise();
+    one(this.root, "#changed").textContent = this.options.summary;
   }
 
-  /** Makes the first check. Until now, changes of state only gather. */
+  /** Brings the result up to date. Until now, changes of state have only gathered. */
   start() {
     this.#started = true;
     return this.refresh();
+  }
+
+  /** Lets changes of state gather again, until the next start. */
+  hold() {
+    this.#started = false;
   }
 
   /** Brings the current tab's result up to date. A live run starts only by its button. */
@@ -310,6 +327,7 @@ export class App {
 
   /** @param {Mode} mode */
   #enter(mode) {
+    this.follows = true;
     this.#turnTo(mode);
     this.#started = true;
   }

@@ -38,6 +38,8 @@ export class DemoTab {
     this.cancel();
     return this.pane.run(async () => {
       const step = one(this.#app.root, "#demo-step");
+      const flags = `--contract ${this.#app.contract}${this.fault && ` --fault ${this.fault}`}`;
+      one(this.#app.root, "#demo-command").textContent = `hostcheck reference-host ${flags}`;
       this.#running = new AbortController();
       const { signal } = this.#running;
       const fields = await requestFields(this.#app.options.read("demo"));

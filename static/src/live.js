@@ -112,7 +112,9 @@ export class LiveTab {
     const evict = one(app.root, "#evict", HTMLInputElement);
     const options = { ...app.options.read("live"), spendEpisode, evict: evict.checked && !evict.closest("[hidden]") };
     const fields = await requestFields({ ...options, token: this.token });
-    const contract = app.chosenContract;
+    // A WebSocket server's first frame tells its dialect, unless the user has named one.
+    const contract = /^\s*wss?:/i.test(url) ? app.chosenContract : app.contract;
+    app.follows = true;
     let step = { label: "starting", since: performance.now() };
     const tick = () => {
       const seconds = ((performance.now() - step.since) / 1000).toFixed(1);

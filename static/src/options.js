@@ -56,13 +56,13 @@ export class OptionsForm {
     return Object.fromEntries(entries);
   }
 
-  /** Says beside the folded heading which options are set. */
-  summarise() {
+  /** The options in force, as the command's flags. */
+  get summary() {
     const flags = this.#inForce(this.#app.mode).map(({ name, type, value }) => {
       const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
       return ["text", "select-one"].includes(type) ? `${flag} ${value.trim()}` : flag;
     });
-    one(this.#app.root, "#changed").textContent = flags.join(" ");
+    return flags.join(" ");
   }
 
   /**

@@ -79,7 +79,9 @@ export class Output {
       this.#openFolds[fold.open ? "add" : "delete"](fold.dataset.fold);
     }
     if (typeof next === "string") return this.#result.replaceChildren(next && make("p", { className: "empty" }, next));
+    const hadFocus = this.#result.matches(":focus-within");
     this.#result.innerHTML = next.html; // templ has escaped it
+    if (hadFocus) this.#result.focus({ preventScroll: true });
     for (const fold of all(this.#result, "[data-fold]", HTMLDetailsElement))
       fold.open = this.#openFolds.has(fold.dataset.fold);
     // A fix can be applied only to a source that the page holds, and not to a part of one, such as a body in a HAR.

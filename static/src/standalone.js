@@ -9,17 +9,20 @@ import { decodeLink, restore, STORAGE_KEY, snapshot } from "./state.js";
  * @param {App} app
  */
 async function openLink(app) {
-  const [, kind, value] = /^#(share|demo|example)=(.*)$/.exec(location.hash) ?? [];
+  const [hash, kind, value] = /^#(share|demo|example)=(.*)$/.exec(location.hash) ?? [];
   if (!kind) return false;
   try {
-    if (kind === "share") restore(app, await decodeLink(value));
-    else {
+    if (kind === "share") {
+      restore(app, await decodeLink(value));
+      await app.start();
+    } else {
+      app.hold();
       const [contract, name = ""] = value.split("/").map(decodeURIComponent);
       app.setContract(contract);
       await (kind === "demo" ? app.runDemo(name) : app.showExample(name));
     }
     // From here on a reload must keep what is typed, and not open the link again.
-    history.replaceState(history.state, "", location.href.split("#")[0]);
+    if (location.hash === hash) history.replaceState(history.state, "", location.href.split("#")[0]);
   } catch (error) {
     await app.start();
     app.output.complain(error);

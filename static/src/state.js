@@ -4,7 +4,8 @@ import { button, copy, make, one, sentence } from "./dom.js";
 /** @import { App } from "./app.js" */
 /**
  * @typedef {object} State
- * @property {string} [contract] absent unless the user chose it
+ * @property {string} [contract]
+ * @property {boolean} [chosen] whether the user chose the contract, and not the content
  * @property {string} [mode]
  * @property {string} [text]
  * @property {string} [url]
@@ -68,7 +69,8 @@ export function snapshot(app) {
   const clean = (/** @type {unknown} */ value) =>
     !(token.length >= 8 && String(value).includes(token)) && !/bearer\s/i.test(String(value));
   return {
-    contract: app.chosenContract || undefined,
+    contract: app.contract,
+    chosen: app.chosenContract !== "",
     mode: app.mode,
     text: app.paste.touched && clean(app.paste.redacted.replace(/bearer\s/gi, "")) ? app.paste.redacted : undefined,
     url: (clean(url) && url) || undefined,
@@ -83,7 +85,9 @@ export function snapshot(app) {
  * @param {State} state
  */
 export function restore(app, state) {
+  app.hold();
   app.setContract(String(state.contract ?? ""));
+  if (!state.chosen) app.chosenContract = "";
   app.options.restore(state.options ?? {});
   app.optionsChanged({ recheck: false });
   if (typeof state.text === "string") {
@@ -111,9 +115,9 @@ export function restore(app, state) {
 async function link(app) {
   const tooBig = new RangeError("This input is too big for a link");
   if (app.mode === "paste" || app.mode === "files") await app.paste.check().catch(() => {});
-  const { text, url, fault, ...common } = snapshot(app);
+  const { contract, chosen, mode, options, text, url, fault } = snapshot(app);
   /** @type {State} */
-  const state = common;
+  const state = { contract, chosen, mode, options };
   if (app.mode === "paste") state.text = app.paste.redacted;
   if (app.mode === "live") state.url = url;
   if (app.mode === "demo") state.fault = fault;
@@ -121,9 +125,8 @@ async function link(app) {
     const inputs = app.files.entries.map(({ name, data }) => ({ name, data }));
     if (inputs.reduce((sum, { data }) => sum + data.size, 0) > MAX_EXPANDED / 2) throw tooBig;
     await app.engine.shared.ask({ op: "shareable", inputs, token: app.live.token });
-    state.files = await Promise.all(
-      inputs.map(async ({ name, data }) => ({ name, data: toBase64(new Uint8Array(await data.arrayBuffer())) })),
-    );
+    state.files = [];
+    for (const { name, data } of inputs) state.files.push({ name, data: toBase64(new Uint8Array(await data.arrayBuffer())) });
     if (app.files.pane.reply?.usedEditor) state.text = text;
   }
   const packed = toBase64(
