@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
-import { root } from "./support.js";
+import { hostcheckPath, root, serve } from "./support.js";
 
 export const staticPath = join(root, "static");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".json": "application/json" };
@@ -143,3 +143,21 @@ export async function download(page, name) {
   const [saved] = await Promise.all([page.waitForEvent("download"), button.click()]);
   return readFile(await saved.path());
 }
+
+/** Starts a reference host in a process of its own, on another origin than any page's. */
+export const referenceHost = (...args) => serve(hostcheckPath, ["reference-host", "--port", "0", ...args]);
+
+export const DECLARATION = `{
+  "ok": true,
+  "family": "café 🚗",
+  "camera_profile": "alpamayo-4cam",
+  "horizon_s": 6.4,
+  "capabilities": {"observation": {"frameHistoryOffsetsS": [-0.1, 0]}}
+}
+`;
+
+/** The same, with one mistake, which has an edit and follows characters of more than one byte. */
+export const BROKEN_DECLARATION = DECLARATION.replace("6.4", '"6.4"');
+
+/** Lists the checks that failed. */
+export const failed = (report) => report.checks.filter(({ status }) => status === "fail").map(({ id }) => id);
