@@ -13,7 +13,9 @@ after(() => browser.close());
 /** Calls `look` on each kind of thing that the page shows. */
 async function tour(page, look) {
   const unfold = () =>
-    page.locator("details.fold, details.options").evaluateAll((folds) => folds.map((fold) => fold.setAttribute("open", "")));
+    page
+      .locator("details.fold, details.options")
+      .evaluateAll((folds) => folds.map((fold) => fold.setAttribute("open", "")));
   await look("the opening example");
   await ui.nextReport(page, () => page.locator(".examples:visible").selectOption("healthz-broken.json"));
   await unfold();
@@ -27,7 +29,9 @@ async function tour(page, look) {
   await look("a blocked run");
   await ui.runDemo(page, "short-plan");
   await look("the demo");
-  for (const name of await page.locator("#contract option").evaluateAll((options) => options.slice(1).map(({ value }) => value))) {
+  for (const name of await page
+    .locator("#contract option")
+    .evaluateAll((options) => options.slice(1).map(({ value }) => value))) {
     await ui.runDemo(page, "", name);
     await look(`the demo of ${name}`);
   }
@@ -72,7 +76,10 @@ test("the keyboard alone mends a declaration, runs the demo and changes the them
 
   await tabTo("#theme");
   await page.keyboard.press("Enter");
-  assert.equal(await page.locator(".input").evaluate((card) => getComputedStyle(card).backgroundColor), "rgb(23, 26, 33)");
+  assert.equal(
+    await page.locator(".input").evaluate((card) => getComputedStyle(card).backgroundColor),
+    "rgb(23, 26, 33)",
+  );
   for (const left of [1, 0]) {
     await tabTo("[data-action=apply]");
     assert.equal((await press("Enter")).summary.fail, left);

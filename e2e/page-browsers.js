@@ -14,7 +14,8 @@ async function walk({ text, http, ws, noCors }) {
       element.addEventListener("report", (event) => resolve(event.detail), { once: true });
       action();
     });
-  const fill = (selector, value) => Object.assign(find(selector), { value }).dispatchEvent(new Event("input", { bubbles: true }));
+  const fill = (selector, value) =>
+    Object.assign(find(selector), { value }).dispatchEvent(new Event("input", { bubbles: true }));
   const live = (url) =>
     after(() => {
       find("#tab-live").click();
@@ -37,16 +38,26 @@ async function walk({ text, http, ws, noCors }) {
 
 /** The hosted site and the offline file, by name. */
 export async function deliveries() {
-  return { site: `${(await serveStatic()).url}/`, "offline file": pathToFileURL(join(staticPath, "hostcheck.html")).href };
+  return {
+    site: `${(await serveStatic()).url}/`,
+    "offline file": pathToFileURL(join(staticPath, "hostcheck.html")).href,
+  };
 }
 
 /** `evaluate(function, argument)` runs an async function in the open page. */
 export async function checkModes(evaluate) {
-  const hosts = await Promise.all([referenceHost(), referenceHost("--contract", "loongforge"), listen((_, response) => response.end())]);
+  const hosts = await Promise.all([
+    referenceHost(),
+    referenceHost("--contract", "loongforge"),
+    listen((_, response) => response.end()),
+  ]);
   const [http, ws, noCors] = hosts.map(({ url }) => url);
   const seen = await evaluate(walk, { text: BROKEN_DECLARATION, http, ws, noCors });
   for (const host of hosts) host.stop();
-  assert.deepEqual([failed(seen.paste), seen.marked, seen.aligned, seen.mended.ok], [["health.horizon"], '"6.4"', true, true]);
+  assert.deepEqual(
+    [failed(seen.paste), seen.marked, seen.aligned, seen.mended.ok],
+    [["health.horizon"], '"6.4"', true, true],
+  );
   assert.deepEqual(failed(seen.files), ["health.horizon"]);
   assert.deepEqual(failed(seen.demo), ["invoke.trajectories"]);
   assert.deepEqual([seen.http.error, seen.http.summary.pass], [undefined, 21]);

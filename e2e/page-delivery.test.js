@@ -71,7 +71,10 @@ test("the site works under a sub-path over plain http, and asks only its own ori
   assert.equal(await page.evaluate(() => isSecureContext), false);
   assert.equal((await ui.runLive(page, host.url, { frameSize: "64x48" })).complete, true);
   assert.ok(page.asked.some((url) => url.startsWith(host.url)));
-  assert.deepEqual(page.asked.filter((url) => !url.startsWith(base) && !url.startsWith(`${host.url}/`)), []);
+  assert.deepEqual(
+    page.asked.filter((url) => !url.startsWith(base) && !url.startsWith(`${host.url}/`)),
+    [],
+  );
   assert.equal(site.requests.filter((path) => path.endsWith(".wasm.gz")).length, 1);
   assert.deepEqual(page.problems, []);
 });
@@ -85,7 +88,10 @@ test("a server may send the engine with Content-Encoding", async (t) => {
 test("the offline file does everything alone, with no request", async (t) => {
   const site = await ui.serveStatic();
   const hosted = await open(t, `${site.url}/`);
-  const [saved] = await Promise.all([hosted.waitForEvent("download"), hosted.getByRole("link", { name: "Offline file" }).click()]);
+  const [saved] = await Promise.all([
+    hosted.waitForEvent("download"),
+    hosted.getByRole("link", { name: "Offline file" }).click(),
+  ]);
   const path = join(scratch(), "hostcheck.html");
   copyFileSync(await saved.path(), path);
   const url = pathToFileURL(path).href;
@@ -124,14 +130,17 @@ for (const part of ["hostcheck.wasm.gz", "hostcheck-ui.js"]) {
 
   test(`a cached script refuses the ${part} of another build, and a reload mends it`, async (t) => {
     const [build] = /\d+\.\d+\.\d+-[0-9a-f]{12}/.exec(built("hostcheck.js"));
-    const renamed = (data) => Buffer.from(data.toString("latin1").replaceAll(build, build.replace(/.{12}$/, "0".repeat(12))), "latin1");
-    const newer = (name) => (name.endsWith(".gz") ? gzipSync(renamed(gunzipSync(built(name))), { level: 1 }) : renamed(built(name)));
+    const renamed = (data) =>
+      Buffer.from(data.toString("latin1").replaceAll(build, build.replace(/.{12}$/, "0".repeat(12))), "latin1");
+    const newer = (name) =>
+      name.endsWith(".gz") ? gzipSync(renamed(gunzipSync(built(name))), { level: 1 }) : renamed(built(name));
     let updated = [];
     const site = await ui.serveStatic({
       headers: { "Cache-Control": "max-age=86400" },
       intercept(path, response) {
         const name = path.slice(1);
-        if (name.endsWith(".html")) return response.setHeader("Content-Type", "text/html").end(name === "embed.html" ? EMBED : "");
+        if (name.endsWith(".html"))
+          return response.setHeader("Content-Type", "text/html").end(name === "embed.html" ? EMBED : "");
         return updated.includes(name) && response.setHeader("Content-Type", "text/javascript").end(newer(name));
       },
     });

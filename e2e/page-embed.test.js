@@ -36,7 +36,10 @@ async function open(t, url) {
   const page = await ui.openPage(browser, "about:blank", { wait: false });
   t.after(() => page.close());
   page.violations = [];
-  page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && page.violations.push(message.text()));
+  page.on(
+    "console",
+    (message) => /Content.Security.Policy/.test(message.text()) && page.violations.push(message.text()),
+  );
   await page.goto(url);
   return page;
 }
@@ -50,7 +53,10 @@ test("the documented policy is all that the element needs, in every mode", async
   const page = await embed(t, `<host-check>\n${BROKEN_DECLARATION.replace(/^/gm, "    ")}</host-check>`);
   assert.deepEqual(failed(await ui.settled(page)), ["health.horizon"]);
   assert.equal(await page.inputValue("#text"), BROKEN_DECLARATION);
-  assert.equal(await page.getByRole("link", { name: "health.horizon" }).getAttribute("href"), `${assets.url}/checks.html#health.horizon`);
+  assert.equal(
+    await page.getByRole("link", { name: "health.horizon" }).getAttribute("href"),
+    `${assets.url}/checks.html#health.horizon`,
+  );
   await ui.runDemo(page, "nan-waypoint");
   await page.getByRole("button", { name: "Show bytes" }).first().click();
   await page.locator(".hv-inspector").waitFor();
@@ -63,7 +69,10 @@ test("the documented policy is all that the element needs, in every mode", async
 for (const missing of ["'wasm-unsafe-eval'", "worker-src blob:"]) {
   test(`a policy without ${missing} gets a message`, async (t) => {
     const page = await embed(t, "<host-check></host-check>", `default-src 'none'; ${policy.replace(missing, "")}`);
-    await page.locator("#notice", { hasText: /Content.Security.Policy/ }).getByRole("button", { name: "Try again" }).waitFor();
+    await page
+      .locator("#notice", { hasText: /Content.Security.Policy/ })
+      .getByRole("button", { name: "Try again" })
+      .waitFor();
   });
 }
 
@@ -77,21 +86,32 @@ test("the engine loads once, and only when an element is about to be seen or use
   assert.deepEqual(assets.requests.slice(before), ["/hostcheck.js"]);
   await page.evaluate(() => document.querySelector("host-check").scrollIntoView());
   await ui.settled(page);
-  const second = await page.locator("host-check").last().evaluate((element, text) => element.check(text), BROKEN_DECLARATION);
+  const second = await page
+    .locator("host-check")
+    .last()
+    .evaluate((element, text) => element.check(text), BROKEN_DECLARATION);
   assert.deepEqual([second.ok, (await ui.settled(page)).ok], [false, true]);
   assert.deepEqual(assets.requests.slice(before).sort(), ["/hostcheck-ui.js", "/hostcheck.js", "/hostcheck.wasm.gz"]);
   assert.equal(page.workers().length, 1);
 });
 
 test("attributes choose the modes, the interval, the fault and the theme, and variables the look", async (t) => {
-  const page = await embed(t, '<host-check modes="demo paste" replan-every="1" theme="dark" contract="model-host"></host-check>');
+  const page = await embed(
+    t,
+    '<host-check modes="demo paste" replan-every="1" theme="dark" contract="model-host"></host-check>',
+  );
   assert.deepEqual(failed(await ui.settled(page)), ["health.observation"]);
   assert.deepEqual(await page.getByRole("tab").allTextContents(), ["Paste", "Demo"]);
   assert.equal(await page.locator("#contract").isVisible(), false);
   const element = page.locator("host-check");
-  const look = () => page.locator(".output").evaluate((card) => ["backgroundColor", "fontSize"].map((name) => getComputedStyle(card)[name]));
+  const look = () =>
+    page
+      .locator(".output")
+      .evaluate((card) => ["backgroundColor", "fontSize"].map((name) => getComputedStyle(card)[name]));
   assert.deepEqual(await look(), ["rgb(23, 26, 33)", "15px"]);
-  await page.evaluate(() => Object.assign(document.body.style, { cssText: "--hostcheck-background: red; --hostcheck-font-size: 24px" }));
+  await page.evaluate(() =>
+    Object.assign(document.body.style, { cssText: "--hostcheck-background: red; --hostcheck-font-size: 24px" }),
+  );
   assert.deepEqual(await look(), ["rgb(255, 0, 0)", "24px"]);
   const report = await ui.nextReport(page, () =>
     element.evaluate((e) => {
@@ -107,7 +127,10 @@ test("an element that leaves the page stops its Workers, and works again when it
   const page = await embed(t, '<host-check mode="demo"></host-check>');
   await ui.settled(page);
   const element = await page.locator("host-check").elementHandle();
-  await Promise.all([Promise.any(page.workers().map((worker) => worker.waitForEvent("close"))), element.evaluate((e) => e.remove())]);
+  await Promise.all([
+    Promise.any(page.workers().map((worker) => worker.waitForEvent("close"))),
+    element.evaluate((e) => e.remove()),
+  ]);
   await element.evaluate((e) => document.body.append(e));
   assert.equal((await ui.settled(page)).complete, true);
 });
@@ -115,7 +138,7 @@ test("an element that leaves the page stops its Workers, and works again when it
 test("MkDocs Material on another origin, under the policy and after its instant navigation", async (t) => {
   const folder = writeTree({
     "docs/index.md": "# Home\n\n[The declaration](declaration.md)\n",
-    "docs/declaration.md": `# Declaration\n\n<host-check markdown="block">\n\n\`\`\`json\n${BROKEN_DECLARATION}\`\`\`\n\n</host-check>\n`,
+    "docs/declaration.md": `# Declaration\n\n<div markdown>\n<host-check markdown>\n\n\`\`\`json\n${BROKEN_DECLARATION}\`\`\`\n\n</host-check>\n</div>\n`,
     "docs/plain.md": `# Plain\n\n<host-check><pre>\n${DECLARATION}</pre></host-check>\n`,
   });
   // The theme has inline scripts and styles of its own.
@@ -133,7 +156,10 @@ extra_javascript: [{path: "${assets.url}/hostcheck.js", type: module}]
   );
   await succeed(pythonPath, ["-m", "mkdocs", "build", "--quiet"], folder);
   const page = await open(t, "about:blank");
-  await Promise.all([page.waitForResponse("**/sitemap.xml").then((response) => response.finished()), page.goto(`${docs.url}/`)]);
+  await Promise.all([
+    page.waitForResponse("**/sitemap.xml").then((response) => response.finished()),
+    page.goto(`${docs.url}/`),
+  ]);
   await page.evaluate(() => Object.assign(window, { sameDocument: true }));
   await page.getByRole("link", { name: "The declaration" }).click();
   assert.deepEqual(failed(await ui.settled(page)), ["health.horizon"]);
@@ -156,7 +182,8 @@ test("the npm tarball in Vite and React: built, in the dev server, on a server, 
   const modules = join(root, "e2e/node_modules");
   const folder = writeTree({
     "package.json": '{"type": "module"}',
-    "index.html": '<!doctype html><meta charset="utf-8"><div id="root"></div><script type="module" src="/main.jsx"></script>',
+    "index.html":
+      '<!doctype html><meta charset="utf-8"><div id="root"></div><script type="module" src="/main.jsx"></script>',
     "main.jsx": `import { check } from "hostcheck";
       import { useEffect, useState } from "react";
       import { createRoot } from "react-dom/client";
@@ -182,10 +209,17 @@ test("the npm tarball in Vite and React: built, in the dev server, on a server, 
   for (const name of ["react", "react-dom"]) symlinkSync(join(modules, name), join(folder, "node_modules", name));
 
   assert.equal(await succeed(process.execPath, ["server.js", BROKEN_DECLARATION], folder), "1\n");
-  await succeed(join(modules, ".bin/tsc"), ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "typed.ts"], folder);
+  await succeed(
+    join(modules, ".bin/tsc"),
+    ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "typed.ts"],
+    folder,
+  );
   await succeed(join(modules, ".bin/vite"), ["build", "--base", "/app/"], folder);
   const built = await ui.serveStatic({ folder: join(folder, "dist"), prefix: "/app" });
-  const dev = await serve(join(modules, ".bin/vite"), ["--host", "127.0.0.1", "--port", "0"], { cwd: folder, env: { NO_COLOR: "1" } });
+  const dev = await serve(join(modules, ".bin/vite"), ["--host", "127.0.0.1", "--port", "0"], {
+    cwd: folder,
+    env: { NO_COLOR: "1" },
+  });
   t.after(dev.stop);
   for (const { url } of [built, dev]) {
     const page = await open(t, `${url}/`);

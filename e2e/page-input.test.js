@@ -29,7 +29,8 @@ function file(name, data) {
 
 const plan = (length) => Array.from({ length }, (_, i) => [0.5 * (i + 1) + 0.01, 0.01, 0.01]);
 const answer = (length) => encode({ trajectories: [plan(length)], dt_s: 0.1 });
-const selection = (page) => page.locator("#text").evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd));
+const selection = (page) =>
+  page.locator("#text").evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd));
 
 test("typing is checked, and the fault is marked, announced and found by a click", async (t) => {
   const page = await open(t);
@@ -104,7 +105,9 @@ test("an example never costs what was typed, nor does another tab or contract", 
 
 test("every contract opens on a sound example, and its content moves the menu", async (t) => {
   const page = await open(t);
-  const contracts = await page.locator("#contract option").evaluateAll((options) => options.map((o) => [o.value, o.dataset.opening]));
+  const contracts = await page
+    .locator("#contract option")
+    .evaluateAll((options) => options.map((o) => [o.value, o.dataset.opening]));
   assert.ok(contracts.length >= 3);
   for (const [name] of contracts.toReversed()) {
     const report = await ui.nextReport(page, () => ui.chooseContract(page, name));
@@ -116,15 +119,27 @@ test("every contract opens on a sound example, and its content moves the menu", 
 
 test("options change a declaration's verdict, and a bad one is named", async (t) => {
   const page = await open(t);
-  assert.deepEqual(failed(await ui.nextReport(page, () => ui.setOptions(page, { replanEvery: 1 }))), ["health.observation"]);
-  await assert.rejects(ui.nextReport(page, () => ui.setOptions(page, { replanEvery: "0,5" })), /Replan every.*whole number.*"0,5"/);
+  assert.deepEqual(failed(await ui.nextReport(page, () => ui.setOptions(page, { replanEvery: 1 }))), [
+    "health.observation",
+  ]);
+  await assert.rejects(
+    ui.nextReport(page, () => ui.setOptions(page, { replanEvery: "0,5" })),
+    /Replan every.*whole number.*"0,5"/,
+  );
   assert.equal(await page.locator(".verdict").count(), 0);
 });
 
 test("files give the very report that the command gives", async (t) => {
   const page = await open(t);
-  const files = { "healthz.json": BROKEN_DECLARATION, "a.msgpack": answer(64), "cut.msgpack": answer(64).subarray(0, 99) };
-  const report = await ui.dropFiles(page, Object.entries(files).map(([name, data]) => file(name, data)));
+  const files = {
+    "healthz.json": BROKEN_DECLARATION,
+    "a.msgpack": answer(64),
+    "cut.msgpack": answer(64).subarray(0, 99),
+  };
+  const report = await ui.dropFiles(
+    page,
+    Object.entries(files).map(([name, data]) => file(name, data)),
+  );
   const command = await hostcheck(Object.keys(files), { cwd: folder });
   assert.equal(report.ok, false);
   assert.deepEqual(report, command.report);
@@ -162,7 +177,8 @@ test("a file or a folder can be dropped anywhere, and a run record's videos stay
   const drop = (path) =>
     ui.nextReport(page, async () => {
       const data = { items: [], files: [path], dragOperationsMask: 1 };
-      for (const type of ["dragEnter", "dragOver", "drop"]) await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 20, data });
+      for (const type of ["dragEnter", "dragOver", "drop"])
+        await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 20, data });
     });
   assert.deepEqual(failed(await drop(file("dropped.json", BROKEN_DECLARATION))), ["health.horizon"]);
   mkdirSync(join(folder, "run/episodes/e1"), { recursive: true });
@@ -203,7 +219,14 @@ test("an engine that dies is replaced, and the input stays", async (t) => {
   const page = await open(t);
   const [worker] = page.workers();
   await worker.evaluate(() => {
-    globalThis.hostcheckRuntime._inst = { exports: { resume: function overflow() { overflow(); overflow(); } } };
+    globalThis.hostcheckRuntime._inst = {
+      exports: {
+        resume: function overflow() {
+          overflow();
+          overflow();
+        },
+      },
+    };
   });
   await assert.rejects(ui.paste(page, BROKEN_DECLARATION), /engine stopped.*input is kept/);
   assert.equal(await page.inputValue("#text"), BROKEN_DECLARATION);

@@ -27,7 +27,11 @@ async function tamper(t, invoke) {
   const server = await ui.listen((request, response) => {
     const pass = () => {
       const { method, headers } = request;
-      request.pipe(forward(host.url + request.url, { method, headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
+      request.pipe(
+        forward(host.url + request.url, { method, headers }, (reply) =>
+          reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+        ),
+      );
     };
     if (request.method === "OPTIONS") return pass();
     calls.push(`${request.method} ${request.url.replace(/sessions\/[^/]+/, "sessions/ID")}`);
@@ -51,7 +55,9 @@ test("the demo conforms, and a fault breaks its own check", async (t) => {
 
 test("every contract's demo passes", async (t) => {
   const page = await open(t);
-  for (const name of await page.locator("#contract option").evaluateAll((options) => options.map(({ value }) => value))) {
+  for (const name of await page
+    .locator("#contract option")
+    .evaluateAll((options) => options.map(({ value }) => value))) {
     const report = await ui.runDemo(page, "", name);
     assert.ok(report.ok && report.summary.pass > 5, `${name}: ${report.error ?? failed(report)}`);
   }
@@ -66,8 +72,12 @@ test("a cross-origin run agrees with the command, and its token is kept nowhere"
   assert.equal(report.summary.warn, 1);
   assert.deepEqual(statuses(report), statuses(command.report));
   assert.equal(page.workers().length, 2, "the run has a Worker of its own");
-  const kept = [await page.locator("#result").innerHTML(), await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))];
-  for (const name of ["JSON", "JUnit", "HTML", "Markdown", "Save run"]) kept.push(String(await ui.download(page, name)));
+  const kept = [
+    await page.locator("#result").innerHTML(),
+    await page.evaluate(() => JSON.stringify([sessionStorage, localStorage])),
+  ];
+  for (const name of ["JSON", "JUnit", "HTML", "Markdown", "Save run"])
+    kept.push(String(await ui.download(page, name)));
   for (const text of kept) assert.ok(text.length > 50 && !text.includes(token));
 });
 
@@ -144,6 +154,49 @@ test("a WebSocket URL moves the menu, and its first frame tells the dialect", as
   }
   const report = await ui.runLive(page, site.url.replace("http", "ws"));
   assert.deepEqual([report.ok, failed(report)], [false, []]);
+});
+
+test("an episode is spent only after a confirmation, and leaving in the middle of it warns", async (t) => {
+  const page = await open(t);
+  const sim = await ui.referenceHost("--contract", "benchkit");
+  const gate = { shut: false, held: [] };
+  const bodies = [];
+  const front = await ui.listen(async (request, response) => {
+    const body = Buffer.concat(await request.toArray());
+    const { method, headers } = request;
+    const pass = () =>
+      forward(sim.url + request.url, { method, headers }, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      ).end(body);
+    bodies.push(String(body));
+    if (gate.shut && /"step"/.test(body) && (await page.locator("#session").isVisible())) gate.held.push(pass);
+    else pass();
+  });
+  t.after(front.stop);
+  assert.equal((await ui.runLive(page, front.url, { contract: "benchkit" })).ok, true);
+  const episode = await page.locator("#episode option").nth(1).getAttribute("value");
+  const warns = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+
+  const asked = bodies.length;
+  await page.selectOption("#episode", episode);
+  await page.click("#start");
+  assert.match(await page.getByRole("dialog").textContent(), /for good/);
+  await page.keyboard.press("Enter");
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
+  assert.deepEqual([bodies.length, await warns()], [asked, false]);
+
+  gate.shut = true;
+  await page.click("#start");
+  await page.getByRole("button", { name: "Spend it for good" }).click();
+  await page.locator("#session", { hasText: /holds session_id \S+/ }).waitFor();
+  assert.equal(await warns(), true);
+  await ui.nextReport(page, async () => {
+    await page.click("#cancel");
+    gate.shut = false;
+    for (const pass of gate.held) pass();
+  });
+  assert.match(await page.locator("#session").textContent(), /has finished session_id/);
+  assert.deepEqual([await warns(), await page.inputValue("#episode")], [false, ""]);
 });
 
 test("checkHost takes the command's flags, and a signal", async (t) => {

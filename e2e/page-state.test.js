@@ -67,7 +67,10 @@ test("small files travel in a link; big ones, and those with a token, are offere
   const report = await ui.dropFiles(page, [upload("healthz.json", BROKEN_DECLARATION)]);
   assert.deepEqual(await ui.settled(await open(t, (await share(page)).hash)), report);
   const big = DECLARATION.replace("café", randomBytes(20_000).toString("hex"));
-  for (const [data, reason] of [[big, /too big for a link/], [gzipSync(CURL), /holds a token/]]) {
+  for (const [data, reason] of [
+    [big, /too big for a link/],
+    [gzipSync(CURL), /holds a token/],
+  ]) {
     const { summary } = await ui.dropFiles(page, [upload("input", data)]);
     await page.getByRole("button", { name: "Share" }).click();
     await page.locator("#shared", { hasText: reason }).waitFor();
@@ -81,7 +84,11 @@ test("a link fills in the live form, and starts nothing", async (t) => {
   const host = await ui.serveStatic();
   const page = await open(t);
   await ui.fillLive(page, site.url, { token: TOKEN });
-  const state = { mode: "live", url: host.url, options: { decisions: "2", deep: true, evict: true, spendEpisode: "e1" } };
+  const state = {
+    mode: "live",
+    url: host.url,
+    options: { decisions: "2", deep: true, evict: true, spendEpisode: "e1" },
+  };
   await page.evaluate((hash) => location.assign(hash), linkTo(state));
   await page.waitForURL((url) => !url.hash);
   assert.deepEqual([await page.inputValue("#url"), await page.inputValue("#token")], [host.url, ""]);
@@ -109,7 +116,10 @@ test("a link that is damaged, newer or expands too far says so, and the page wor
 test("a finding links to its check, whose example opens in the validator", async (t) => {
   const page = await open(t, "#example=model-host/healthz-broken.json");
   assert.ok(failed(await ui.settled(page)).includes("health.horizon"));
-  const [reference] = await Promise.all([page.waitForEvent("popup"), page.getByRole("link", { name: "health.horizon" }).click()]);
+  const [reference] = await Promise.all([
+    page.waitForEvent("popup"),
+    page.getByRole("link", { name: "health.horizon" }).click(),
+  ]);
   await reference.locator(":target").getByRole("link", { name: "Open it in the validator" }).first().click();
   assert.deepEqual(failed(await ui.settled(reference)), ["health.horizon"]);
 });

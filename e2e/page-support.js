@@ -40,7 +40,7 @@ export async function serveStatic({ folder = staticPath, prefix = "", headers = 
 /** Opens a page in a context of its own, and waits for the engine's first verdict. `page.problems` lists uncaught errors. */
 export async function openPage(browser, url, { wait = true, ...contextOptions } = {}) {
   const page = await browser.newPage(contextOptions);
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(Number(process.env.PAGE_TIMEOUT_MS ?? 120_000));
   page.problems = [];
   page.on("pageerror", (error) => page.problems.push(error.message));
   await page.goto(url);

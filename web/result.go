@@ -143,10 +143,10 @@ func (r Result) hasAnswers() bool {
 	return r.source(modelhost.RoleAnswer, modelhost.RoleDecision) != ""
 }
 
-// notes say how the inputs were read, and which declaration judged the answers.
+// notes say what was left undone, how the inputs were read, and which declaration judged the answers.
 func (r Result) notes() []string {
 	const most = 5
-	var notes []string
+	notes := slices.Clone(r.Report.Notes)
 	inputs := slices.DeleteFunc(slices.Clone(r.Report.Inputs), func(input checks.Input) bool { return input.Name == r.Editor })
 	for _, input := range inputs[:min(len(inputs), most)] {
 		notes = append(notes, input.Name+" was read as "+input.ReadAs+".")

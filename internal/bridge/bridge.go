@@ -62,7 +62,7 @@ type Reply struct {
 	Contract string `json:"contract,omitempty"`
 	Step     string `json:"step,omitempty"`
 	Progress bool   `json:"progress,omitempty"`
-	// Episodes are those that a run may spend, and Session is one that it holds open.
+	// Episodes are those that a run may spend, and Session says what became of its session.
 	Episodes []Episode `json:"episodes,omitempty"`
 	Session  string    `json:"session,omitempty"`
 	// UsedEditor is true when the editor held the declaration that judged the files.

@@ -1,10 +1,13 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"hostcheck/checks"
+	"hostcheck/checks/benchkit"
 	"hostcheck/internal/diagnose"
 	"hostcheck/internal/engine"
 	"hostcheck/web/help"
@@ -53,7 +56,7 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 			view := viewOf(result)
 			view.Running = true
 			if reply, err := present(ctx, request, view); err == nil {
-				reply.Report, reply.Progress = nil, true
+				reply.Report, reply.Progress, reply.Session = nil, true, session(result)
 				notify(reply)
 			}
 		}
@@ -73,7 +76,34 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 	if d := s.diagnose(ctx, request, result, violations); d != nil {
 		result.Report.Error, result.Transcript.Error, view.Help = d.Summary(), d.Summary(), help.Blocked(d)
 	}
-	return present(ctx, request, view)
+	reply, err := present(ctx, request, view)
+	reply.Session, reply.Episodes = session(result), episodes(result)
+	return reply, err
+}
+
+// session describes a benchkit run's session, whose id is what frees the server if the page is lost.
+func session(result *engine.Result) string {
+	if result.Protocol != benchkit.Protocol {
+		return ""
+	}
+	switch id, open := benchkit.OpenSession(result.Transcript); {
+	case id == "":
+		return ""
+	case open:
+		return "The server holds session_id " + id + " until it gets a finish."
+	default:
+		return "The server has finished session_id " + id + "."
+	}
+}
+
+func episodes(result *engine.Result) (menu []Episode) {
+	if result.Protocol != benchkit.Protocol {
+		return nil
+	}
+	for _, e := range benchkit.Schedule(result.Transcript) {
+		menu = append(menu, Episode{e.ID, fmt.Sprintf("%.80s: %.80s", e.ID, cmp.Or(e.Instruction, e.Task))})
+	}
+	return menu
 }
 
 // diagnose finds out why the browser blocked a run, if it did. violations is their count before the run.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"hostcheck/checks"
+	"hostcheck/checks/benchkit"
 	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/intake"
@@ -13,7 +14,7 @@ import (
 
 // newValidator describes the controls, and has the engine judge the opening example.
 func newValidator() (web.Validator, error) {
-	v := web.Validator{SpendWarning: "Opening an episode uses it up for good."}
+	v := web.Validator{SpendWarning: benchkit.SpendWarning}
 	for _, c := range engine.Contracts {
 		v.Contracts = append(v.Contracts, web.Contract{
 			Protocol: c.Protocol, Faults: c.Reference.Faults, Examples: c.Reference.Examples(), DeepCost: deepCost(c.Name),

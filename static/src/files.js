@@ -7,7 +7,7 @@ import { EDITOR_NAME } from "./paste.js";
 /** @typedef {{name: string, data: Blob, sample?: boolean, before?: Blob[]}} Entry  `before` has the file before each applied fix. */
 
 /** The files of a benchkit run record, whose folder also holds videos and frames. */
-const RECORD_FILE = /(^|\/)(manifest\.json|status\.json|summary\.json|episodes\.jsonl|episodes\/[^/]+\/result\.json)$/;
+const RECORD_FILE = /(^|\/)(manifest\.json|status\.json|summary\.json|episodes\.jsonl|result\.json)$/;
 const MOST_LISTED = 12;
 
 /**

@@ -125,7 +125,7 @@ export class LiveTab {
     const notify = (note) => {
       if (note.step) step = { label: note.step, since: performance.now() };
       else this.pane.progress(note);
-      if (note.session) this.#tell("#session", `session_id: ${note.session}`);
+      if (note.session) this.#tell("#session", note.session);
       tick();
     };
     try {
@@ -134,7 +134,7 @@ export class LiveTab {
         { op: "live", slot: this.pane.slot, ...fields, contract, url, relay },
         { signal, notify },
       );
-      if (reply.session) this.#tell("#session", `session_id: ${reply.session}`);
+      if (reply.session) this.#tell("#session", reply.session);
       if (reply.episodes && url === this.url.value) {
         this.#listed = url;
         this.#episode.replaceChildren(

@@ -126,7 +126,8 @@ async function link(app) {
     if (inputs.reduce((sum, { data }) => sum + data.size, 0) > MAX_EXPANDED / 2) throw tooBig;
     await app.engine.shared.ask({ op: "shareable", inputs, token: app.live.token });
     state.files = [];
-    for (const { name, data } of inputs) state.files.push({ name, data: toBase64(new Uint8Array(await data.arrayBuffer())) });
+    for (const { name, data } of inputs)
+      state.files.push({ name, data: toBase64(new Uint8Array(await data.arrayBuffer())) });
     if (app.files.pane.reply?.usedEditor) state.text = text;
   }
   const packed = toBase64(
