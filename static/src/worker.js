@@ -8,7 +8,7 @@ import { network } from "./network.js";
 /** Inputs that add up to more than this are left unread, and the engine refuses them by their sizes. */
 const MAX_RUN = 256 << 20;
 
-// biome-ignore lint/suspicious/noExplicitAny: a Worker's global scope is in none of the libraries that the page is checked with
+// A Worker's global scope is in none of the libraries that the page's types come from.
 const scope = /** @type {any} */ (globalThis);
 const port = scope.postMessage ? scope : process.getBuiltinModule("node:worker_threads").parentPort;
 
