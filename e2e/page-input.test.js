@@ -28,7 +28,7 @@ function file(name, data) {
 }
 
 const plan = (length) => Array.from({ length }, (_, i) => [0.5 * (i + 1) + 0.01, 0.01, 0.01]);
-const answer = (length) => encode({ trajectories: [plan(length)], dt_s: 0.1 });
+const answer = (length) => encode({ ok: true, trajectories: [plan(length)], dt_s: 0.1 });
 const selection = (page) =>
   page.locator("#text").evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd));
 

@@ -43,7 +43,7 @@ test("misuse rejects, and names its cause", async () => {
 });
 
 test("an unknown document is a report with an error", async () => {
-  const report = await check('{"name": "a package"}');
+  const report = await check("<html></html>");
   assert.ok(!report.ok && report.error && report.summary.fail === 0);
 });
 

@@ -142,7 +142,8 @@ async function link(app) {
 export async function share(app) {
   const box = one(app.root, "#shared");
   try {
-    const field = make("input", { value: await link(app), readOnly: true, onfocus: () => field.select() });
+    const field = make("input", { value: await link(app), readOnly: true });
+    field.addEventListener("focus", () => field.select());
     field.setAttribute("aria-label", "Share link");
     box.replaceChildren(field);
     const copied = await copy(field.value, () => field.focus());
