@@ -102,10 +102,11 @@ func fileName(body *checks.Body) string {
 // inspectable reports whether a finding's bytes are worth showing: those of
 // pasted text are on screen already, and those of a printout are not the host's.
 func inspectable(t *checks.Transcript, f checks.Finding) bool {
-	if f.Body == nil || f.Body.Printed || f.InBody.Length == 0 || !slices.Contains(t.Bodies(), f.Body) {
+	if f.Body == nil || f.Body.Printed || f.InBody.Length == 0 {
 		return false
 	}
-	return isBinary(f.Body) || f.Line == 0 || !slices.ContainsFunc(t.Documents, func(d *checks.Document) bool { return d.Body == f.Body })
+	pasted := !isBinary(f.Body) && f.Line > 0 && slices.ContainsFunc(t.Documents, func(d *checks.Document) bool { return d.Body == f.Body })
+	return !pasted && slices.Contains(t.Bodies(), f.Body)
 }
 
 func isBinary(body *checks.Body) bool { return !body.Printed && body.Format() == wire.Msgpack }

@@ -64,6 +64,15 @@ func TestFaultyWaypointsAreMarked(t *testing.T) {
 	}
 }
 
+func TestAFaultyPlanPastTheLimitIsStillDrawn(t *testing.T) {
+	plans := slices.Repeat([]any{line(4, 0.5, 0)}, 500)
+	plans[400] = append(line(3, 0.5, 0), nil)
+	page := fragment(t, answerWith(t, plans), "panel/plans")
+	if !slices.Contains(page.named("text").texts(), "[400][3]") || !strings.Contains(page.text(), "129 of 500 plans are drawn") {
+		t.Error(page.named("figcaption").texts())
+	}
+}
+
 func TestMalformedPlansAreDrawnAsFarAsTheyGo(t *testing.T) {
 	for _, fault := range []string{"batch-axes", "no-plan-axis", "packed-array", "json-answer"} {
 		if page := fragment(t, demo(t, "model-host", fault), "panel/plans"); !strings.Contains(page.named("svg")[0].attributes["aria-label"], "32 m ahead") {

@@ -23,13 +23,15 @@ const planStep = 0.1
 
 // drawnAnswer is the plans of one answer that are drawn. The first is the one driven.
 type drawnAnswer struct {
-	name   string
-	plans  []spec.Plan
-	total  int
-	faults []waypoint
+	name  string
+	plans []spec.Plan
+	// numbers are the plans' indices in the answer, which has total plans.
+	numbers []int
+	total   int
+	faults  []waypoint
 }
 
-// waypoint is a place in an answer.
+// waypoint is a place in a list of plans.
 type waypoint struct{ plan, index int }
 
 func plansPanel(t *checks.Transcript, report *checks.Report) []Panel {
@@ -84,19 +86,31 @@ func isSound(p spec.Point) bool { return finite(p.X) && finite(p.Y) }
 
 func readAnswer(body *checks.Body, limit int, report *checks.Report) drawnAnswer {
 	a := drawnAnswer{name: plain(strings.TrimSuffix(body.Source.Name, " reply"), 40)}
-	a.plans, a.total = spec.Plans(body.Value(), limit)
-	// A finding knows of faults that x and y do not show, such as a NaN in z.
+	// A finding knows of faults that x and y do not show, such as a NaN in z, and
+	// of those in plans past the limit, which are then drawn too.
+	var found []waypoint
+	reach := limit
 	for _, f := range report.Check("invoke.trajectories").Findings {
 		indices := strings.FieldsFunc(f.Path, func(r rune) bool { return r == '[' || r == ']' })
-		if f.Body != body || f.Level != contract.Fail || len(indices) < 3 {
-			continue
-		}
-		plan, _ := strconv.Atoi(indices[1])
-		index, _ := strconv.Atoi(indices[2])
-		if plan < len(a.plans) && index < a.plans[plan].Length {
-			a.mark(waypoint{plan, index})
+		if f.Body == body && f.Level == contract.Fail && len(indices) >= 3 {
+			plan, _ := strconv.Atoi(indices[1])
+			index, _ := strconv.Atoi(indices[2])
+			found, reach = append(found, waypoint{plan, index}), max(reach, plan+1)
 		}
 	}
+	plans, total := spec.Plans(body.Value(), reach)
+	for n, plan := range plans {
+		faults := len(a.faults)
+		for _, w := range found {
+			if w.plan == n && w.index < plan.Length {
+				a.mark(waypoint{len(a.plans), w.index})
+			}
+		}
+		if n < limit || len(a.faults) > faults {
+			a.plans, a.numbers = append(a.plans, plan), append(a.numbers, n)
+		}
+	}
+	a.total = total
 	drawable := false
 	for p, plan := range a.plans {
 		for i := range plan.Length {

@@ -146,6 +146,12 @@ func (s scale) margin(step float64) float64 {
 	return 10 + 7.5*float64(longest)
 }
 
+// stepAcross is a step at which the numbers of a horizontal axis do not touch.
+func (s scale) stepAcross() float64 {
+	const gap = 40
+	return s.step(max(gap, s.margin(s.step(gap))+6))
+}
+
 func (p plot) view() templ.Component {
 	return later(func() templ.Component {
 		d := &drawing{label: p.Title, height: cmp.Or(p.Height, 200)}
@@ -175,7 +181,7 @@ func (p plot) view() templ.Component {
 		yStep := ys.step(24)
 		ys.low, ys.high = math.Floor(ys.low/yStep)*yStep, math.Ceil(ys.high/yStep)*yStep
 		xs.from = ys.margin(yStep)
-		d.grid(xs, ys, xs.step(42), yStep)
+		d.grid(xs, ys, xs.stepAcross(), yStep)
 		d.write("", 2, 12, p.YLabel)
 		d.write("hv-middle", (xs.from+xs.to)/2, d.height-4, p.XLabel)
 

@@ -37,7 +37,7 @@ func topView(answers []drawnAnswer) templ.Component {
 	const height, top, carReach = 300, 22, 3
 	d := &drawing{height: height}
 	// y is positive to the left, so its axis runs from right to left.
-	xs, ys := newScale(pictureWidth-14, 48), newScale(height-36, top)
+	xs, ys := newScale(pictureWidth-14, 40), newScale(height-36, top)
 	for _, s := range []*scale{&xs, &ys} {
 		s.cover(-carReach)
 		s.cover(carReach)
@@ -70,8 +70,9 @@ func topView(answers []drawnAnswer) templ.Component {
 		}
 		lines, thinned = append(lines, line{class, points, plan, driven}), thinned || len(points) < plan.Length
 	})
+	xs.to = max(xs.to, ys.margin(ys.step(24))+4)
 	density := fit(&xs, &ys)
-	step := xs.step(40)
+	step := xs.stepAcross()
 	d.grid(xs, ys, step, step)
 	d.write("hv-middle hv-strong", max(80, min(xs.at(0), pictureWidth-80)), 13, "↑ forward (x, m)")
 	d.write("hv-strong", xs.to, height-4, "← left (+y, m)")
@@ -90,7 +91,7 @@ func topView(answers []drawnAnswer) templ.Component {
 		for _, w := range a.faults {
 			label := ""
 			if faults++; faults == 1 {
-				label = fmt.Sprintf("[%d][%d]", w.plan, w.index)
+				label = fmt.Sprintf("[%d][%d]", a.numbers[w.plan], w.index)
 			}
 			d.flag(xs.at(a.place(w).Y), ys.at(a.place(w).X), label)
 		}
@@ -140,7 +141,7 @@ func course(a drawnAnswer) string {
 	text := fmt.Sprintf("The first plan of %s ends %s m %s and %s m to the %s, after %s s.", a.name,
 		metres(math.Abs(end.X)), either(end.X < 0, "behind", "ahead"), metres(math.Abs(end.Y)), either(end.Y < 0, "right", "left"), number(float64(plan.Length)*planStep))
 	if len(a.faults) > 0 {
-		text += fmt.Sprintf(" Waypoint %d of plan %d is faulty.", a.faults[0].index, a.faults[0].plan)
+		text += fmt.Sprintf(" Waypoint %d of plan %d is faulty.", a.faults[0].index, a.numbers[a.faults[0].plan])
 	}
 	return text
 }
