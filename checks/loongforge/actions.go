@@ -33,7 +33,7 @@ func actionChecks() []check {
 		define("lf.actions.shape", "The actions have the shape [1,D], or [H,D] when the chunk was asked for. Rank 3 before an ee6d decoder fails.",
 			"The runners act on row 0 alone, and ask again at the next step.", onActions("the actions are rows of one width", reviewShape)),
 		define("lf.actions.dim", "D is the same in every reply, and equals action_dim if that is declared.",
-			"A decoder reads columns by their position.", onActions("the width of the actions is constant, and as declared", reviewWidth)),
+			"A decoder reads columns by their position.", onActions("the width of the actions is constant, and matches any action_dim", reviewWidth)),
 		finiteCheck("lf"),
 		define("lf.actions.rot6d", "Before an ee6d decoder, columns 3 to 8 (and 13 to 18 on RoboTwin) are two independent vectors, in the layout that the decoder reads.",
 			"The decoder makes a rotation matrix of them, and raises when it cannot.", checkRotations),

@@ -76,20 +76,20 @@ func openpiRole(v wire.Value) string {
 	return ""
 }
 
-// brokenRole knows a msgpack frame that does not parse by the strings near its start.
+// brokenRole knows a frame or a paste that does not parse by the strings near its start.
 func brokenRole(dialect spec.Dialect, body *checks.Body) string {
 	head := body.Data[:min(len(body.Data), 128)]
-	has := func(text string) bool { return bytes.Contains(head, wire.Encode(wire.Msgpack, text)) }
+	has := func(text string) bool { return bytes.Contains(head, wire.Encode(body.Format(), text)) }
 	switch {
-	case body.Format() != wire.Msgpack:
-	case dialect == spec.OpenPI && has("actions"):
+	case body.Format() == wire.JSON && !bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")):
+	case dialect == spec.OpenPI && has("actions") && !has("data"):
 		return roleReply
 	case dialect == spec.OpenPI && bytes.Contains(head, []byte("observation/")):
 		return roleRequest
 	case dialect == spec.OpenPI:
 	case has("payload"):
 		return roleRequest
-	case has("status") && has("type"):
+	case has("status") && has("request_id"):
 		return roleReply
 	case has("protocol_version"):
 		return roleMetadata

@@ -266,6 +266,13 @@ func TestATruncatedFrameIsStillRecognised(t *testing.T) {
 	}
 }
 
+func TestBrokenJSONIsLocatedUnderItsOwnContract(t *testing.T) {
+	report := judge(t, "", intake.Input{Name: "paste", Data: []byte("{\"protocol_version\": \"1.0\",\n \"action_dim\": 7,}")})
+	if expect(t, report, statuses{"lf.frame.msgpack": fail}); report.Check("lf.frame.msgpack").Findings[0].Line != 2 {
+		t.Errorf("%+v", report.Check("lf.frame.msgpack"))
+	}
+}
+
 func TestSavedStarVLAIsNamedAndNotJudged(t *testing.T) {
 	report := judge(t, "", file("metadata", wire.Obj("env", "starvla_policy_server", "action_chunk_size", 8)))
 	if report.Dialect != "starVLA" || report.Summary.Skipped != len(report.Checks) || report.ExitStatus() != 2 {

@@ -159,9 +159,11 @@ func robotChunk(d loongforge.Drawing) templ.Component {
 	for _, group := range robotGroups(d) {
 		plots = append(plots, robotPlot(d.Rows, group).view())
 	}
-	return stack(
-		note(fmt.Sprintf("%d rows and %d columns of %s, from %s.", len(d.Rows), len(d.Rows[0]), d.Shape, plain(d.Source, 200))),
-		robotGrid(plots), folded("As a table", values.view()))
+	about := fmt.Sprintf("Actions of shape %s, from %s.", d.Shape, plain(d.Source, 200))
+	if drawn := fmt.Sprintf("[%d,%d]", len(d.Rows), len(d.Rows[0])); drawn != d.Shape {
+		about += " The part drawn is " + drawn + "."
+	}
+	return stack(note(about), robotGrid(plots), folded("As a table", values.view()))
 }
 
 func robotPlot(rows [][]float64, group robotGroup) plot {
@@ -169,24 +171,18 @@ func robotPlot(rows [][]float64, group robotGroup) plot {
 	if len(group.parts) > 1 {
 		p.Title = fmt.Sprintf("%s, columns %d to %d.", group.name, group.start, group.start+len(group.parts)-1)
 	}
-	faulty := 0
 	for i, part := range group.parts {
 		column := group.start + i
 		p.Series = append(p.Series, series{Name: strings.TrimSpace(strconv.Itoa(column) + " " + part), N: len(rows), Dots: len(rows) <= 16,
 			At: func(row int) (x, y float64) { return float64(row), rows[row][column] }})
 		for row, numbers := range rows {
-			if finite(numbers[column]) {
-				continue
+			if !finite(numbers[column]) {
+				p.Marks = append(p.Marks, mark{X: float64(row)})
 			}
-			m := mark{X: float64(row)}
-			if faulty++; faulty == 1 {
-				m.Label = number(numbers[column])
-			}
-			p.Marks = append(p.Marks, m)
 		}
 	}
-	if faulty > 0 {
-		p.Title += " The crosses mark " + checks.Plural(faulty, "number") + " that cannot be drawn."
+	if len(p.Marks) > 0 {
+		p.Title += " Crosses mark the rows of " + checks.Plural(len(p.Marks), "non-finite number") + "."
 	}
 	return p
 }

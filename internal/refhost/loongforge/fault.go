@@ -116,4 +116,3 @@ func batched() fault {
 		return spec.LoongForge.Pack(dtype, append([]int{1}, shape...), data)
 	})
 }
-
