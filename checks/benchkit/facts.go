@@ -44,9 +44,8 @@ func OpenSession(t *checks.Transcript) (sessionID string, open bool) {
 
 // Event is one call of a session.
 type Event struct {
-	Label, Op string
-	// Wrong describes the request if it had to be refused. Code is the refusal's.
-	Wrong, Code string
+	// Code is the error's, if the call was refused.
+	Label, Op, Code string
 	// Served is true if a result came. Right is true if the answer, result or refusal, was a lawful one.
 	Served, Right                           bool
 	Params, Result, Transition, Observation wire.Value
@@ -72,7 +71,7 @@ func Sessions(t *checks.Transcript) (sessions []Session) {
 				Params: c.params, Result: c.result, Transition: c.transition, Observation: c.observation,
 			}
 			if c.wrong != nil {
-				event.Wrong, event.Right = c.wrong.request, c.code != ""
+				event.Right = c.code != ""
 			}
 			if s.Events = append(s.Events, event); c.server.first != nil {
 				s.Description = c.server.first.result

@@ -215,7 +215,7 @@ func (e *evidence) unjudged(o *checks.Outcome, c *call) {
 }
 
 func (c *call) reportRefusal(o *checks.Outcome) {
-	message, fix := fmt.Sprintf("a sound %s was refused with %s", c.op, wire.Quote(c.code)), "Serve it, or look in the server's log for the cause."
+	message, fix := fmt.Sprintf("a sound %s request was refused with %s", c.op, wire.Quote(c.code)), "Serve it, or look in the server's log for the cause."
 	level := contract.Fail
 	const traceback = " The traceback is in sim_server_errors.jsonl, in the episode's folder on the server."
 	switch {

@@ -78,15 +78,15 @@ func simDescription(d wire.Value) templ.Component {
 		{Name: "Benchmark", Value: simText(d.Get("descriptor", "name")) + " " + simText(d.Get("descriptor", "version"))},
 		{Name: "Track", Value: simText(d.Get("descriptor", "protocol_version"))},
 	}
-	if dialect, marks := spec.Dialect(d); dialect != "" {
-		list = append(list, fact{Name: "Dialect", Value: dialect + ": " + marks})
+	if dialect, _ := spec.Dialect(d); dialect != "" {
+		list = append(list, fact{Name: "Dialect", Value: dialect})
 	}
 	list = append(list, fact{Name: "Cameras", Value: simNames(channels.Get("cameras"))}, fact{Name: "State", Value: simNames(channels.Get("state_names"))})
 	for _, f := range []struct {
 		name, unit string
 		value      wire.Value
 	}{
-		{"Control feedback", "", channels.Get("control_feedback_schema")}, {"Action mode", "", action.Get("mode")}, {"Control rate", " Hz", action.Get("control_hz")},
+		{"Feedback", "", channels.Get("control_feedback_schema")}, {"Action mode", "", action.Get("mode")}, {"Control rate", " Hz", action.Get("control_hz")},
 		{"Frame", "", action.Get("frame")}, {"Rotation", "", action.Get("rotation")}, {"Gripper", "", action.Get("gripper")},
 		{"Step cap", "", budget.Get("environment_step_cap")}, {"Policy calls", " at most", budget.Get("max_policy_calls")},
 		{"Replan interval", " steps", budget.Get("replan_interval")}, {"Required interval", " steps", budget.Get("required_replan_interval")},
@@ -176,5 +176,5 @@ func simOutcomes(t *spec.Tally) templ.Component {
 		}
 	}
 	d.label = "Of " + checks.Plural(whole, "episode") + ", " + strings.Join(words, ", ") + "."
-	return figure(d, legend, "The headline, selected_success_rate, is the first part over the whole bar.")
+	return figure(d, legend, "The headline rate is the share of the whole bar that succeeded.")
 }

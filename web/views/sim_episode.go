@@ -73,7 +73,7 @@ func simSummary(s benchkit.Session, observed []benchkit.Event) []fact {
 
 // simTimeline draws the calls from left to right, in one lane for each operation.
 func simTimeline(s benchkit.Session, blame map[string]checks.Result) templ.Component {
-	const left, top, lane = 92.0, 14.0, 22.0
+	const left, top, lane = 102.0, 14.0, 22.0
 	lanes := []string{"open", "reset", "step", "metrics", "finish", "read_artifact"}
 	d := &drawing{height: top + lane*float64(len(lanes)) + 10}
 	var grid, route, served, refused outline
