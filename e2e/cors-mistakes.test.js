@@ -194,7 +194,6 @@ for (const mistake of mistakes) {
     const report = await check(mistake, mistake.edits);
     const findings = report.checks.flatMap((c) => c.findings);
     const text = findings.map((f) => `${f.path} ${f.message} ${f.fix}`).join("\n");
-    if (process.env.SHOW) console.log(`## ${mistake.name}\n${text}\n${findings[0]?.code}`);
     assert.deepEqual(faults(report), [mistake.fault], text);
     assert.equal(findings.length, 1, text);
     assert.match(text, mistake.says);

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { devserverPath, pythonPath, root, serve } from "./support.js";
+import { devserverPath, pythonPath, root, run, scratch, serve } from "./support.js";
 
 export const token = "the-token-of-the-tests";
 export const env = { SIMFORGE_MODEL_HOST_TOKEN: token };
@@ -12,6 +13,18 @@ export const peers = join(root, "e2e/peers");
 
 export function startDevserver(...args) {
   return serve(devserverPath, ["--addr", "127.0.0.1:0", "--dir", join(root, "static"), ...args]);
+}
+
+/** Serves a handler on loopback with a new self-signed certificate, and resolves to its port. */
+export async function listenTLS(handler) {
+  const cwd = scratch();
+  const args =
+    "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  assert.equal((await run("openssl", args.split(" "), { cwd })).status, 0);
+  const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(cwd, name)));
+  const server = createServer({ key, cert }, handler).on("connection", (socket) => socket.unref());
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve).unref());
+  return server.address().port;
 }
 
 /** Lists the checks that neither passed nor were skipped, as "id status". */

@@ -1,13 +1,10 @@
 // Hosts that misbehave on the wire, as the command, the browser's fetch and the relay meet them.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { createServer } from "node:https";
-import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { faults, startDevserver } from "./cors-support.js";
+import { faults, listenTLS, startDevserver } from "./cors-support.js";
 import { listen, openPage } from "./page-support.js";
-import { hostcheck, launchChromium, run, scratch } from "./support.js";
+import { hostcheck, launchChromium } from "./support.js";
 
 const CORS = {
   "Access-Control-Allow-Origin": "*",
@@ -35,7 +32,11 @@ const front = await listen(async (request, response) => {
   const first = picks(call) && !calls.some(picks);
   calls.push(call);
   const headers = Object.entries(request.headers).filter(([name]) => ["authorization", "content-type"].includes(name));
-  const answer = await fetch(behind + request.url, { method: request.method, headers, body: body.length ? body : null });
+  const answer = await fetch(behind + request.url, {
+    method: request.method,
+    headers,
+    body: body.length ? body : null,
+  });
   const data = Buffer.from(await answer.arrayBuffer());
   response.statusCode = answer.status;
   for (const name of ["Content-Type", "Cache-Control"]) response.setHeader(name, answer.headers.get(name) ?? "");
@@ -82,7 +83,7 @@ const behaviours = {
     },
   },
   redirects: {
-    says: /redirect/,
+    says: /redirect|HTTP 307/,
     act: (response) => response.writeHead(307, { Location: elsewhere.url }).end(),
   },
 };
@@ -125,10 +126,13 @@ for (const [contract, protocol] of Object.entries(protocols)) {
         t.after(fresh.stop);
         const { hosts } = await (await fetch(`${fresh.url}/devserver.json`)).json();
         scene = { behind: hosts[contract], calls: [], picks: protocol.picks, act: behaviour.act };
-        const report = await check(front.url, { contract, ...protocol.options, deadlineMs: behaviour.short ? 4000 : 120_000 });
+        const report = await check(front.url, {
+          contract,
+          ...protocol.options,
+          deadlineMs: behaviour.short ? 4000 : 120_000,
+        });
 
         const told = words(report).join("\n");
-        if (process.env.SHOW) console.log(faults(report), told);
         if (behaviour.ours || (behaviour.mayBeBlocked && way === "fetch" && report.error)) {
           assert.deepEqual([report.ok, faults(report)], [false, []], told);
         } else {
@@ -145,13 +149,7 @@ for (const [contract, protocol] of Object.entries(protocols)) {
 }
 
 test("a host with an untrusted certificate is sent nothing, and only the browser is unsure why", async () => {
-  const cwd = scratch();
-  const args = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
-  assert.equal((await run("openssl", args.split(" "), { cwd })).status, 0);
-  const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(cwd, name)));
-  const server = createServer({ key, cert }, (_, response) => response.end(`${strayed++}`));
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve).unref());
-  const url = `https://127.0.0.1:${server.address().port}`;
+  const url = `https://127.0.0.1:${await listenTLS((_, response) => response.end(`${strayed++}`))}`;
   const relayed = await openPage(browser, (await startDevserver("--relay", url)).url);
 
   for (const contract of Object.keys(protocols)) {

@@ -44,7 +44,7 @@ var words = [...]struct{ title, advice string }{
 	MixedContent: {"this https page may not call a plain http or ws address",
 		"Browsers call that mixed content, and Safari counts even 127.0.0.1. Open hostcheck from the dev server or as the offline file."},
 	LocalNetwork: {"this site has no permission to reach your machine or local network",
-		`Allow local network access in the site's settings, at the left of the address bar. A page in a frame also needs allow="loopback-network; local-network".`},
+		`Allow local network access in the site's settings, at the left of the address bar. A plain http site cannot get it, and a page in a frame also needs allow="loopback-network; local-network".`},
 	ContentPolicy: {"this site's Content-Security-Policy forbids the connection",
 		"Its connect-src must list the host. Ask the site's owner, or open hostcheck from the dev server or as the offline file."},
 	NoCORS: {"the host sends no CORS headers for this page's origin",

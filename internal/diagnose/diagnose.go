@@ -27,13 +27,13 @@ type Probe struct {
 // Page is what the page knows of its own situation.
 type Page struct {
 	// Origin is the page's origin, which is "null" for a file.
-	Origin string `json:"origin"`
+	Origin string
 	// Permission is the state of the permission that [PermissionName] names, or "".
-	Permission string `json:"permission"`
+	Permission string
 	// Policy is true if the page's Content-Security-Policy refused a connection.
-	Policy bool `json:"policy"`
+	Policy bool
 	// Relay is the URL that the dev server relays to, or "".
-	Relay string `json:"relay"`
+	Relay string
 }
 
 // Kind is how far a request got.

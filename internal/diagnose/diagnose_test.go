@@ -140,6 +140,7 @@ func TestWhereThePageIs(t *testing.T) {
 		{base, Page{Origin: docs, Permission: "granted"}, []Cause{Down, ResourcePolicy}},
 		{base, Page{Origin: docs}, []Cause{Down, MixedContent, ResourcePolicy}},
 		{base, Page{Origin: "http://localhost:8080", Permission: "denied"}, []Cause{Down, ResourcePolicy}},
+		{base, Page{Origin: "http://192.168.1.5:8080", Permission: "denied"}, []Cause{Down, LocalNetwork, ResourcePolicy}},
 		{"https://gpu.example", Page{Origin: docs}, []Cause{Down, Certificate, ResourcePolicy}},
 		{base, Page{Origin: docs, Policy: true}, []Cause{ContentPolicy}},
 	} {

@@ -173,11 +173,12 @@ func (l *ladder) silence(answeredBefore bool) (Kind, []Cause) {
 	switch {
 	case mixed && nearness(l.url) != loopback && l.Page.Permission != "granted":
 		return Forbidden, []Cause{MixedContent}
-	case guarded && l.Page.Permission == "denied":
+	case guarded && l.Page.Permission == "denied" && nearness(l.Page.Origin) == public:
 		return Forbidden, []Cause{LocalNetwork}
 	}
 	causes := []Cause{Down}
-	if guarded && l.Page.Permission == "prompt" {
+	// Browsers differ on whether a page on the local network needs the permission at all.
+	if guarded && (l.Page.Permission == "prompt" || l.Page.Permission == "denied") {
 		causes = append(causes, LocalNetwork)
 	}
 	if mixed && l.Page.Permission == "" { // WebKit, which has no such permission, blocks even loopback

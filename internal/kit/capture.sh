@@ -8,10 +8,11 @@ export LC_ALL=C
 kit=$(dirname "$0")
 . "$kit/settings.sh"
 url=${1:-$url} saved=${2:-hostcheck-run.har}
-url=${url%/} url=${url%/healthz}
-token=${SIMFORGE_MODEL_HOST_TOKEN:-}
+url=${url%/}; url=${url%/healthz}
+token=${SIMFORGE_MODEL_HOST_TOKEN:-}; token=${token#Bearer }
+export SIMFORGE_MODEL_HOST_TOKEN="$token"
 die() { printf 'capture.sh: %s\n' "$1" >&2; exit 2; }
-command -v curl >/dev/null || die "curl is not installed"
+for tool in curl od awk; do command -v $tool >/dev/null || die "$tool is not installed"; done
 case $url in
   *[![:graph:]]* | *[\"\\@?#]* | -*) die "give the host's base URL, such as http://127.0.0.1:8765" ;;
   http://* | https://*) ;;
@@ -68,11 +69,15 @@ call() {
     1 | 8 | 18 | 52 | 55 | 56 | 61) failure=dropped ;;
     *) failure=blocked ;; # curl's own trouble, which says nothing of the host
   esac
+  if [ -z "$failure" ] && ! { headers=$(reply headers head) && body=$(reply base64); }; then
+    failure=blocked
+    echo "the script could not read the reply" >"$work/said"
+  fi
   printf '%s' "$url$path" >"$work/url"
   {
     printf '%s\n{"time":%se3,"request":{"method":"%s","url":%s},' "$comma" "${seconds:-0}" "$method" "$(reply text url)"
     [ -n "$failure" ] || printf '"response":{"status":%s,"headers":[%s],"content":{"encoding":"base64","text":"%s"}},' \
-      "$status" "$(reply headers head)" "$(reply base64)"
+      "$status" "$headers" "$body"
     printf '"_hostcheck":{"role":"%s","label":"%s","bearer":"%s"' "$role" "$label" "${bearer:-placeholder}"
     [ -s "$work/said" ] || printf '%s' "${error:-curl ended with status $code}" >"$work/said"
     [ -z "$failure" ] || printf ',"failure":{"kind":"%s","message":%s}' "$failure" "$(reply text said)"

@@ -28,7 +28,10 @@ function base64(    digits, i, j, bits) {
   digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
   for (i = 0; i < n; i += 3) {
     bits = b[i] * 65536 + b[i + 1] * 256 + b[i + 2]
-    for (j = 0; j < 4; j++) printf "%s", (i + j > n ? "=" : substr(digits, int(bits / 64 ^ (3 - j)) % 64 + 1, 1))
+    for (j = 0; j < 4; j++) {
+      printf "%s", (i + j > n ? "=" : substr(digits, int(bits / 262144) + 1, 1))
+      bits = bits % 262144 * 64
+    }
   }
 }
 

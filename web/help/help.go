@@ -62,16 +62,11 @@ func needsWayOut(d *diagnose.Diagnosis) bool {
 	return d.Kind != diagnose.Silent && d.Kind != diagnose.Stopped
 }
 
-func sentence(clause string) string {
-	if clause == "" {
-		return ""
-	}
-	return strings.ToUpper(clause[:1]) + clause[1:]
-}
+func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] }
 
 func relayCommand(d *diagnose.Diagnosis) string { return "devserver --relay " + shell.Quote(d.URL) }
 
 // healthCommand takes the header from standard input, which keeps the token out of the process list.
 func healthCommand(d *diagnose.Diagnosis) string {
-	return `echo "Authorization: Bearer $` + d.TokenEnv() + `" | curl -si -H @- ` + shell.Quote(d.URL+"/healthz")
+	return `printf 'Authorization: Bearer %s' "$` + d.TokenEnv() + `" | curl -si -H @- ` + shell.Quote(d.URL+"/healthz")
 }

@@ -1,0 +1,53 @@
+package help
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"hostcheck/checks"
+	"hostcheck/internal/diagnose"
+)
+
+func TestOnlyWaysThatCanHelpAreOffered(t *testing.T) {
+	const cors, relay, capture, command = "Add", "Go", "Capture", "Run"
+	for _, c := range []struct {
+		d    diagnose.Diagnosis
+		want []string
+	}{
+		{diagnose.Diagnosis{Contract: "model-host", URL: "http://h", Kind: diagnose.Withheld}, []string{cors, relay, capture, command}},
+		{diagnose.Diagnosis{Contract: "model-host", URL: "http://h", Kind: diagnose.Forbidden}, []string{relay, capture, command}},
+		{diagnose.Diagnosis{Contract: "benchkit", URL: "http://h", Kind: diagnose.Withheld}, []string{relay, command}},
+		{diagnose.Diagnosis{Contract: "openpi", URL: "ws://h", Kind: diagnose.Handshake}, []string{command}},
+	} {
+		var got []string
+		for _, w := range ways(&c.d) {
+			got = append(got, strings.Fields(w.title)[0])
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%+v: %v", c.d, got)
+		}
+	}
+}
+
+func TestAddressesStayText(t *testing.T) {
+	const awkward = `http://h/<b>"$(id)'`
+	d := &diagnose.Diagnosis{
+		Contract: "model-host", URL: awkward, Kind: diagnose.Withheld, Options: checks.DefaultOptions(),
+		Page: diagnose.Page{Origin: awkward, Relay: awkward},
+	}
+	var html strings.Builder
+	if err := Blocked(d).Render(t.Context(), &html); err != nil || strings.Contains(html.String(), "<b>") {
+		t.Errorf("%v: %s", err, &html)
+	}
+	for _, line := range []string{relayCommand(d), healthCommand(d)} {
+		if !strings.Contains(line, `'http://h/<b>"$(id)'\''`) {
+			t.Error(line)
+		}
+	}
+	for _, s := range snippets(awkward) {
+		if !strings.Contains(s.code, `"http://h/<b>\"$(id)'"`) {
+			t.Error(s.code)
+		}
+	}
+}
