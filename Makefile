@@ -1,5 +1,6 @@
 ADDR ?= 127.0.0.1:8080
 PREFIX ?= $(HOME)/.local
+FUZZTIME ?= 2m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 COMMIT := $(shell git rev-parse --short HEAD 2>/dev/null)
@@ -10,8 +11,9 @@ NODE_BIN := e2e/node_modules/.bin
 VENV := .tools/venv
 GOLANGCI := .tools/golangci-lint
 GOLANGCI_VERSION := v2.12.2
+GREMLINS_VERSION := v0.6.0
 
-.PHONY: build programs run generate test lint bench dist install clean
+.PHONY: build programs run generate test lint bench fuzz mutation dist install clean
 
 build: site programs
 
@@ -43,6 +45,17 @@ lint: site $(GOLANGCI) e2e/node_modules/.installed $(VENV)/.installed
 
 bench: build e2e/node_modules/.installed $(VENV)/.installed
 	node e2e/bench/main.js $(ONLY)
+
+fuzz:
+	@grep -rE '^func Fuzz' --include='*_test.go' --exclude-dir=node_modules . | sed -E 's|/[^/]*:func (Fuzz[A-Za-z]*).*| \1|' | \
+	while read -r package target; do \
+		echo "$$package $$target"; \
+		go test "$$package" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit 1; \
+	done
+
+mutation: e2e/node_modules/.installed
+	GOBIN=$(CURDIR)/.tools go install github.com/go-gremlins/gremlins/cmd/gremlins@$(GREMLINS_VERSION)
+	node e2e/mutation/main.js
 
 dist: site
 	go run ./internal/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)'
