@@ -56,10 +56,7 @@ const mistakes = [
   inAnswer("bare reasoning", 'answer["reasoning"] = text', "invoke.reasoning warn", /bare string/),
   inAnswer("nested reasoning", 'reasoning = answer["reasoning"] = [[[text]]]', "invoke.reasoning warn", /nested/),
   { ...inAnswer("NaN", `plans[0, 3:] = np.nan; ${plans("plans")}`, badPlans, /\[0\]\[3\]\[0\].*182 more/), mend: null },
-  {
-    ...inAnswer("bytes keys", "answer = {k.encode(): v for k, v in answer.items()}", "invoke.accepted fail", /b'ok'/),
-    mend: null,
-  },
+  inAnswer("bytes keys", "answer = {k.encode(): v for k, v in answer.items()}", "invoke.accepted fail", /b'ok'/),
   {
     name: "a numpy scalar",
     edits: { [ANSWER]: `${ANSWER} | {"timings": {"s": np.float32(1)}}` },
@@ -103,7 +100,7 @@ const mistakes = [
       "opening: Opening):": 'opening: dict):\n    if len(opening) > 2: return refusal("input_error")',
     },
     fault: "invoke.accepted fail",
-    says: /msgpack/,
+    says: /FastAPI.*as JSON/,
   },
   {
     name: "403 for a missing bearer",

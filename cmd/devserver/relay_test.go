@@ -45,6 +45,12 @@ func TestRelayGivesWhatTheCommandSees(t *testing.T) {
 		switch r.URL.Path {
 		case "/moved":
 			http.Redirect(w, r, elsewhere.URL, http.StatusTemporaryRedirect)
+		case "/old": // as a benchkit server answers
+			_, _ = io.Copy(io.Discard, r.Body)
+			if connection, _, err := http.NewResponseController(w).Hijack(); err == nil {
+				_, _ = io.WriteString(connection, "HTTP/1.0 200 OK\r\nCache-Control: no-store\r\nContent-Length: 2\r\n\r\n{}")
+				_ = connection.Close()
+			}
 		case "/dropped":
 			panic(http.ErrAbortHandler)
 		default:
@@ -53,7 +59,7 @@ func TestRelayGivesWhatTheCommandSees(t *testing.T) {
 		}
 	})
 	client := relayTo(t, host.URL+"/healthz")
-	for _, path := range []string{"/v1/sessions/a%2Fb%20%C3%A9/invoke", "/moved", "/dropped"} {
+	for _, path := range []string{"/v1/sessions/a%2Fb%20%C3%A9/invoke", "/moved", "/old", "/dropped"} {
 		request := &checks.Request{Method: "POST", URL: host.URL + path, Body: checks.NewBody("", []byte{0x81, 0, 0xff}),
 			Header: checks.Header{{Name: "Authorization", Value: "Bearer t"}, {Name: "Content-Type", Value: "application/msgpack"}}}
 		want, wantErr := native.HTTP{}.RoundTrip(t.Context(), request)

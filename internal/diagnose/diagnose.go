@@ -86,7 +86,7 @@ func Run(ctx context.Context, prober Prober, page Page, t *checks.Transcript, to
 		return nil
 	default:
 		d.Request, d.Failure = x.Label, x.Failure.Message
-		d.SessionLeft = slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Request.Method == "DELETE" && isBlocked(x.Failure) })
+		d.SessionLeft = slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Request.Method == methodDelete && isBlocked(x.Failure) })
 		d.Kind, d.Causes = l.exchange(x)
 	}
 	if l.slow {

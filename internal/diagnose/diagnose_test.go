@@ -67,7 +67,7 @@ func isInvoke(r *checks.Request) bool  { return strings.HasSuffix(r.URL, "/invok
 
 // routeByRoute blocks a method on a route that lacks it, as aiohttp-cors does.
 func routeByRoute(r *checks.Request) bool {
-	return r.Method != "GET" && strings.HasSuffix(r.URL, "/healthz")
+	return r.Method != methodGet && strings.HasSuffix(r.URL, "/healthz")
 }
 
 func TestLadder(t *testing.T) {
@@ -85,12 +85,12 @@ func TestLadder(t *testing.T) {
 		"Content-Type is not allowed":          {browser{blocks: hasType}, Withheld, []Cause{ContentTypeHeader}},
 		"a bare 500 or a drop on an invoke":    {browser{blocks: isInvoke}, Withheld, []Cause{BareError, Dropped}},
 		"the same, behind a resource policy":   {browser{blocks: isInvoke, hidden: true}, Withheld, []Cause{BareError, Dropped}},
-		"POST is not allowed":                  {browser{blocks: func(r request) bool { return r.Method == "POST" }}, Withheld, []Cause{PostMethod, RouteLeftOut, BareError}},
-		"DELETE is not allowed":                {browser{blocks: func(r request) bool { return r.Method == "DELETE" }}, Withheld, []Cause{DeleteMethod}},
+		"POST is not allowed":                  {browser{blocks: func(r request) bool { return r.Method == methodPost }}, Withheld, []Cause{PostMethod, RouteLeftOut, BareError}},
+		"DELETE is not allowed":                {browser{blocks: func(r request) bool { return r.Method == methodDelete }}, Withheld, []Cause{DeleteMethod}},
 		"only the 401 lacks CORS":              {browser{blocks: func(r request) bool { return !isOurs(r) }}, Withheld, []Cause{BareRefusal}},
 		"a bare 401 and a bare 500":            {browser{blocks: func(r request) bool { return !isOurs(r) || isInvoke(r) }}, Withheld, []Cause{BareError, Dropped, BareRefusal}},
 		"a route is left out":                  {browser{blocks: func(r request) bool { return routeByRoute(r) || isInvoke(r) }}, Withheld, []Cause{BareError, RouteLeftOut, Dropped}},
-		"the close's route is left out":        {browser{blocks: func(r request) bool { return routeByRoute(r) || r.Method == "DELETE" }}, Withheld, []Cause{DeleteMethod, RouteLeftOut, BareError}},
+		"the close's route is left out":        {browser{blocks: func(r request) bool { return routeByRoute(r) || r.Method == methodDelete }}, Withheld, []Cause{DeleteMethod, RouteLeftOut, BareError}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := c.diagnose(t, base, Page{Origin: "http://127.0.0.1:8080", Permission: "prompt"})
@@ -170,7 +170,7 @@ func TestOtherTransports(t *testing.T) {
 		if got := Run(t.Context(), b, Page{}, c.run, "").Summary(); !strings.Contains(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
-		if slices.ContainsFunc(b.probes, func(p Probe) bool { return p.Method != "GET" || !strings.HasPrefix(p.URL, "http://") }) {
+		if slices.ContainsFunc(b.probes, func(p Probe) bool { return p.Method != methodGet || !strings.HasPrefix(p.URL, "http://") }) {
 			t.Errorf("%s: %+v", c.want, b.probes)
 		}
 	}

@@ -13,6 +13,9 @@ import (
 	"hostcheck/internal/engine"
 )
 
+// The browser's build does without net/http, and so without its names for these.
+const methodGet, methodPost, methodDelete = "GET", "POST", "DELETE"
+
 // patience is how long one probe may take.
 const patience = 5 * time.Second
 
@@ -38,7 +41,7 @@ func (l *ladder) ask(name string, p Probe) bool {
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, patience)
 	defer cancel()
-	p.Method, p.URL = cmp.Or(p.Method, "GET"), l.url
+	p.Method, p.URL = cmp.Or(p.Method, methodGet), l.url
 	passed := l.prober.Probe(ctx, p)
 	l.Steps, l.slow = append(l.Steps, Step{name, passed}), !passed && ctx.Err() != nil
 	return passed
@@ -105,7 +108,7 @@ func (l *ladder) exchange(x *checks.Exchange) (Kind, []Cause) {
 		return Withheld, l.bearerCauses()
 	case benchkit && !l.typed(l.ours()):
 		return Withheld, []Cause{ContentTypeHeader}
-	case benchkit || x.Request.Method == "GET":
+	case benchkit || x.Request.Method == methodGet:
 		return Withheld, []Cause{BareError, Dropped}
 	}
 	causes := l.sessionCauses(x.Request.Method)
@@ -130,16 +133,16 @@ func (l *ladder) bearerCauses() []Cause {
 
 // sessionCauses are the causes when /healthz can be read and a POST or DELETE cannot.
 func (l *ladder) sessionCauses(method string) []Cause {
-	posted := l.answered("POST")
+	posted := l.answered(methodPost)
 	switch {
 	case !posted && !l.typed(l.ours()):
 		return []Cause{ContentTypeHeader}
 	case l.allows(method):
 		return []Cause{BareError, Dropped}
-	case method == "DELETE" && l.allows("POST"):
+	case method == methodDelete && l.allows(methodPost):
 		return []Cause{DeleteMethod}
 	// From here on CORS may be set route by route, and then /healthz says nothing of another route.
-	case method == "DELETE":
+	case method == methodDelete:
 		return []Cause{DeleteMethod, RouteLeftOut, BareError}
 	case !posted:
 		return []Cause{PostMethod, RouteLeftOut, BareError}
