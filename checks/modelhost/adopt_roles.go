@@ -3,7 +3,9 @@ package modelhost
 import (
 	"bytes"
 	"slices"
+	"strings"
 
+	"hostcheck/checks"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
 )
@@ -120,10 +122,17 @@ func (a *adopter) invoke(c recordedCall, session *recordedSession) string {
 		return RoleDecision
 	case body != nil && body.Defect == nil && !framed:
 		return ""
+	case c.Via == checks.ViaBrowser && !framed && !shows("ego_history_xyz") && blamesFields(c):
+		return ""
 	case !a.served[RoleDecision] || follows(request, previous):
 		return RoleDecision
 	}
 	return ""
+}
+
+// blamesFields reports whether a refusal reads like the answer to a probe.
+func blamesFields(c recordedCall) bool {
+	return strings.Contains(spec.RefusalCode(c.reply().object()), "field")
 }
 
 // follows reports whether a request is plainly the next decision after an accepted one: later, whole, and with frames of every camera.

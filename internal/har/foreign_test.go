@@ -3,6 +3,7 @@ package har_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -169,6 +170,31 @@ func TestARefusalCountsOnlyWhereTheRequestWasSurelyValid(t *testing.T) {
 			t.Errorf("%s: %s: %s", recorders[i].name, got.Status, got.Message)
 		}
 	}
+}
+
+func TestAProbeWhoseRequestWasLostIsNoRefusedDecision(t *testing.T) {
+	live := demo(t, "model-host", "", false).Transcript
+	lossy := recorders[len(recorders)-1]
+	report := judge(t, lossy.entry(live.Exchanges[0]), lossy.entry(live.ByRole("refusal-probe")[0]))
+	if got := report.Check("invoke.accepted"); got.Status != checks.Skipped {
+		t.Errorf("%s: %s", got.Status, got.Message)
+	}
+}
+
+// The file is Firefox 153's own export, with only its white space removed. It shows no time for the decision.
+func TestFirefoxsHAROfAWholeRun(t *testing.T) {
+	data, err := os.ReadFile("testdata/firefox.har")
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := open(t, data)
+	if report := result.Report; report.Summary != (checks.Summary{Pass: 20, Skipped: 1}) || report.Check("invoke.deadline").Status != checks.Skipped {
+		t.Errorf("%+v", report)
+	}
+	if strings.Contains(string(save(t, result)), "example-token-123") {
+		t.Error("the bearer was saved")
+	}
+	expectSameReport(t, result)
 }
 
 func TestOtherContractsAreAdoptedFromAForeignHAR(t *testing.T) {

@@ -26,6 +26,7 @@ func (r *reader) undump(p piece) ([]piece, error) {
 	if !starts(d.text[at:], "0000") || !dumpStart().Match(first(d.text[at:], 100)) {
 		return nil, nil
 	}
+	d.data = make([]byte, 0, len(d.text)/4)
 	for star := -1; at < len(d.text); at = skipSpace(d.text, at) {
 		line, next := lineAt(d.text, at)
 		if string(bytes.TrimSpace(line)) == "*" {
@@ -71,6 +72,9 @@ func countHex(text []byte) (n int) {
 // offset reads a line's offset, which od writes in octal or decimal. It is -1 if it is no number.
 func (d *dump) offset(text string) int {
 	for _, base := range []int{16, 8, 10} {
+		if d.base != 0 && base != d.base {
+			continue
+		}
 		n, err := strconv.ParseUint(text, base, 31)
 		switch gap := len(d.data) - int(n); {
 		case err != nil:

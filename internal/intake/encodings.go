@@ -109,19 +109,7 @@ func readColours(p piece) []piece {
 	if bytes.IndexByte(data, escape) < 0 || !utf8.Valid(data) {
 		return nil
 	}
-	var text decoded
-	kept := 0
-	for at := 0; at < len(data); at++ {
-		if size := escapeSize(data[at:]); size > 0 {
-			text.keep(data, kept, at)
-			kept, at = at+size, at+size-1
-		}
-	}
-	if kept == 0 {
-		return nil
-	}
-	text.keep(data, kept, len(data))
-	return []piece{p.inner("coloured text", text.body(p.body))}
+	return without(p, "coloured text", func(data []byte, at int) int { return escapeSize(data[at:]) })
 }
 
 // escapeSize is the length of the escape sequence that starts text, or 0.

@@ -81,7 +81,7 @@ func readBase64(p piece) []piece {
 	if err != nil || whole < minEncoded || !plausible(message) {
 		return nil
 	}
-	out := decoded{data: message, runs: []run{{out: 3, in: 4}}}
+	out := decoded{data: message, runs: []run{{out: 3, in: 4, step: 4}}}
 	p.exact = true
 	return []piece{p.inner("base64", out.body(digits.body(p.body)))}
 }

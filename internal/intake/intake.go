@@ -120,8 +120,12 @@ type contents struct {
 	calls *checks.Transcript
 	// claims lists, for each thing in the input that some protocol knows, all those that do.
 	claims [][]*checks.Protocol
+	placed int // syntax errors
 	err    error
 }
+
+// maxPlaced is more syntax errors than a report lists. Finding the line of each costs a pass over the paste.
+const maxPlaced = 50
 
 // maxScanned is the size up to which a bare message is searched for tokens too. A larger one has only a host's data.
 const maxScanned = 64 << 10

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"math"
 	"slices"
 	"sort"
 
@@ -30,10 +31,10 @@ func within(span wire.Span, size int) wire.Span {
 func between(start, end int) wire.Span { return wire.Span{Offset: start, Length: end - start} }
 
 // run is a stretch of decoded bytes in which each unit of out bytes came from
-// the next in bytes of the text, as 1 from 2 in hex.
+// in bytes of the text, one step after the last: 1 from 2 every 3 in spaced hex.
 type run struct {
-	at, from int32
-	out, in  uint16
+	at, from      int32
+	out, in, step uint8
 }
 
 // decoded gathers bytes, and where in the text each came from.
@@ -44,13 +45,17 @@ type decoded struct {
 
 // mark says that the next bytes come from the text at an offset, out of them for every in.
 func (d *decoded) mark(from, out, in int) {
-	if n := len(d.runs); n > 0 {
-		last := d.runs[n-1]
-		if int(last.out) == out && int(last.in) == in && int(last.from)+(len(d.data)-int(last.at))/out*in == from {
+	if n := len(d.runs); n > 0 && int(d.runs[n-1].out) == out && int(d.runs[n-1].in) == in {
+		last := &d.runs[n-1]
+		units, distance := (len(d.data)-int(last.at))/out, from-int(last.from)
+		if units == 1 && in > 1 && 0 < distance && distance <= math.MaxUint8 {
+			last.step = uint8(distance)
+		}
+		if units*int(last.step) == distance {
 			return
 		}
 	}
-	d.runs = append(d.runs, run{int32(len(d.data)), int32(from), uint16(out), uint16(in)})
+	d.runs = append(d.runs, run{int32(len(d.data)), int32(from), uint8(out), uint8(in), uint8(in)})
 }
 
 // add appends the bytes that width bytes of the text stand for.
@@ -70,7 +75,7 @@ func (d *decoded) keep(text []byte, start, end int) {
 // unit is the text that the byte at an offset came from.
 func (d *decoded) unit(offset int) wire.Span {
 	r := d.runs[sort.Search(len(d.runs), func(i int) bool { return int(d.runs[i].at) > offset })-1]
-	return wire.Span{Offset: int(r.from) + (offset-int(r.at))/int(r.out)*int(r.in), Length: int(r.in)}
+	return wire.Span{Offset: int(r.from) + (offset-int(r.at))/int(r.out)*int(r.step), Length: int(r.in)}
 }
 
 func (d *decoded) locate(span wire.Span) wire.Span {
@@ -87,4 +92,21 @@ func (d *decoded) locate(span wire.Span) wire.Span {
 
 func (d *decoded) body(outer *checks.Body) *checks.Body {
 	return derive(outer, slices.Clip(d.data), d.locate)
+}
+
+// without is p with its noise cut out, or nil if it has none. noise gives the length of that at an offset, or 0.
+func without(p piece, form string, noise func(data []byte, at int) int) []piece {
+	data, kept := p.body.Data, 0
+	var text decoded
+	for at := 0; at < len(data); at++ {
+		if size := noise(data, at); size > 0 {
+			text.keep(data, kept, at)
+			kept, at = at+size, at+size-1
+		}
+	}
+	if kept == 0 {
+		return nil
+	}
+	text.keep(data, kept, len(data))
+	return []piece{p.inner(form, text.body(p.body))}
 }

@@ -43,7 +43,7 @@ func guessRole(p piece) string {
 		request = p.call.Request
 	}
 	switch data := p.body.Data; {
-	case request.Method == "DELETE":
+	case request.Method == "DELETE": //nolint:usestdlibvars // the wasm must not link net/http
 		return ""
 	case strings.HasSuffix(request.URL, "/healthz"):
 		return modelhost.RoleDeclaration

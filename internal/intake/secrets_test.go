@@ -57,6 +57,12 @@ func TestWhatIsNoSecretIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestASyntaxErrorDoesNotQuoteAToken(t *testing.T) {
+	if text := asJSON(t, paste(t, "$ TOKEN="+token+" ./ask\n{\"family\": "+token+"}")); strings.Contains(text, token) || !strings.Contains(text, "expected a value") {
+		t.Error(text)
+	}
+}
+
 func TestAnEchoOfAPastedTokenIsMasked(t *testing.T) {
 	report := paste(t, "$ export SIMFORGE_MODEL_HOST_TOKEN="+token+"\n$ ./ask\n"+strings.Replace(sound, "alpamayo-4cam", token, 1))
 	if text := asJSON(t, report); strings.Contains(text, token) || !strings.Contains(text, strings.Repeat("*", len(token))) {

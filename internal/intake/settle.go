@@ -217,8 +217,8 @@ func (p *piece) addTo(t *checks.Transcript, c *contents) error {
 		p.body = cmp.Or(p.body, &checks.Body{Source: c.source, Locate: func(wire.Span) wire.Span { return wire.Span{} }})
 		p.body.Defect = p.wrong.defect(p.body)
 	}
-	if p.body != nil {
-		placeSyntaxError(p.body)
+	if p.body != nil && c.placed < maxPlaced && placeSyntaxError(p.body) {
+		c.placed++
 	}
 	if shown != nil && !p.adopted() && t.Contract == modelhost.Protocol.Name {
 		shown.Role, shown.Label = exchangeRoles[role], exchangeRoles[role]

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"hostcheck/checks"
@@ -145,17 +146,23 @@ func title(page []byte) string {
 }
 
 // placeSyntaxError words a mistake in JSON by its line in the paste, where the parser counts from the JSON's own start.
-func placeSyntaxError(body *checks.Body) {
+// It reports whether there was one.
+func placeSyntaxError(body *checks.Body) bool {
 	if body.Locate == nil || body.Defect != nil || !starts(trimmed(body.Data), "{") {
-		return
+		return false
 	}
 	var broken *wire.SyntaxError
-	if _, err := body.Parse(wire.JSON); errors.As(err, &broken) {
-		f, moved := contract.Finding{Level: contract.Fail, Span: broken.Span, Fix: broken.Fix}, *broken
-		if placed := body.Place(f); placed.Line > 0 {
-			moved.Line, moved.Column = placed.Line, placed.Column
-		}
-		f.Message = moved.Error()
-		body.Defect = &f
+	if _, err := body.Parse(wire.JSON); !errors.As(err, &broken) {
+		return false
 	}
+	f, moved := contract.Finding{Level: contract.Fail, Span: broken.Span, Fix: broken.Fix}, *broken
+	if placed := body.Place(f); placed.Line > 0 {
+		moved.Line, moved.Column = placed.Line, placed.Column
+	}
+	if broken.Span.Length > 3 { // the word that was found may be a token
+		moved.Message, _, _ = strings.Cut(moved.Message, ", found ")
+	}
+	f.Message = moved.Error()
+	body.Defect = &f
+	return true
 }
