@@ -114,13 +114,15 @@ func hostCalls(t *checks.Transcript) []recordedCall {
 		if c.role != "" && x.Role == "" && !c.reply().hasStatus(304, 304) {
 			calls = append(calls, c)
 			count[c.base]++
-			telling[c.base] = telling[c.base] || c.isTelling()
+			if c.isTelling() {
+				telling[c.base] = true
+			}
 		}
 	}
 	best := ""
 	for _, c := range calls {
 		// A host that only ever failed shows nothing telling, and is still the one in question.
-		candidate := telling[c.base] || alone && len(count) == 1 && (!c.served() || count[c.base] == len(t.Exchanges))
+		candidate := telling[c.base] || alone && len(telling) == 0 && (c.role == RoleHealth && !c.served() || count[c.base] == len(t.Exchanges))
 		if c.base != "" && candidate && (best == "" || count[c.base] >= count[best]) {
 			best = c.base
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"hostcheck/checks"
@@ -16,7 +15,7 @@ import (
 type wrong struct {
 	// what follows "this is", and fix says what to do instead.
 	what, fix string
-	// quote is the input's own words. Only an error shows them, since a Defect is not masked.
+	// quote is the input's own words, which an error shows. A finding points at them instead.
 	quote string
 	at    wire.Span
 	// other marks a sound thing of another kind, where the rest are messages that were damaged on the way here.
@@ -158,9 +157,6 @@ func placeSyntaxError(body *checks.Body) bool {
 	f, moved := contract.Finding{Level: contract.Fail, Span: broken.Span, Fix: broken.Fix}, *broken
 	if placed := body.Place(f); placed.Line > 0 {
 		moved.Line, moved.Column = placed.Line, placed.Column
-	}
-	if broken.Span.Length > 3 { // the word that was found may be a token
-		moved.Message, _, _ = strings.Cut(moved.Message, ", found ")
 	}
 	f.Message = moved.Error()
 	body.Defect = &f
