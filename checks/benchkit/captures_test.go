@@ -1,6 +1,7 @@
 package benchkit_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -35,6 +36,28 @@ func TestRecordedExchanges(t *testing.T) {
 				t.Errorf("the dialect is %q", report.Dialect)
 			}
 		})
+	}
+}
+
+func TestExchangesAsPeopleSaveThem(t *testing.T) {
+	exchanges := load(t, "smoke-two-steps")
+	lines := string(exchanges.input().Data)
+	array, _ := json.Marshal(exchanges)
+	var indented, parsed, log string
+	for _, l := range exchanges {
+		text, _ := json.MarshalIndent(l, "", "  ")
+		indented += string(text) + "\n"
+		parsed += `{"request":{"body":` + *l.Request.Body + `},"response":{"status":200,"body":` + *l.Response.Body + "}}\n"
+		log += *l.Request.Body + "\n" + *l.Response.Body + "\n"
+	}
+	for _, text := range []string{"\ufeff" + strings.ReplaceAll(lines, "\n", "\r\n\r\n"), string(array), indented, parsed} {
+		expect(t, check(t, pasted(text)), "fail obs.step result.transition.observation.step")
+	}
+	expect(t, check(t, pasted(replace(t, log, `"state":[0.8]`, `"state":[]`))), "fail obs.state result.observation.state")
+	for text, want := range map[string]string{lines[:len(lines)-9]: "cut short in line 6", lines + "{}": "line 7 is not like", lines + "done": "line 7 is not JSON"} {
+		if r := check(t, pasted(text)); !strings.Contains(r.Error, want) || r.Summary.Fail > 0 {
+			t.Errorf("want %q, got %q", want, r.Error)
+		}
 	}
 }
 

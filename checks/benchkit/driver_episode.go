@@ -17,8 +17,8 @@ const (
 	maxActionSize = 1 << 16
 	maxDecisions  = 1000      // the most that --decisions takes
 	maxPlayed     = 128 << 20 // bytes of transitions, which leaves room in a saved run for the rest
-	maxDownload   = 16 << 20  // bytes of artifacts
-	maxReads      = 200       // requests for artifacts
+	maxDownload   = 16 << 20  // bytes of the files that finish lists
+	maxReads      = 200       // requests for them
 )
 
 func (d *driver) episode(id string) error {

@@ -90,7 +90,7 @@ func gather(t *checks.Transcript) *evidence {
 	}
 	for _, x := range t.Exchanges {
 		// A preflight is the browser's, and the protocol says nothing of it.
-		if x.Role != "" && (x.Request.Method == "" || x.Request.Method == "POST") {
+		if x.Role != "" && slices.Contains([]string{"", "POST"}, x.Request.Method) {
 			e.add(x)
 		}
 	}

@@ -56,12 +56,12 @@ func httpStatus(e *evidence, o *checks.Outcome) {
 }
 
 func fixNoAnswer(c *call) string {
-	switch kind := c.exchange.Failure.Kind; {
-	case kind == checks.TimedOut:
+	switch c.exchange.Failure.Kind {
+	case checks.TimedOut:
 		return "Answer within the deadline, or raise --deadline-ms. The server has one thread, so another caller's idle connection holds it up too."
-	case kind == checks.Unreachable:
+	case checks.Unreachable:
 		return "Start the server, and check the URL. It listens on 127.0.0.1 only, so reach a remote one through an SSH tunnel."
-	case kind == checks.Redirected:
+	case checks.Redirected:
 		return "Serve POST /rpc at this very URL: the client follows no redirect."
 	}
 	return "Look in the server's log for a crash, and answer every fault with HTTP 200 and an error code."

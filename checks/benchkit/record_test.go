@@ -174,6 +174,12 @@ func TestZips(t *testing.T) {
 	}
 }
 
+func TestAnotherProgramsFolderIsNotJudged(t *testing.T) {
+	if r := check(t, inFolder("manifest.json", `{"name":"an app"}`)); !strings.Contains(r.Error, "no benchkit run record") || r.Summary.Fail > 0 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestSeveralRecordsInOneFolder(t *testing.T) {
 	inputs := recordFiles()
 	for _, input := range recordFiles() {

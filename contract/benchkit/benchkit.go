@@ -23,7 +23,7 @@ const (
 // The contract's own limits. Passing one is a failure.
 const (
 	MaxMessage    = 16 << 20 // bytes
-	MaxChunk      = 1 << 20  // bytes of an artifact in one reply
+	MaxChunk      = 1 << 20  // bytes of a file in one reply
 	MaxEpisodes   = 10_000
 	MaxRecordFile = 64 << 20  // bytes
 	MaxRecord     = 128 << 20 // bytes

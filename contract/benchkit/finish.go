@@ -108,7 +108,7 @@ func ReadFiles(result wire.Value) []File {
 	return files
 }
 
-// ReviewChunk judges the result of read_artifact, and returns its bytes if it
+// ReviewChunk judges the result of a read, and returns its bytes if it
 // is sound. left is how much of the file follows the offset, or -1 if that is not known.
 func ReviewChunk(fs *contract.Findings, result wire.Value, left int64) (chunk []byte, ok bool) {
 	Schema.Check(fs, "ReadArtifactResult", result)

@@ -213,10 +213,10 @@ def main() -> None:
             pass
 
         def do_POST(self) -> None:
-            body = self.rfile.read(int(self.headers["Content-Length"]))
             if self.path != "/rpc" or self.headers["Authorization"] != bearer:
                 self.send_error(404 if self.path != "/rpc" else 401)
                 return
+            body = self.rfile.read(int(self.headers["Content-Length"]))
             reply = json.dumps(simulator.answer(body)).encode()
             try:
                 self.send_response(200)

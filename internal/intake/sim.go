@@ -2,48 +2,101 @@ package intake
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 
 	"hostcheck/checks"
+	"hostcheck/checks/benchkit"
+	spec "hostcheck/contract/benchkit"
 	"hostcheck/contract/wire"
 )
 
-// maxLines bounds the exchanges of a file of JSON lines.
+// maxLines bounds the entries of a file of JSON lines.
 const maxLines = 200_000
 
-// readLines reads exchanges that were saved one to a line, each as
-// {name, request: {method, path, headers, body}, response: {status, headers, body}}.
-func readLines(body *checks.Body) (t *checks.Transcript, readAs string, err error) {
-	if !bytes.HasPrefix(bytes.TrimSpace(body.Data), []byte("{")) {
-		return nil, "", nil
+// lineEntry is one value of a file of JSON lines, and the line that it starts on.
+type lineEntry struct {
+	wire.Value
+	line int
+}
+
+func (e lineEntry) isExchange() bool {
+	return e.Get("request").Kind() == wire.Map && e.Get("response", "status").Kind() == wire.Int
+}
+
+func (e lineEntry) isEnvelope() bool { return e.Get("protocol").Text() == spec.ID }
+
+// splitEntries reads values that follow each other, on a line each or as jq
+// prints them, or the items of an array. It stops at the first that is not wanted.
+func splitEntries(data []byte, wanted func(lineEntry) bool) (entries []lineEntry, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
+		_, _ = decoder.Token() // the bracket
 	}
-	number, withToken := 0, false
-	for line := range bytes.Lines(body.Data) {
-		if number++; len(bytes.TrimSpace(line)) == 0 {
-			continue
+	for line, counted := 1, 0; decoder.More(); {
+		start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], ", \t\r\n"))
+		line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
+		var raw json.RawMessage
+		if err = decoder.Decode(&raw); errors.Is(err, io.ErrUnexpectedEOF) {
+			return entries, fmt.Errorf("the file is cut short in line %d: remove that line, or save the file again", line)
+		} else if err != nil {
+			return entries, fmt.Errorf("line %d is not JSON (%w)", line, err)
 		}
-		if t == nil && !bytes.Contains(line, []byte(`"response"`)) {
-			return nil, "", nil
-		}
-		entry, err := wire.Parse(wire.JSON, line)
-		isExchange := entry.Get("request").Kind() == wire.Map && entry.Get("response", "status").Kind() == wire.Int
+		v, err := wire.Parse(wire.JSON, raw)
 		switch {
-		case t == nil && !isExchange:
-			return nil, "", nil
-		case t == nil:
-			t = &checks.Transcript{}
 		case err != nil:
-			return nil, "", fmt.Errorf("line %d of the exchanges cannot be read on its own (%w)", number, err)
-		case !isExchange:
-			return nil, "", fmt.Errorf("line %d of the exchanges needs a request, and a response with its status", number)
-		case len(t.Exchanges) == maxLines:
-			return nil, "", fmt.Errorf("it is past hostcheck's limit of %d exchanges for a file of JSON lines", maxLines)
+			return entries, fmt.Errorf("line %d: %w", line, err)
+		case !wanted(lineEntry{v, line}):
+			return entries, fmt.Errorf("line %d is not like those before it: an exchange has a request, and a response with its status", line)
+		case len(entries) == maxLines:
+			return entries, fmt.Errorf("it is past hostcheck's limit of %d entries for a file of JSON lines", maxLines)
 		}
-		x := lineExchange(entry, number)
-		t.Exchanges, withToken = append(t.Exchanges, x), withToken || x.Request.Header.Get("Authorization") != ""
+		entries = append(entries, lineEntry{v, line})
 	}
-	if t == nil {
+	return entries, nil
+}
+
+// readLines reads exchanges that were saved one to a line, each as
+// {name, request: {method, path, headers, body}, response: {status, headers, body}},
+// or a log of benchkit's bare messages.
+func readLines(body *checks.Body) (t *checks.Transcript, readAs string, err error) {
+	data := body.Data
+	head := bytes.TrimSpace(data[:min(len(data), 4096)])
+	if len(head) == 0 || head[0] != '{' && head[0] != '[' {
 		return nil, "", nil
+	}
+	if bytes.Contains(head, []byte(`"request"`)) || bytes.Contains(head, []byte(`"response"`)) {
+		if entries, err := splitEntries(data, lineEntry.isExchange); len(entries) > 0 {
+			return lineExchanges(entries), "JSON lines of exchanges", err
+		}
+	}
+	// A log has a line that starts an object after one that ends one. A single message never does.
+	if !bytes.Contains(head, []byte(spec.ID)) || !bytes.Contains(data, []byte("}\n{")) && !bytes.Contains(data, []byte("}\r\n{")) {
+		return nil, "", nil
+	}
+	entries, err := splitEntries(data, lineEntry.isEnvelope)
+	if len(entries) < 2 {
+		return nil, "", nil
+	}
+	t = &checks.Transcript{Contract: benchkit.Protocol.Name}
+	for _, e := range entries {
+		message := checks.NewBody(fmt.Sprintf("%s (line %d)", body.Source.Name, e.line), e.Raw())
+		t.Documents = append(t.Documents, &checks.Document{Role: benchkit.RoleMessage, Body: message})
+	}
+	return t, "JSON lines of messages", err
+}
+
+func lineExchanges(entries []lineEntry) *checks.Transcript {
+	t, withToken := &checks.Transcript{}, false
+	for i, e := range entries {
+		place := fmt.Sprint("line ", e.line)
+		if len(entries) > 1 && entries[0].line == entries[1].line {
+			place = fmt.Sprint("entry ", i+1)
+		}
+		x := lineExchange(e.Value, place)
+		t.Exchanges, withToken = append(t.Exchanges, x), withToken || x.Request.Header.Get("Authorization") != ""
 	}
 	// With no token on any line, whoever saved the file has left the header out.
 	for _, x := range t.Exchanges {
@@ -51,11 +104,11 @@ func readLines(body *checks.Body) (t *checks.Transcript, readAs string, err erro
 			x.Bearer = checks.BearerNone
 		}
 	}
-	return t, "JSON lines of exchanges", nil
+	return t
 }
 
-func lineExchange(entry wire.Value, number int) *checks.Exchange {
-	request, response := entry.Get("request"), entry.Get("response")
+func lineExchange(saved wire.Value, place string) *checks.Exchange {
+	request, response := saved.Get("request"), saved.Get("response")
 	status, _ := response.Get("status").Int()
 	x := &checks.Exchange{
 		Request:  checks.Request{Method: request.Get("method").Text(), URL: request.Get("path").Text(), Header: lineHeader(request), Body: lineBody(request)},
@@ -64,8 +117,8 @@ func lineExchange(entry wire.Value, number int) *checks.Exchange {
 	if url := request.Get("url").Text(); url != "" {
 		x.Request.URL = url
 	}
-	if x.Label = fmt.Sprint("line ", number); entry.Get("name").Text() != "" {
-		x.Label = fmt.Sprintf("%.60s (%s)", entry.Get("name").Text(), x.Label)
+	if x.Label = place; saved.Get("name").Text() != "" {
+		x.Label = fmt.Sprintf("%.60s (%s)", saved.Get("name").Text(), x.Label)
 	}
 	return x
 }

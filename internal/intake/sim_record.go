@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"hostcheck/checks"
@@ -48,7 +49,10 @@ func readRecord(inputs []Input) (t *checks.Transcript, rest []Input, err error) 
 	if len(inputs) == 1 && !inputs[0].InFolder {
 		return nil, inputs, nil
 	}
-	t, rest = sortRecords(inputs)
+	// Another program's folder may have files of these names, and they are no host's replies.
+	if t, rest = sortRecords(inputs); t == nil && !slices.ContainsFunc(inputs, func(in Input) bool { return !in.InFolder || !InRecord(in.Name) }) {
+		return nil, nil, errors.New("the folder holds no benchkit run record: none of its files names the schema " + spec.RecordID)
+	}
 	return t, rest, nil
 }
 

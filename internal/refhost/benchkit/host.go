@@ -28,6 +28,7 @@ var Reference = refhost.Reference{
 const (
 	serverID  = "5eed0000000000000000000000000001"
 	scheduled = 20
+	post      = "POST" // net/http's constant would link that package into the page
 )
 
 type host struct {
@@ -82,7 +83,7 @@ func (h *host) RoundTrip(ctx context.Context, request *checks.Request) (*checks.
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	switch {
-	case request.Method != "POST":
+	case request.Method != post:
 		return page(501, "Unsupported method"), nil
 	case h.unless(refhost.Path(request) == "/rpc", "404") != nil:
 		return page(404, "Not Found"), nil
