@@ -1,6 +1,7 @@
 package views
 
 import (
+	"bytes"
 	"math"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
@@ -214,14 +216,18 @@ func TestOnlyACompleteLiveRunSaysThatTheHostConforms(t *testing.T) {
 // FuzzRender takes any input all the way to the page's parts and the HTML report.
 func FuzzRender(f *testing.F) {
 	for _, example := range engine.Contracts[0].Reference.Examples() {
-		f.Add(example.Data)
+		f.Add(example.Data, example.Data[0] == '{', uint16(40))
 	}
-	f.Add(wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", pack("|u1", []int{2, 2, 3}, make([]byte, 12)))))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, role := range []string{"declaration", "answer"} {
-			r := saved(t, role, data)
-			crawl(t, r, 12, func(Part) {})
-			render(t, Report(r.Transcript, r.Report, ""))
+	f.Add(wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", pack("|u1", []int{2, 2, 3}, make([]byte, 12)))), false, uint16(18))
+	f.Fuzz(func(t *testing.T, data []byte, isDeclaration bool, offset uint16) {
+		r := saved(t, either(isDeclaration, "declaration", "answer"), data)
+		page := html(t, Report(r.Transcript, r.Report, ""))
+		// An input that was not read has no body to refer to.
+		if part, err := Fragment(r.Transcript, r.Report, ref(refInspect, 0, int(offset), 1)); err == nil {
+			page = append(page, part.Data...)
+		}
+		if !utf8.Valid(page) || bytes.ContainsAny(page, "\x00\x1b") || bytes.Contains(page, []byte("<script")) {
+			t.Errorf("raw input is in the page: %q", page)
 		}
 	})
 }
