@@ -138,8 +138,8 @@ test("an element that leaves the page stops its Workers, and works again when it
 test("MkDocs Material on another origin, under the policy and after its instant navigation", async (t) => {
   const folder = writeTree({
     "docs/index.md": "# Home\n\n[The declaration](declaration.md)\n",
-    "docs/declaration.md": `# Declaration\n\n<div markdown>\n<host-check markdown>\n\n\`\`\`json\n${BROKEN_DECLARATION}\`\`\`\n\n</host-check>\n</div>\n`,
-    "docs/plain.md": `# Plain\n\n<host-check><pre>\n${DECLARATION}</pre></host-check>\n`,
+    "docs/declaration.md": `# Declaration\n\n<div>\n<host-check>\n\`\`\`json\n${BROKEN_DECLARATION}\`\`\`\n</host-check>\n</div>\n`,
+    "docs/plain.md": `# Plain\n\n<div><host-check><pre>\n${DECLARATION}</pre></host-check></div>\n`,
   });
   // The theme has inline scripts and styles of its own.
   const csp = `default-src 'self'; style-src 'self' 'unsafe-inline'; ${policy.replace(/(script|worker|connect|img)-src/g, "$& 'self'")}`;
@@ -150,7 +150,7 @@ test("MkDocs Material on another origin, under the policy and after its instant 
     `site_name: Docs
 site_url: ${docs.url}/
 theme: {name: material, font: false, features: [navigation.instant, content.code.copy]}
-markdown_extensions: [md_in_html, pymdownx.superfences]
+markdown_extensions: [pymdownx.superfences]
 extra_javascript: [{path: "${assets.url}/hostcheck.js", type: module}]
 `,
   );

@@ -26,6 +26,8 @@ type Result struct {
 	Editable bool
 	// Running is true while a live run goes on.
 	Running bool
+	// Brief stands in for the report's error, where Help tells the rest.
+	Brief string
 	// Help follows the verdict, and Downloads the evidence. Either may be nil.
 	Help, Downloads templ.Component
 }
@@ -44,7 +46,7 @@ func (r Result) verdict() verdict {
 	case r.Running:
 		return verdict{"pending", "Checking the host", ""}
 	case report.Error != "":
-		return verdict{"error", choose(sum.Pass+sum.Warn+sum.Fail > 0, "The check was not finished", "This could not be checked"), sentence(report.Error)}
+		return verdict{"error", choose(sum.Pass+sum.Warn+sum.Fail > 0, "The check was not finished", "This could not be checked"), sentence(cmp.Or(r.Brief, report.Error))}
 	case sum.Fail > 0:
 		return verdict{"fail", checks.Plural(sum.Fail, "check") + choose(sum.Fail == 1, " fails", " fail"), ""}
 	case !report.OK:
@@ -215,8 +217,11 @@ func printable(text string) string {
 	}, text)
 }
 
-// sentence ends text with a full stop.
+// sentence ends text with a full stop, and starts it with a capital where the first word cannot be a name.
 func sentence(text string) string {
+	if first, _, _ := strings.Cut(text, " "); slices.Contains([]string{"a", "an", "no", "nothing", "the", "this", "there"}, first) {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
 	if text == "" || strings.HasSuffix(text, ".") {
 		return text
 	}

@@ -49,7 +49,8 @@ func (r *Request) read() ([]intake.Input, checks.Options, error) {
 		case rolePaste:
 			inputs = append(inputs, intake.Input{Name: input.Name, Data: input.Data})
 		default:
-			inputs = append(inputs, intake.Input{Name: input.Name, Data: input.Data, Role: input.Role})
+			// A browser gives a file a path only when it came with its folder.
+			inputs = append(inputs, intake.Input{Name: input.Name, Data: input.Data, Role: input.Role, InFolder: strings.Contains(input.Name, "/")})
 		}
 	}
 	return inputs, options, nil

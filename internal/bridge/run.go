@@ -74,7 +74,8 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 	keep(result)
 	view := viewOf(result)
 	if d := s.diagnose(ctx, request, result, violations); d != nil {
-		result.Report.Error, result.Transcript.Error, view.Help = d.Summary(), d.Summary(), help.Blocked(d)
+		result.Report.Error, result.Transcript.Error = d.Summary(), d.Summary()
+		view.Brief, view.Help = d.Headline(), help.Blocked(d)
 	}
 	reply, err := present(ctx, request, view)
 	reply.Session, reply.Episodes = session(result), episodes(result)

@@ -1,6 +1,7 @@
-/** One `<host-check>`: its contract, its tabs, and the clicks that they share. */
+/** One `<host-check>`: its contract and its tabs. */
+import { listen } from "./actions.js";
 import { DemoTab } from "./demo.js";
-import { all, copy, one, shown } from "./dom.js";
+import { all, one, shown } from "./dom.js";
 import { FilesTab } from "./files.js";
 import { LiveTab } from "./live.js";
 import { applies, OptionsForm } from "./options.js";
@@ -8,7 +9,6 @@ import { Output } from "./output.js";
 import { Pane } from "./pane.js";
 import { EDITOR_NAME, PasteTab } from "./paste.js";
 import { requestFields } from "./request.js";
-import { share } from "./state.js";
 
 /** @import { Mode } from "../hostcheck.js" */
 
@@ -49,99 +49,19 @@ export class App {
       this.#hasContent = true;
       this.paste.load(example, { isExample: true });
     }
-    if (example !== undefined || this.paste.touched) this.output.forgetOpening();
+    // On the site's own page, the controls could be used before this script came.
+    if (this.paste.touched || this.options.summary) this.output.forgetOpening();
+    if (this.#menu.selectedIndex > 0) this.setContract(this.#menu.value);
     for (const name of ["contract", "replan-every", "modes", "mode", "fault"]) {
       if (host.hasAttribute(name)) this.readAttribute(name);
     }
     one(root, "[data-action=share]").hidden = !engine.site && !host.hasAttribute("standalone");
     this.files.acceptDrops(host);
-    this.#listen();
-  }
-
-  #listen() {
-    this.root.addEventListener("click", (event) =>
-      this.#click(/** @type {HTMLElement} */ (event.target))?.catch(shown),
-    );
     this.#menu.addEventListener("change", () => {
       this.follows = false;
       this.setContract(this.#menu.value);
     });
-    for (const menu of all(this.root, ".examples", HTMLSelectElement)) {
-      menu.addEventListener("change", () => menu.value && this.showExample(menu.value).catch(shown));
-      one(this.root, "#text").addEventListener("input", () => Object.assign(menu, { value: "" }));
-    }
-    one(this.root, "[role=tablist]").addEventListener("keydown", (event) => {
-      const tabs = this.#tabs.filter((tab) => !tab.hidden);
-      const at = tabs.indexOf(/** @type {HTMLElement} */ (event.target));
-      const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[event.key];
-      if (to === undefined) return;
-      event.preventDefault();
-      tabs.at(to)?.focus();
-      tabs.at(to)?.click();
-    });
-    // A docs theme sees only the element as the target, and would take typed letters for its shortcuts.
-    this.root.addEventListener("keydown", (event) => {
-      if (/** @type {Element} */ (event.target).matches("input, textarea, select")) event.stopPropagation();
-    });
-  }
-
-  /**
-   * @param {HTMLElement} target
-   * @returns {Promise<unknown> | void}
-   */
-  #click(target) {
-    const control = target.closest("button");
-    const data = (control ?? target).dataset;
-    const finding = /** @type {HTMLElement | null} */ (target.closest(".finding[data-offset]"));
-    const span = (/** @type {DOMStringMap} */ { offset, length }) => ({
-      offset: Number(offset),
-      length: Number(length),
-    });
-    if (control?.role === "tab") return this.setMode(data.mode ?? "");
-    if (data.download) return this.output.save("download", data.download);
-    if (control && "copy" in data) return this.#copy(control);
-    // A click that ends a selection is someone copying the message.
-    if (finding && (data.action === "locate" || (!control && !getSelection()?.toString())))
-      return this.paste.locate(span(finding.dataset));
-    switch (data.action) {
-      case "apply":
-        return this.#apply(data.source ?? "", { ...span(data), text: JSON.parse(data.text ?? "") });
-      case "undo":
-        return this.paste.undo();
-      case "pick":
-        return one(this.root, `#${data.picker}`).click();
-      case "clear":
-        return this.files.set([]);
-      case "sample":
-        return this.showExample(data.file ?? "", { asFile: true });
-      case "cancel":
-        return this.live.cancel();
-      case "demo":
-        return this.demo.check();
-      case "share":
-        return share(this);
-      case "export":
-        return this.output.save("export", data.format ?? "");
-    }
-  }
-
-  /** @param {HTMLElement} control a button beside a block of code */
-  async #copy(control) {
-    const code = one(control.parentElement ?? control, "pre");
-    const label = control.textContent;
-    if (label === "Copied" || !(await copy(code.textContent ?? "", () => getSelection()?.selectAllChildren(code))))
-      return;
-    control.textContent = "Copied";
-    setTimeout(() => control.replaceChildren(label ?? ""), 1500);
-  }
-
-  /**
-   * @param {string} source
-   * @param {{offset: number, length: number, text: string}} edit
-   */
-  #apply(source, edit) {
-    if (this.mode === "files") return this.files.apply(source, edit);
-    return this.paste.apply(edit);
+    listen(this);
   }
 
   /**
@@ -162,6 +82,8 @@ export class App {
     return new Pane(channel, hint, (pane) => {
       if (pane === this.pane) this.output.show(pane);
       if (pane.busy) return;
+      // A Worker that died took every result that it kept with it.
+      if (pane.error?.name === "EngineError") this.paste.pane.stale = this.files.pane.stale = true;
       if (pane === this.paste.pane) this.paste.showResult();
       this.onChange();
       const detail = pane.reply?.report;
@@ -244,7 +166,6 @@ export class App {
     const opening = this.#menu.selectedOptions[0].dataset.opening ?? "";
     if (withExample && !this.paste.touched && !this.#hasContent && this.paste.text !== opening) {
       this.paste.load(opening, { isExample: true });
-      this.output.forgetOpening();
     }
     this.optionsChanged({ recheck: false });
   }
@@ -276,6 +197,7 @@ export class App {
 
   optionsChanged({ recheck = true } = {}) {
     for (const { pane } of [this.paste, this.files, this.demo]) pane.stale = true;
+    if (this.options.summary) this.output.forgetOpening();
     this.#layOut();
     if (recheck) this.refresh();
   }
@@ -335,9 +257,7 @@ export class App {
   /** @param {string} [text] */
   check(text) {
     this.#enter("paste");
-    if (text === undefined) return this.paste.check();
-    this.output.forgetOpening();
-    return this.paste.setText(text);
+    return text === undefined ? this.paste.check() : this.paste.setText(String(text));
   }
 
   /** @param {import("./files.js").Entry[]} entries */
@@ -381,9 +301,5 @@ export class App {
       tab.cancel();
       tab.pane.run(async () => void tab.pane.channel.stop()).catch(() => Object.assign(tab.pane, { stale: true }));
     }
-  }
-
-  resume() {
-    this.refresh();
   }
 }

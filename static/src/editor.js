@@ -5,36 +5,33 @@ import { make } from "./dom.js";
 
 const TOKEN =
   /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')(\s*:)?|(?<![\w.+/])(?:-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|true|false|null|none)(?![\w.+/])/gi;
-/** Longer lines are not coloured. */
-const COLOUR_LIMIT = 2000;
+/** A longer text is not coloured: its thousands of spans would be slow to lay out. */
+const COLOUR_LIMIT = 12_000;
 
 /**
  * @param {string} line
  * @param {Mark[]} marks relative to the line
+ * @param {boolean} colour
  */
-function drawLine(line, marks) {
-  const pieces = marks.map(({ start, end, level }) => ({ start, end, name: `mark-${level}` }));
-  // Text with no quote in it is a dump or base64, where digits are not numbers.
-  if (line.length < COLOUR_LIMIT && /["'[\]]|^\s*-?[\d.]+,?$/.test(line)) {
-    for (const { 0: whole, 1: quoted, 2: colon, index } of line.matchAll(TOKEN)) {
-      pieces.push({
-        start: index,
-        end: index + (quoted ?? whole).length,
-        name: colon ? "key" : quoted ? "string" : "literal",
-      });
-    }
-  }
-  const cuts = [...new Set([0, line.length, ...pieces.flatMap(({ start, end }) => [start, end])])].sort(
-    (a, b) => a - b,
-  );
+function drawLine(line, marks, colour) {
+  // Text with no quote or bracket in it is a dump or base64, where digits are not numbers.
+  const coloured = colour && /["'[\]]|^\s*-?[\d.]+,?$/.test(line);
+  const tokens = [...(coloured ? line.matchAll(TOKEN) : [])].map(({ 0: whole, 1: quoted, 2: colon, index }) => ({
+    start: index,
+    end: index + (quoted ?? whole).length,
+    name: colon ? "key" : quoted ? "string" : "literal",
+  }));
+  const edges = [...tokens, ...marks].flatMap(({ start, end }) => [start, end]);
+  const cuts = [...new Set([0, line.length, ...edges])].sort((a, b) => a - b);
   const levels = marks.map(({ level }) => `is-${level}`);
   const row = make("div", { className: levels.includes("is-fail") ? "is-fail" : (levels[0] ?? "") });
-  for (const [i, start] of cuts.slice(0, -1).entries()) {
-    const text = line.slice(start, cuts[i + 1]);
-    const className = pieces
-      .flatMap((piece) => (piece.start <= start && start < piece.end ? piece.name : []))
-      .join(" ");
-    row.append(className ? make("span", { className }, text) : text);
+  let next = 0;
+  for (const [i, at] of cuts.slice(0, -1).entries()) {
+    if (tokens[next]?.end <= at) next++;
+    const names = marks.filter(({ start, end }) => start <= at && at < end).map(({ level }) => `mark-${level}`);
+    if (tokens[next]?.start <= at) names.push(tokens[next].name);
+    const text = line.slice(at, cuts[i + 1]);
+    row.append(names.length > 0 ? make("span", { className: names.join(" ") }, text) : text);
   }
   return row;
 }
@@ -73,6 +70,7 @@ export class Editor {
    * @param {Mark[]} marks
    */
   draw(marks = []) {
+    const colour = this.#area.value.length <= COLOUR_LIMIT;
     let offset = 0;
     const rows = this.#area.value.split("\n").map((line) => {
       const from = offset;
@@ -84,7 +82,7 @@ export class Editor {
           end: Math.min(Math.max(end, start + 1) - from, line.length),
           level,
         }));
-      return { line, own, key: `${JSON.stringify(own)}${line}` };
+      return { line, own, key: `${colour}${JSON.stringify(own)}${line}` };
     });
     const old = this.#drawn;
     const most = Math.min(old.length, rows.length);
@@ -95,7 +93,7 @@ export class Editor {
     const elements = [...this.#lines.children];
     for (const element of elements.slice(head, old.length - tail)) element.remove();
     const fresh = new DocumentFragment();
-    for (const { line, own } of rows.slice(head, rows.length - tail)) fresh.append(drawLine(line, own));
+    for (const { line, own } of rows.slice(head, rows.length - tail)) fresh.append(drawLine(line, own, colour));
     this.#lines.insertBefore(fresh, elements[old.length - tail] ?? null);
     this.#drawn = rows.map(({ key }) => key);
   }

@@ -42,7 +42,7 @@ export function defineElement(engine, importUi) {
         Reflect.deleteProperty(this, name);
         Reflect.set(this, name, value);
       }
-      if (this.#app) this.#app.resume();
+      if (this.#app) this.#app.refresh();
       else if (this.hasAttribute("standalone")) this.#wake();
       else this.#observer.observe(this);
     }

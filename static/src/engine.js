@@ -5,7 +5,7 @@ import { Channel } from "./channel.js";
 /** The site generator writes the build's id here. */
 export const BUILD = "__BUILD__";
 
-/** @typedef {{download(): Promise<Uint8Array<ArrayBuffer>>, refresh?(): Promise<unknown>, site?: string}} Delivery */
+/** @typedef {{download(): Promise<ReadableStream<Uint8Array>>, refresh?(): Promise<unknown>, site?: string}} Delivery */
 
 /** The compiled engine, which every element and call of a page shares. */
 export class Engine {
@@ -38,16 +38,17 @@ export class Engine {
   }
 
   async #load() {
-    const bytes = await this.#delivery.download();
+    const reader = (await this.#delivery.download()).getReader();
+    const first = await reader.read();
     let stream = new ReadableStream({
-      start(controller) {
-        // In pieces, so that unpacking is never one long task.
-        for (let i = 0; i < bytes.length; i += 1 << 16) controller.enqueue(bytes.subarray(i, i + (1 << 16)));
-        controller.close();
+      start: (controller) => controller.enqueue(first.value),
+      async pull(controller) {
+        const { value } = await reader.read();
+        return value ? controller.enqueue(value) : controller.close();
       },
     });
     // A server that adds Content-Encoding has had the browser unpack it already.
-    if (bytes[0] === 0x1f) stream = stream.pipeThrough(new DecompressionStream("gzip"));
+    if (first.value?.[0] === 0x1f) stream = stream.pipeThrough(new DecompressionStream("gzip"));
     const module = await WebAssembly.compileStreaming(
       new Response(stream, { headers: { "Content-Type": "application/wasm" } }),
     );

@@ -5,36 +5,37 @@ import { isInput, requestFields, toSource } from "./request.js";
 
 /** @import { Channel } from "./channel.js" */
 
-// Bundlers know both these forms, and copy the files that they name.
+// A bundler knows this form, and copies the file that it names.
 const engineUrl = () => new URL("./hostcheck.wasm.gz?build=__BUILD__", import.meta.url);
-// @ts-expect-error The generator links src/ui.js into this file.
-const importUi = () => import("./hostcheck-ui.js?build=__BUILD__");
 
-const unbundled = /^([^?#]*\/)hostcheck\.js(?:$|[?#])/.exec(import.meta.url)?.[1];
+/** The folder of the site, if this script is served from it as it is, and not from a package or a bundle. */
+const site = /^(?!.*\/node_modules\/)([^?#]*\/)hostcheck\.js(?:$|[?#])/.exec(import.meta.url)?.[1];
+const uiUrl = `${site}hostcheck-ui.js?build=__BUILD__`;
 
 const engine = new Engine({
-  site: unbundled?.includes("/node_modules/") ? undefined : unbundled,
+  site,
   async download() {
     const url = engineUrl();
-    if (url.protocol === "file:" && "process" in globalThis) {
-      return new Uint8Array(await process.getBuiltinModule("node:fs/promises").readFile(url));
-    }
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`${url.pathname} answered with status ${response.status}`);
-    return new Uint8Array(await response.arrayBuffer());
+    const onDisk = url.protocol === "file:" && "process" in globalThis;
+    const response = onDisk
+      ? new Response(await process.getBuiltinModule("node:fs/promises").readFile(url))
+      : await fetch(url);
+    if (!response.ok || !response.body) throw new Error(`${url.pathname} answered with status ${response.status}`);
+    return response.body;
   },
   refresh() {
-    const urls = [import.meta.url, engineUrl(), ...(unbundled ? [`${unbundled}hostcheck-ui.js?build=__BUILD__`] : [])];
+    const urls = [import.meta.url, engineUrl(), ...(site ? [uiUrl] : [])];
     return Promise.all(urls.map((url) => fetch(url, { cache: "reload" }).then((response) => response.arrayBuffer())));
   },
 });
 
 let failures = 0;
 defineElement(engine, () => {
+  // @ts-expect-error The generator links src/ui.js into this file.
+  if (!site) return import("./hostcheck-ui.js");
   // A browser remembers that a module failed, so another try needs another URL.
-  const again = `${unbundled}hostcheck-ui.js?build=__BUILD__&try=${failures}`;
-  const loading = failures > 0 && unbundled ? import(/* @vite-ignore */ /* webpackIgnore: true */ again) : importUi();
-  return loading.catch((error) => {
+  const url = failures > 0 ? `${uiUrl}&try=${failures}` : uiUrl;
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ url).catch((error) => {
     failures++;
     throw error;
   });

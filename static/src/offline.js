@@ -10,7 +10,7 @@ const engine = new Engine({
     const text = atob(one(document, "#hostcheck-engine").textContent ?? "");
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    return bytes;
+    return /** @type {ReadableStream} */ (new Response(bytes).body);
   },
 });
 defineElement(engine, async () => ({ build, mount }));

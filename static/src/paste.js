@@ -73,6 +73,7 @@ export class PasteTab {
   #changed() {
     clearTimeout(this.#timer);
     this.pane.stale = this.#app.files.pane.stale = true;
+    this.#app.output.forgetOpening();
     this.#editor.draw();
   }
 

@@ -94,7 +94,6 @@ export function restore(app, state) {
     if (state.text.length > 200_000) throw new Error("the link holds more text than the editor takes");
     app.paste.load(state.text);
     app.paste.redacted = state.text;
-    app.output.forgetOpening();
   }
   if (typeof state.url === "string") {
     // A token that was typed for one host must not go to the host of a link.

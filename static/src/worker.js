@@ -29,7 +29,7 @@ const ready = new Promise((resolve) => {
 /** @param {WebAssembly.Module} module */
 async function start(module) {
   const go = new scope.Go();
-  scope.hostcheckRuntime = go; // the benchmark reads its memory
+  scope.hostcheckRuntime = go; // for the benchmarks, which read its memory, and the tests
   await go.run(await WebAssembly.instantiate(module, go.importObject));
   die("it ran out of memory, or met a fault of its own");
 }
