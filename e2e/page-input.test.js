@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { encode } from "@msgpack/msgpack";
 import * as ui from "./page-support.js";
-import { hostcheck, launchChromium, scratch } from "./support.js";
+import { hostcheck, launchChromium, scratch, statuses } from "./support.js";
 
 const { BROKEN_DECLARATION, DECLARATION, failed } = ui;
 const browser = await launchChromium();
@@ -150,15 +150,18 @@ test("files give the very report that the command gives", async (t) => {
 
 test("answers are judged by the user's declaration, and never by the untouched example", async (t) => {
   const page = await open(t);
-  const horizon = (report) => report.checks.find(({ id }) => id === "invoke.horizon").status;
-  assert.equal(horizon(await ui.dropFiles(page, [file("short.msgpack", answer(20))])), "skipped");
+  const seen = (report) => ["health.shape", "invoke.horizon"].map((id) => statuses(report)[id]);
+  assert.equal(seen(await ui.dropFiles(page, [file("short.msgpack", answer(20))]))[0], "skipped");
   assert.match(await page.locator("#result").textContent(), /judged with no declaration/);
-  await ui.paste(page, DECLARATION);
+  await ui.paste(page, DECLARATION.replace("6.4", "2"));
   await ui.openTab(page, "Files");
-  assert.equal(horizon(await ui.settled(page)), "warn");
+  assert.deepEqual(seen(await ui.settled(page)), ["pass", "pass"]);
   assert.match(await page.locator("#result").textContent(), /against the declaration in the Paste tab/);
-  const own = file("own.json", DECLARATION.replace("6.4", "2"));
-  assert.equal(horizon(await ui.nextReport(page, () => page.locator("#pick-files").setInputFiles(own))), "pass");
+  const own = file("own.json", DECLARATION);
+  assert.deepEqual(seen(await ui.nextReport(page, () => page.locator("#pick-files").setInputFiles(own))), [
+    "pass",
+    "warn",
+  ]);
   assert.match(await page.locator("#result").textContent(), /against the declaration in own\.json/);
 });
 

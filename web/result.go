@@ -86,11 +86,14 @@ func (r Result) tally() string {
 		words string
 	}{
 		{r.Report.Summary.Fail, "failed"}, {r.Report.Summary.Warn, "warned"}, {r.Report.Summary.Pass, "passed"},
-		{r.Report.Summary.Skipped, "not checked"}, {len(r.with(checks.Pending)), "to go"}, {len(r.Report.Advice), "with advice"},
+		{r.Report.Summary.Skipped, "not checked"}, {len(r.with(checks.Pending)), "to go"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, fmt.Sprint(part.count, " ", part.words))
 		}
+	}
+	if n := len(r.Report.Advice); n > 0 && !r.Running {
+		parts = append(parts, checks.Plural(n, "piece")+" of advice")
 	}
 	return strings.Join(parts, " · ")
 }
@@ -168,7 +171,7 @@ func (r Result) notes() []string {
 
 func (r Result) contractName() string {
 	if r.Report.Dialect != "" {
-		return r.Report.Contract + " (" + r.Report.Dialect + ")"
+		return r.Report.Contract + ", dialect " + r.Report.Dialect
 	}
 	return r.Report.Contract
 }

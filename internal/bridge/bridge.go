@@ -118,7 +118,7 @@ func (s *Server) dispatch(ctx context.Context, request *Request, notify func(Rep
 	case "example":
 		return example(request)
 	case "shareable":
-		return shareable(request)
+		return Reply{}, shareable(request)
 	case "fragment", "export", "download":
 		return s.part(request)
 	case "release":
@@ -195,10 +195,10 @@ func example(request *Request) (Reply, error) {
 
 // shareable refuses files that hold a token, which may lie where it cannot be
 // starred, as in a gzip stream.
-func shareable(request *Request) (Reply, error) {
+func shareable(request *Request) error {
 	inputs, options, err := request.read()
 	if err != nil {
-		return Reply{}, err
+		return err
 	}
 	var protocols []*checks.Protocol
 	for _, c := range engine.Contracts {
@@ -207,8 +207,8 @@ func shareable(request *Request) (Reply, error) {
 	for _, input := range inputs {
 		reading, _ := intake.Read([]intake.Input{input}, protocols, options) // an unknown document is shared all the same
 		if len(reading.Bearers) > 0 || !bytes.Equal(input.Data, intake.Redact(input.Data, request.tokens()...)) {
-			return Reply{}, errors.New(input.Name + " holds a token, which a link must not")
+			return errors.New(input.Name + " holds a token, which a link must not")
 		}
 	}
-	return Reply{}, nil
+	return nil
 }
