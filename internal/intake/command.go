@@ -28,6 +28,9 @@ func promptSize(line []byte) int {
 	if len(line) == 0 || strings.IndexByte(`{}]"',-0123456789`, line[0]) >= 0 || starts(line, "[[") || line[0] == '[' && !holds(line, "@") {
 		return -1
 	}
+	if !bytes.ContainsAny(line, "$%#>=❯›λ➜") && !starts(line, "In [", "(", "curl", "wget", "http", "xh", "cat", "xxd", "hexdump", "od", "base64", "jq", "python", "I", "i") {
+		return -1
+	}
 	if m := promptText().Find(line); m != nil {
 		return len(m)
 	}

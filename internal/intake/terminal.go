@@ -19,7 +19,7 @@ type terminal struct {
 	curl, wget bool
 	// known is set by the first line that only a terminal has.
 	known  bool
-	prompt []byte // the last one seen
+	prompt []byte // the last one seen; empty but not nil after a sentence
 	name   string
 	found  []piece
 
@@ -33,13 +33,20 @@ type terminal struct {
 // maxOutputs bounds the outputs of one paste. The rest of it is then one output.
 const maxOutputs = 10_000
 
+// sentence is a line that a script or a person wrote above a message. It has none of JSON's marks, and is no comment.
+var sentence = pattern(`^\pL[^{}"]* [^{}"]*$`)
+
 func readTerminal(p piece) []piece {
 	text := p.body.Data
-	if isMap(text) {
+	line, _ := lineAt(first(text, 1024), skipSpace(first(text, 1024), 0))
+	if isMap(text) || !holds(first(text, 4096), "HTTP/", "curl", "http") && bytes.ContainsAny(first(text, 4096), "\x00\x01\x02\x03\x04") {
 		return nil
 	}
 	t := &terminal{p: p, text: text, name: terminalName}
 	t.curl, t.wget = holds(text, "< HTTP/", "* Connected to ", "*   Trying "), holds(text, "HTTP request sent", "\nConnecting to ") || starts(text, "  HTTP/")
+	if !p.exact && !p.loose && sentence().Match(line) && holds(text, "\n{", "\nb'") && !starts(line, "Traceback") {
+		t.known, t.prompt = true, []byte{}
+	}
 	if p.call != nil {
 		t.command.request = p.call.Request
 	}
