@@ -2,11 +2,13 @@ package benchkit_test
 
 import (
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
+	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/intake"
 	reference "hostcheck/internal/refhost/benchkit"
@@ -94,4 +96,59 @@ func FuzzLive(f *testing.F) {
 		}
 		survive(t, result)
 	})
+}
+
+// spoil replaces one value of a JSON text with one of another kind.
+func spoil(r *rand.Rand, text string) string {
+	junk := []string{`null`, `[]`, `{}`, `""`, `"x"`, `-1`, `0`, `1.5`, `true`, `1e308`, `NaN`, `9223372036854775807`, `99999999999999999999`, `[[]]`, `[null]`, `{"":{}}`}
+	root, err := wire.Parse(wire.JSON, []byte(text))
+	if err != nil {
+		return text
+	}
+	var spans []wire.Span
+	var walk func(wire.Value)
+	walk = func(v wire.Value) {
+		spans = append(spans, v.Span())
+		for i, item := range v.Items() {
+			if i < 3 {
+				walk(item)
+			}
+		}
+		for _, value := range v.Entries() {
+			walk(value)
+		}
+	}
+	walk(root)
+	at := spans[r.IntN(len(spans))]
+	return text[:at.Offset] + junk[r.IntN(len(junk))] + text[at.End():]
+}
+
+func TestAnyValueInAnyPlaceGivesAReport(t *testing.T) {
+	r := rand.New(rand.NewPCG(8, 54))
+	for range 150 {
+		exchanges, inputs := load(t, "episode-ok"), recordFiles()
+		for range 3 {
+			l, file := &exchanges[r.IntN(len(exchanges))], &inputs[r.IntN(len(inputs))]
+			l.Response.set(spoil(r, *l.Response.Body))
+			if r.IntN(3) == 0 {
+				l.Request.set(spoil(r, *l.Request.Body))
+			}
+			first, rest, _ := strings.Cut(string(file.Data), "\r")
+			file.Data = []byte(spoil(r, first) + rest)
+		}
+		surviveInputs(t, append(inputs, exchanges.input())...)
+
+		s, op := newSpy(""), []string{"describe", "describe", "open", "reset", "step", "finish"}[r.IntN(6)]
+		s.after = func(asked, reply string) string {
+			if asked != op {
+				return reply
+			}
+			return spoil(r, reply)
+		}
+		result := live(t.Context(), t, s.target("reach-0"))
+		if _, open := benchkit.OpenSession(result.Transcript); open {
+			t.Error("a session was left open")
+		}
+		survive(t, result)
+	}
 }

@@ -1,6 +1,8 @@
 package benchkit
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -141,7 +143,11 @@ func recordFiles(r *record, o *checks.Outcome) {
 // matchResults pairs each line with its result.json, by the episode's id.
 func (r *record) matchResults(o *checks.Outcome) {
 	const fix = "Write the same result to the episode's result.json and to its line."
-	idOf := func(body *checks.Body) wire.Value { return parse(body).Get("episode", "id") }
+	ids := map[*checks.Body]wire.Value{}
+	for _, body := range slices.Concat(r.lines, r.results) {
+		ids[body] = parse(body).Get("episode", "id")
+	}
+	idOf := func(body *checks.Body) wire.Value { return ids[body] }
 	unnamed := func(body *checks.Body) bool { return !idOf(body).Exists() }
 	// A file that cannot be read may be the missing partner, and has its own finding.
 	broken := func(body *checks.Body) bool { return parse(body).Kind() != wire.Map }
@@ -167,6 +173,9 @@ func (r *record) matchResults(o *checks.Outcome) {
 		matched[key(id)] = true
 		o.In(line, func(fs *contract.Findings) {
 			result := results[key(id)]
+			if result != nil && sameText(line.Data, result.Data) {
+				return
+			}
 			switch d := wire.Diff(parse(line), parse(result)); {
 			case result == nil && complete:
 				fs.Fail(id, "is %s, and no episodes/*/result.json has that id", id).WithFix(fix)
@@ -190,6 +199,13 @@ func (r *record) matchResults(o *checks.Outcome) {
 			})
 		}
 	}
+}
+
+// sameText reports whether two JSON texts differ only in white space, as a
+// line and its result.json do. It is much quicker than comparing their values.
+func sameText(a, b []byte) bool {
+	var x, y bytes.Buffer
+	return json.Compact(&x, a) == nil && json.Compact(&y, b) == nil && bytes.Equal(x.Bytes(), y.Bytes())
 }
 
 func recordManifest(r *record, o *checks.Outcome) {
