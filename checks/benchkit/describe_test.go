@@ -7,6 +7,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/intake"
 )
 
 const (
@@ -119,7 +121,15 @@ func TestLoneMessages(t *testing.T) {
 	step, _ := wire.Parse(wire.JSON, []byte(*exchanges[3].Response.Body))
 	transition := step.Get("result", "transition")
 	for _, part := range []wire.Value{step, step.Get("result"), transition, transition.Get("observation")} {
-		alone := check(t, pasted(string(part.Raw())))
+		contract := ""
+		if part.Get("step").Exists() {
+			contract = "benchkit" // a bare observation has the keys of an openpi request too
+		}
+		result, err := engine.Check([]intake.Input{pasted(string(part.Raw()))}, contract, checks.DefaultOptions(), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		alone := result.Report
 		expect(t, alone)
 		expectStatus(t, alone, checks.Pass, "obs.fields", "obs.images")
 		expectStatus(t, alone, checks.Skipped, "obs.feedback")

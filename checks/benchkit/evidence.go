@@ -235,9 +235,13 @@ func (c *call) sequence() *big.Int {
 func (c *call) review(o *checks.Outcome, rules func(*contract.Findings)) bool {
 	o.Used(c.label())
 	var fs contract.Findings
-	if rules(&fs); len(fs.List) > 0 {
+	rules(&fs)
+	if found := len(fs.List); found > 0 {
 		for _, number := range parse(c.got).Quirks(wire.NonFinite) {
 			fs.List = slices.DeleteFunc(fs.List, func(f *contract.Finding) bool { return f.Offset == number.Span().Offset })
+		}
+		if len(fs.List) < found {
+			o.Skip(checks.SkipPrerequisite, "json.strict failed on a number here")
 		}
 	}
 	o.Take(c.got, &fs)

@@ -174,7 +174,7 @@ func (e *evidence) assignFault(c *call) {
 
 // advance moves the model as the reply says that the server has moved.
 func (e *evidence) advance(c *call) {
-	if id := c.result.Get("session_id"); c.op == "open" && id.Exists() && c.request.Exists() {
+	if id := c.result.Get("session_id"); c.op == "open" && (id.Kind() == wire.String || id.Kind() == wire.Int) && c.request.Exists() {
 		c.session = e.begin(c.server, id)
 		c.session.state, c.session.next, c.session.episode = opened, 0, c.params.Get("episode_id").Text()
 		c.session.limit = c.server.stepLimit(c.session.episode)
