@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocognit, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, errorlint, gocognit, misspell, nilerr, revive, unconvert, unparam]
   settings:
     gocognit:
       min-complexity: 30

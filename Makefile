@@ -41,7 +41,7 @@ lint: site $(GOLANGCI) e2e/node_modules/.installed $(VENV)/.installed
 	$(NODE_BIN)/tsc -p .
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy internal
+	$(VENV)/bin/mypy $$(git ls-files 'internal/*.py' 'web/*.py')
 
 bench: build e2e/node_modules/.installed $(VENV)/.installed
 	node e2e/bench/main.js $(ONLY)
@@ -50,7 +50,7 @@ fuzz:
 	@grep -rE '^func Fuzz' --include='*_test.go' --exclude-dir=node_modules . | sed -E 's|/[^/]*:func (Fuzz[A-Za-z]*).*| \1|' | \
 	while read -r package target; do \
 		echo "$$package $$target"; \
-		go test "$$package" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit 1; \
+		go test "$$package" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x || exit 1; \
 	done
 
 mutation: e2e/node_modules/.installed

@@ -78,7 +78,7 @@ func (c console) check(ctx context.Context, args []string) (int, error) {
 	if report.Error != "" {
 		fmt.Fprintln(c.err, "hostcheck: "+export.Line(report.Error))
 	}
-	return report.ExitStatus(), errors.Join(err, a.outputs.write(result))
+	return report.ExitStatus(), errors.Join(err, a.write(result))
 }
 
 func (c console) result(ctx context.Context, a *arguments) (*engine.Result, error) {

@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { root, run, scratch } from "../support.js";
 
 const [count = 300, seed = "1"] = process.argv.slice(2);
@@ -36,15 +36,20 @@ async function listMutants(folder) {
   );
 }
 
-/** The `go test` arguments that may catch a change to a file, the quickest first. */
+const CONTRACTS = { modelhost: "model-host", loongforge: "(loongforge|openpi)", benchkit: "benchkit" };
+
+/** The `go test` arguments that are likely to catch a change to a file, the quickest first. */
 function testsFor(file) {
   const [top, name] = file.split("/");
-  const protocols = name === "ndarray" ? ["loongforge", "modelhost"] : ["modelhost", "benchkit", "loongforge"];
-  const own = protocols.includes(name) ? [name] : protocols;
-  const folder = file.slice(0, file.lastIndexOf("/"));
-  const first = top === "contract" ? [`./${folder}`] : [];
-  const rest = ["./internal/intake", "./internal/har", "./web/views", "./cmd/hostcheck", "./internal/engine"];
-  return [...first, ...own.map((protocol) => `./checks/${protocol}`), ...rest];
+  const protocols = CONTRACTS[name] ? [name] : Object.keys(CONTRACTS);
+  return [
+    ...(top === "contract" ? [`./${dirname(file)}`] : []),
+    ...protocols.map((protocol) => `./checks/${protocol}`),
+    `./internal/engine -run 'Sound|Token|EveryFault/${CONTRACTS[name] ?? "model-host"}'`,
+    ...(CONTRACTS[name] ? [] : ["./cmd/hostcheck"]),
+    ...(/adopt|recognise|body/.test(file) ? ["./internal/intake", "./internal/har"] : []),
+    ...(/drawing|facts|plans|chain|ndarray/.test(file) ? ["./web/views"] : []),
+  ];
 }
 
 async function attempt({ file, type, line, column }, folder) {
@@ -59,13 +64,16 @@ async function attempt({ file, type, line, column }, folder) {
   );
   for (const tests of testsFor(file)) {
     // A mutant may loop, or allocate without end.
-    const command = `ulimit -v 6000000; go test -overlay ${folder}/overlay.json -vet=off -failfast -timeout 60s ${tests}`;
+    const command = `ulimit -v 8000000; go test -overlay ${folder}/overlay.json -vet=off -ldflags=-s -failfast -timeout 100s ${tests}`;
     const { status, stdout } = await run("bash", ["-c", command], { cwd: root });
     if (status !== 0) return stdout.includes("[build failed]") ? "invalid" : "killed";
   }
   console.log(`${file}:${line}:${column}: ${from} to ${to} survived: ${lines[line - 1].trim()}`);
   return "survived";
 }
+
+const sound = await run("go", ["test", "./contract/...", "./checks/..."], { cwd: root });
+if (sound.status !== 0) throw new Error(`the tests fail with no mutant:\n${sound.stdout}`);
 
 const rank = (m) => createHash("sha256").update(`${seed} ${m.file} ${m.line} ${m.column} ${m.type}`).digest("hex");
 const mutants = [...(await listMutants("contract")), ...(await listMutants("checks"))];

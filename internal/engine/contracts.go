@@ -4,13 +4,16 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/checks/benchkit"
+	"hostcheck/checks/loongforge"
 	"hostcheck/checks/modelhost"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/refhost"
+	benchkitref "hostcheck/internal/refhost/benchkit"
+	loongforgeref "hostcheck/internal/refhost/loongforge"
 	modelhostref "hostcheck/internal/refhost/modelhost"
 )
 
@@ -21,7 +24,12 @@ type Contract struct {
 }
 
 // Contracts lists every contract. The first that takes a URL's scheme is its default.
-var Contracts = slices.Concat([]Contract{{modelhost.Protocol, modelhostref.Reference}}, robotContracts, simContracts)
+var Contracts = []Contract{
+	{modelhost.Protocol, modelhostref.Reference},
+	{loongforge.Protocol, loongforgeref.Reference},
+	{loongforge.OpenPI, loongforgeref.OpenPI},
+	{benchkit.Protocol, benchkitref.Reference},
+}
 
 // Find looks a contract up by the name that --contract takes. "" is the first.
 func Find(name string) (Contract, error) {

@@ -1,8 +1,0 @@
-package engine
-
-import (
-	"hostcheck/checks/benchkit"
-	benchkitref "hostcheck/internal/refhost/benchkit"
-)
-
-var simContracts = []Contract{{benchkit.Protocol, benchkitref.Reference}}
