@@ -111,7 +111,7 @@ export class App {
    * @param {import("./protocol.js").Source[]} inputs
    */
   async judge(pane, inputs) {
-    const fields = await requestFields({ ...this.options.read("paste"), token: this.live.token });
+    const fields = requestFields({ ...this.options.read("paste"), token: this.live.token });
     const how = { contract: this.chosenContract, loose: !this.host.hasAttribute("contract") };
     return pane.channel.ask({ op: "check", slot: pane.slot, ...fields, ...how, inputs: [...fields.inputs, ...inputs] });
   }

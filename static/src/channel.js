@@ -1,3 +1,5 @@
+import { readSources } from "./sources.js";
+
 /** @import { FromWorker, Port, Reply, Request } from "./protocol.js" */
 
 /**
@@ -83,12 +85,15 @@ export class Channel {
    * @returns {Promise<Reply>}
    */
   async ask(request, { signal, notify } = {}) {
+    // A Worker reads files itself, off the page's thread. Node cannot pass it one, and in WebKit a page on disk cannot.
+    const readHere = !globalThis.Worker || globalThis.location?.protocol === "file:";
+    const inputs = readHere ? await readSources(request.inputs ?? []) : request.inputs;
     const port = await this.start();
     const id = this.#nextId++;
     const cancel = () => port.post({ cancel: id });
     try {
       return await new Promise((resolve, reject) => {
-        port.post({ id, request: { ...request, cancelled: signal?.aborted } });
+        port.post({ id, request: { ...request, inputs, cancelled: signal?.aborted } });
         port.hold(true);
         this.#pending.set(id, { resolve, reject, notify });
         signal?.addEventListener("abort", cancel);

@@ -42,7 +42,7 @@ export class DemoTab {
       one(this.#app.root, "#demo-command").textContent = `hostcheck reference-host ${flags}`;
       this.#running = new AbortController();
       const { signal } = this.#running;
-      const fields = await requestFields(this.#app.options.read("demo"));
+      const fields = requestFields(this.#app.options.read("demo"));
       return this.pane.channel
         .ask(
           { op: "demo", slot: this.pane.slot, ...fields, contract: this.#app.contract, name: this.fault },

@@ -44,8 +44,8 @@ defineElement(engine, () => {
 /** @type {typeof import("../hostcheck.js").check} */
 export async function check(inputs, options = {}) {
   const list = isInput(inputs) || !inputs?.[Symbol.iterator] ? [inputs ?? []].flat() : [...inputs];
-  const sources = await Promise.all(list.map((input, i) => toSource(input, `input ${i + 1}`)));
-  const fields = await requestFields(options);
+  const sources = list.map((input, i) => toSource(input, `input ${i + 1}`));
+  const fields = requestFields(options);
   if (list.length === 0 && options.healthzFile == null && options.answerFile == null)
     throw new TypeError("check needs an input");
   return (await engine.shared.ask({ op: "check", ...fields, inputs: [...fields.inputs, ...sources] })).report;
@@ -59,7 +59,8 @@ let idle;
 
 /** @type {typeof import("../hostcheck.js").checkHost} */
 export async function checkHost(url, { signal, ...options } = {}) {
-  const [fields, { relay }] = await Promise.all([requestFields(options), engine.devServer()]);
+  const fields = requestFields(options);
+  const { relay } = await engine.devServer();
   const channel = idle ?? engine.channel();
   idle = undefined;
   try {

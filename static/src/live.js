@@ -111,7 +111,7 @@ export class LiveTab {
     const url = this.url.value;
     const evict = one(app.root, "#evict", HTMLInputElement);
     const options = { ...app.options.read("live"), spendEpisode, evict: evict.checked && !evict.closest("[hidden]") };
-    const fields = await requestFields({ ...options, token: this.token });
+    const fields = requestFields({ ...options, token: this.token });
     // A WebSocket server's first frame tells its dialect, unless the user has named one.
     const contract = /^\s*wss?:/i.test(url) ? app.chosenContract : app.contract;
     app.follows = true;

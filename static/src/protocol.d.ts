@@ -4,6 +4,8 @@ import type { Report } from "../hostcheck.js";
 export interface Source {
   name: string;
   role?: string;
+  /** Set once `data` has been read, or left empty for being too large. */
+  size?: number;
   data: string | Uint8Array | Blob;
 }
 

@@ -9,18 +9,16 @@ export const isInput = (value) =>
  * @param {unknown} input
  * @param {string} name what to call an input that has no name
  * @param {string} [role]
- * @returns {Promise<Source>}
+ * @returns {Source}
  */
-export async function toSource(input, name, role) {
+export function toSource(input, name, role) {
   if (!isInput(input)) throw new TypeError(`${name} must be a string, a Uint8Array or a File`);
   if (typeof input === "string") return { name, role, data: input };
   if (ArrayBuffer.isView(input))
     return { name, role, data: new Uint8Array(input.buffer, input.byteOffset, input.byteLength) };
   if (input instanceof ArrayBuffer) return { name, role, data: new Uint8Array(input) };
   const file = /** @type {Partial<File>} */ (input);
-  // A browser's Worker reads the file itself. Node cannot pass one on.
-  const data = globalThis.Worker ? input : new Uint8Array(await input.arrayBuffer());
-  return { name: file.webkitRelativePath || file.name || name, role, data };
+  return { name: file.webkitRelativePath || file.name || name, role, data: input };
 }
 
 /** @param {string} list */
@@ -35,7 +33,7 @@ function parseIds(list) {
  * Turns the options of the JS API into the fields of a request.
  * @param {Options} all
  */
-export async function requestFields({ contract, token, healthzFile, answerFile, rig, requestFile, ...options }) {
+export function requestFields({ contract, token, healthzFile, answerFile, rig, requestFile, ...options }) {
   for (const [name, value] of Object.entries(options)) {
     // JSON would turn it into null, which the engine reads as the default.
     if (typeof value === "number" && !Number.isFinite(value))
@@ -47,5 +45,5 @@ export async function requestFields({ contract, token, healthzFile, answerFile, 
   inputs.push(...[answerFile ?? []].flat().map((answer, i) => toSource(answer, `answerFile ${i + 1}`, "answer")));
   if (rig != null) inputs.push(toSource(isInput(rig) ? rig : JSON.stringify(rig), "rig", "rig"));
   if (requestFile != null) inputs.push(toSource(requestFile, "requestFile", "request"));
-  return { contract, token, options, inputs: await Promise.all(inputs) };
+  return { contract, token, options, inputs };
 }

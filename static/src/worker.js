@@ -1,12 +1,10 @@
 /** The Worker that runs the engine. The site generator puts Go's wasm_exec.js in front of it. */
 import { network } from "./network.js";
+import { readSources } from "./sources.js";
 
-/** @import { FromWorker, Source, ToWorker } from "./protocol.js" */
+/** @import { FromWorker, ToWorker } from "./protocol.js" */
 /** @typedef {(text: string, html: string, data: Uint8Array<ArrayBuffer>, last: boolean) => void} Send */
 /** @typedef {{call(id: number, request: string, blobs: Uint8Array[], send: Send): void, cancel(id: number): void}} Entry */
-
-/** Inputs that add up to more than this are left unread, and the engine refuses them by their sizes. */
-const MAX_RUN = 256 << 20;
 
 // A Worker's global scope is in none of the libraries that the page's types come from.
 const scope = /** @type {any} */ (globalThis);
@@ -34,36 +32,23 @@ async function start(module) {
   die("it ran out of memory, or met a fault of its own");
 }
 
-/** @param {Source} source */
-async function bytesOf({ name, data }) {
-  if (!(data instanceof Blob)) return /** @type {Uint8Array} */ (data);
-  try {
-    return new Uint8Array(await data.arrayBuffer());
-  } catch {
-    throw new Error(`${name} cannot be read: if it has changed since it was chosen, add it again`);
-  }
-}
-
 /** @param {Exclude<ToWorker, {module: unknown}>} message */
 async function answer(message) {
   const engine = await ready;
   if ("cancel" in message) return engine.cancel(message.cancel);
   const { id, request } = message;
-  const sources = (request.inputs ?? []).map(({ data, ...rest }) => {
-    const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
-    return { ...rest, data: bytes, size: bytes instanceof Blob ? bytes.size : bytes.length };
-  });
   /** @type {Send} */
   const send = (text, html, data, last) =>
     post({ id, reply: { ...JSON.parse(text), html, data }, last }, [data.buffer]);
-  let blobs;
-  try {
-    blobs = sources.reduce((sum, { size }) => sum + size, 0) > MAX_RUN ? [] : await Promise.all(sources.map(bytesOf));
-  } catch (error) {
-    return send(JSON.stringify({ error: /** @type {Error} */ (error).message }), "", new Uint8Array(), true);
-  }
+  const sources = await readSources(request.inputs ?? []).catch((/** @type {Error} */ error) => error);
+  if (sources instanceof Error) return send(JSON.stringify({ error: sources.message }), "", new Uint8Array(), true);
   const inputs = sources.map(({ name, role, size }) => ({ name, role, size }));
-  engine.call(id, JSON.stringify({ ...request, inputs }), blobs, send);
+  engine.call(
+    id,
+    JSON.stringify({ ...request, inputs }),
+    sources.map(({ data }) => data),
+    send,
+  );
 }
 
 /** Messages reach the engine in their order, so that a cancel never overtakes its run. */
