@@ -23,7 +23,7 @@ func (r *Run) Dial(ctx context.Context, role, label string, limit time.Duration)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if conn, err := r.Dialer.Dial(ctx, l.URL); err != nil {
-		l.Failure = Explain(ctx, err, limit)
+		l.Failure = explain(ctx, err, limit)
 	} else {
 		l.conn, l.Opened = conn, true
 	}
@@ -101,7 +101,7 @@ func (l *Link) record(role, name string, data []byte) *Frame {
 
 func (l *Link) end(ctx context.Context, err error, limit time.Duration) {
 	if !errors.As(err, &l.Close) {
-		l.Failure = Explain(ctx, err, limit)
+		l.Failure = explain(ctx, err, limit)
 	}
 	l.Hangup()
 }

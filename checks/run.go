@@ -124,14 +124,14 @@ func (r *Run) Do(ctx context.Context, call Call) *Exchange {
 	response, err := r.HTTP.RoundTrip(ctx, &sent)
 	x.Elapsed = time.Since(x.Started)
 	if err != nil {
-		x.Failure = Explain(ctx, err, limit)
+		x.Failure = explain(ctx, err, limit)
 	} else {
 		x.Response, x.Elapsed = response, cmp.Or(response.Elapsed, x.Elapsed)
 		r.Record(len(call.Body) + len(response.Body.Data))
 	}
 	// Whole microseconds survive a saved run, and zero would mean "not timed".
 	x.Elapsed = max(x.Elapsed.Truncate(time.Microsecond), time.Microsecond)
-	x.NameBodies()
+	x.nameBodies()
 	r.Transcript.Exchanges = append(r.Transcript.Exchanges, x)
 	return x
 }
@@ -161,9 +161,9 @@ func outlive(ctx context.Context, grace time.Duration) (context.Context, func())
 	return longer, func() { stop(); cancel() }
 }
 
-// Explain turns a transport's error into a failure. ctx is the context of the
+// explain turns a transport's error into a failure. ctx is the context of the
 // call, and limit is its deadline.
-func Explain(ctx context.Context, err error, limit time.Duration) *Failure {
+func explain(ctx context.Context, err error, limit time.Duration) *Failure {
 	var failure *Failure
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):

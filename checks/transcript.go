@@ -201,8 +201,8 @@ func (t *Transcript) Bodies() []*Body {
 	return slices.DeleteFunc(bodies, func(b *Body) bool { return b == nil })
 }
 
-// NameBodies gives the exchange's bodies the source names that a live run gives them.
-func (x *Exchange) NameBodies() {
+// nameBodies gives the exchange's bodies the source names that a live run gives them.
+func (x *Exchange) nameBodies() {
 	if x.Request.Body != nil {
 		x.Request.Body.Source.Name = x.Label + " request"
 	}

@@ -121,11 +121,7 @@ func TestLoneMessages(t *testing.T) {
 	step, _ := wire.Parse(wire.JSON, []byte(*exchanges[3].Response.Body))
 	transition := step.Get("result", "transition")
 	for _, part := range []wire.Value{step, step.Get("result"), transition, transition.Get("observation")} {
-		contract := ""
-		if part.Get("step").Exists() {
-			contract = "benchkit" // a bare observation has the keys of an openpi request too
-		}
-		result, err := engine.Check([]intake.Input{pasted(string(part.Raw()))}, contract, checks.DefaultOptions(), "")
+		result, err := engine.Check([]intake.Input{pasted(string(part.Raw()))}, "", checks.DefaultOptions(), "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -159,6 +155,11 @@ func benchmark(b *testing.B, text string) {
 	}
 }
 
-func BenchmarkMessage16MiB(b *testing.B)  { benchmark(b, largeReply(b, 16<<20)) }
-func BenchmarkSchedule1000(b *testing.B)  { benchmark(b, schedule(b, 1000)) }
-func BenchmarkSchedule10000(b *testing.B) { benchmark(b, schedule(b, 10_000)) }
+func BenchmarkMessage16MiB(b *testing.B) { benchmark(b, largeReply(b, 16<<20)) }
+
+func BenchmarkScale(b *testing.B) {
+	for name, episodes := range map[string]int{"x1": 1000, "x10": 10_000} {
+		b.Run("episodes_of_a_schedule/"+name, func(b *testing.B) { benchmark(b, schedule(b, episodes)) })
+		b.Run("episodes_of_a_record/"+name, func(b *testing.B) { benchmarkRecord(b, episodes) })
+	}
+}

@@ -249,6 +249,3 @@ func benchmarkRecord(b *testing.B, n int) {
 		}
 	}
 }
-
-func BenchmarkRecord1000(b *testing.B)  { benchmarkRecord(b, 1000) }
-func BenchmarkRecord10000(b *testing.B) { benchmarkRecord(b, 10_000) }

@@ -66,7 +66,7 @@ func openpiRole(v wire.Value) string {
 	switch {
 	case spec.Has(v, "server_timing", "policy_timing"):
 		return roleReply
-	case spec.Has(v, "prompt") && v.Format() == wire.Msgpack || v.Get("images").Kind() == wire.Map && spec.Has(v, "state"):
+	case spec.Has(v, "prompt") && v.Format() == wire.Msgpack || v.Get("images").Kind() == wire.Map && spec.Has(v, "state") && !spec.Has(v, "step", "instruction"):
 		return roleRequest
 	case spec.Has(v, "actions") && (v.Format() == wire.Msgpack || v.Len() == 1):
 		return roleReply

@@ -39,7 +39,7 @@ func recognise(body *checks.Body) string {
 // recordedCall is an exchange that has the method and path of one of the four calls.
 type recordedCall struct {
 	*checks.Exchange
-	role          string // RoleHealth, RoleOpen, RoleDecision or RoleClose
+	role          string // RoleHealth, RoleOpen, RoleDecision or roleClose
 	base, session string // empty when the request is not shown
 }
 
@@ -83,7 +83,7 @@ func route(x *checks.Exchange) recordedCall {
 	case method == "POST" && isInvoke:
 		c.role = RoleDecision
 	case method == "DELETE" && session != "" && !isInvoke:
-		c.role = RoleClose
+		c.role = roleClose
 	}
 	return c
 }
@@ -141,7 +141,7 @@ func adopt(t *checks.Transcript) bool {
 	for i, c := range calls {
 		roles[i] = a.role(c)
 	}
-	if !slices.ContainsFunc(roles, func(role string) bool { return role != "" && role != RoleAuthProbe }) {
+	if !slices.ContainsFunc(roles, func(role string) bool { return role != "" && role != roleAuthProbe }) {
 		return false
 	}
 	seen := map[string]int{}

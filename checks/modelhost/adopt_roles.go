@@ -49,7 +49,7 @@ func (a *adopter) role(c recordedCall) string {
 		return ""
 	}
 	session.closed = c.served()
-	return RoleClose
+	return roleClose
 }
 
 func (a *adopter) health(c recordedCall) string {
@@ -57,7 +57,7 @@ func (a *adopter) health(c recordedCall) string {
 	case c.served():
 		a.healthy = true
 	case c.lacksBearer() && (c.unauthorized() || a.served[RoleHealth] && c.refused()):
-		return RoleAuthProbe
+		return roleAuthProbe
 	case c.reply().hasStatus(300, 399):
 	case a.served[RoleHealth] && (!a.healthy || c.refused() || c.Failure.Ours()):
 		return "" // the host was still starting, or this was a probe of the bearer
@@ -73,13 +73,13 @@ func (a *adopter) open(c recordedCall) string {
 	complete := request.Get("camera_ids").Len() > 0 && request.Get("seed").Kind() == wire.Int
 	switch {
 	case complete && hasUnknownKey(request, "camera_ids", "seed"):
-		return RoleOpenProbe
+		return roleOpenProbe
 	case !c.refused():
 		return RoleOpen
 	case request.Exists() && !complete || spec.RefusalCode(c.reply().object()) == "camera_set_invalid" && !isProfile(request.Get("camera_ids")):
 		return ""
 	case a.served[RoleOpen]:
-		return RoleProbeOpen // the host may have had no room
+		return roleProbeOpen // the host may have had no room
 	}
 	return RoleOpen
 }
@@ -115,9 +115,9 @@ func (a *adopter) invoke(c recordedCall, session *recordedSession) string {
 	}
 	switch framed := has("cameras") && has("t_s"); {
 	case framed && !has("ego_history_xyz") || !c.served() && shows("cameras") && shows("params") && !shows("ego_history_xyz"):
-		return RoleRefusalProbe
+		return roleRefusalProbe
 	case framed && hasUnknownKey(request, decisionKeys...) || shows("hostcheck_unknown_field"):
-		return RoleInvokeProbe
+		return roleInvokeProbe
 	case !c.refused():
 		return RoleDecision
 	case body != nil && body.Defect == nil && !framed:

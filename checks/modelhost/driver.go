@@ -59,7 +59,7 @@ func (d *driver) health() *spec.Declaration {
 	for _, bearer := range []checks.Bearer{checks.BearerNone, checks.BearerWrong} {
 		label := map[checks.Bearer]string{checks.BearerNone: "no-bearer probe", checks.BearerWrong: "wrong-bearer probe"}[bearer]
 		if !d.Stopped(d.ctx) {
-			d.Do(d.ctx, checks.Call{Role: RoleAuthProbe, Label: label, Method: "GET", Path: "/healthz", Bearer: bearer})
+			d.Do(d.ctx, checks.Call{Role: roleAuthProbe, Label: label, Method: "GET", Path: "/healthz", Bearer: bearer})
 		}
 	}
 	d.End(phaseAuth)
@@ -85,7 +85,7 @@ func (d *driver) mainSession() bool {
 		}
 	}
 	d.End(phaseDecisions)
-	answered := !unanswered(d.close(id, RoleClose, "close"))
+	answered := !unanswered(d.close(id, roleClose, "close"))
 	d.End(phaseClose)
 	return answered
 }
@@ -95,12 +95,12 @@ func (d *driver) mainSession() bool {
 func (d *driver) probes() {
 	if d.takesDecisions() {
 		first := d.episode.Decision(0)
-		d.inSession(RoleProbeOpen, RoleProbeClose, "refusal probe", func(id, label string) { d.invoke(id, RoleRefusalProbe, label, spec.WithoutEgoHistory(first)) })
-		d.inSession(RoleProbeOpen, RoleProbeClose, "unknown-field decision", func(id, label string) { d.invoke(id, RoleInvokeProbe, label, spec.WithUnknownField(first)) })
+		d.inSession(roleProbeOpen, roleProbeClose, "refusal probe", func(id, label string) { d.invoke(id, roleRefusalProbe, label, spec.WithoutEgoHistory(first)) })
+		d.inSession(roleProbeOpen, roleProbeClose, "unknown-field decision", func(id, label string) { d.invoke(id, roleInvokeProbe, label, spec.WithUnknownField(first)) })
 	}
 	const label = "unknown-field opening"
-	if id := d.open(RoleOpenProbe, label, spec.WithUnknownField(d.episode.Opening())); id != "" {
-		d.close(id, RoleProbeClose, "close after the "+label)
+	if id := d.open(roleOpenProbe, label, spec.WithUnknownField(d.episode.Opening())); id != "" {
+		d.close(id, roleProbeClose, "close after the "+label)
 	}
 }
 

@@ -135,7 +135,7 @@ func (e *evidence) lack(o *checks.Outcome, wanted string) {
 		return
 	}
 	for _, x := range e.Exchanges {
-		if x.Failure.Ours() && x.Role != RoleAuthProbe && !isDeep(x) {
+		if x.Failure.Ours() && x.Role != roleAuthProbe && !isDeep(x) {
 			skipOurs(o, x)
 		}
 	}
@@ -150,7 +150,7 @@ func (e *evidence) lack(o *checks.Outcome, wanted string) {
 		o.Skip(checks.SkipPrerequisite, "a valid decision was not accepted")
 	case slices.ContainsFunc(e.Exchanges, unanswered):
 		o.Skip(checks.SkipPrerequisite, "the host left an earlier request unanswered")
-	case slices.ContainsFunc(e.ByRole(RoleProbeOpen), func(x *checks.Exchange) bool { return !opened(x) }):
+	case slices.ContainsFunc(e.ByRole(roleProbeOpen), func(x *checks.Exchange) bool { return !opened(x) }):
 		o.Skip(checks.SkipPrerequisite, "the host would not open another session for the probe")
 	default:
 		o.Skip(checks.SkipNoEvidence, "the run stopped before this check")
@@ -163,7 +163,7 @@ func declarationFailed(o *checks.Outcome) bool {
 
 // unanswered reports whether the host gave no answer at all to a request with our bearer.
 func unanswered(x *checks.Exchange) bool {
-	return x.Failure != nil && !x.Failure.Ours() && x.Failure.Kind != checks.Redirected && x.Role != RoleAuthProbe
+	return x.Failure != nil && !x.Failure.Ours() && x.Failure.Kind != checks.Redirected && x.Role != roleAuthProbe
 }
 
 // downSince reports whether x went unanswered after an earlier request did,

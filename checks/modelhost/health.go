@@ -116,7 +116,7 @@ func readDeclaration(o *checks.Outcome, d *declaration) bool {
 func auth(e *evidence, o *checks.Outcome) {
 	refused := map[checks.Bearer]bool{}
 	warned := 0 // the status that has a finding: both probes getting it is one mistake
-	for _, x := range slices.Concat(e.ByRole(RoleAuthProbe), e.ByRole(RoleHealth)) {
+	for _, x := range slices.Concat(e.ByRole(roleAuthProbe), e.ByRole(RoleHealth)) {
 		sent := map[checks.Bearer]string{checks.BearerNone: "no bearer", checks.BearerWrong: "a wrong bearer"}[x.Bearer]
 		if sent == "" || !arrived(o, x, contract.Warn) {
 			continue

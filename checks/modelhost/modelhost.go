@@ -18,15 +18,15 @@ const (
 // The roles of exchanges. Saved runs hold them, so they never change.
 const (
 	RoleHealth       = "health"
-	RoleAuthProbe    = "auth-probe"
+	roleAuthProbe    = "auth-probe"
 	RoleOpen         = "open"
 	RoleDecision     = "decision"
-	RoleClose        = "close"
-	RoleProbeOpen    = "probe-open"
-	RoleProbeClose   = "probe-close"
-	RoleRefusalProbe = "refusal-probe"
-	RoleInvokeProbe  = "invoke-unknown-field-probe"
-	RoleOpenProbe    = "open-unknown-field-probe"
+	roleClose        = "close"
+	roleProbeOpen    = "probe-open"
+	roleProbeClose   = "probe-close"
+	roleRefusalProbe = "refusal-probe"
+	roleInvokeProbe  = "invoke-unknown-field-probe"
+	roleOpenProbe    = "open-unknown-field-probe"
 )
 
 // The phases of a live run, in order.

@@ -15,7 +15,7 @@ var sessionUnknownFields = check{
 		Rule: "An opening with an unknown field is refused with a code. Accepting it, or refusing it with no code, warns. A 5xx or a dropped connection fails.",
 		Why:  "A host that ignores unknown fields would also ignore a misspelt or newer one, and run with the wrong settings.",
 	},
-	Run: probe{RoleOpenProbe, "an opening with an unknown field", contract.Warn, fixForbid, `class Opening(BaseModel, extra="forbid"): ...`}.run,
+	Run: probe{roleOpenProbe, "an opening with an unknown field", contract.Warn, fixForbid, `class Opening(BaseModel, extra="forbid"): ...`}.run,
 }
 
 var invokeRefusal = check{
@@ -24,7 +24,7 @@ var invokeRefusal = check{
 		Rule: "A decision with no ego history gets ok: false and a nonempty error.code, with status 200 or 4xx.",
 		Why:  "The code becomes the run's failure reason. A crash or a made-up plan hides what went wrong.",
 	},
-	Run: probe{RoleRefusalProbe, "a decision with no ego history", contract.Fail,
+	Run: probe{roleRefusalProbe, "a decision with no ego history", contract.Fail,
 		"Test for the required fields before you use them, and refuse with a code.",
 		`if missing := REQUIRED - decision.keys():
     return JSONResponse({"ok": False, "error": {"code": "missing_fields", "message": str(missing)}}, 400)`}.run,
@@ -36,7 +36,7 @@ var invokeUnknownFields = check{
 		Rule: "A decision with an unknown field is refused with a code. Accepting it, or refusing it with no code, warns. A 5xx or a dropped connection fails.",
 		Why:  "A host that ignores unknown fields would also ignore an input that the run believes the model has seen.",
 	},
-	Run: probe{RoleInvokeProbe, "a decision with an unknown field", contract.Warn, fixForbid, `class Decision(BaseModel, extra="forbid"): ...`}.run,
+	Run: probe{roleInvokeProbe, "a decision with an unknown field", contract.Warn, fixForbid, `class Decision(BaseModel, extra="forbid"): ...`}.run,
 }
 
 const fixForbid = `Refuse unknown fields with a code such as input_error. pydantic ignores them unless its model says extra="forbid".`
@@ -59,7 +59,7 @@ func (p probe) run(e *evidence, o *checks.Outcome) {
 		switch {
 		case e.downSince(x):
 			o.Skip(checks.SkipPrerequisite, "the host left an earlier request unanswered")
-		case p.role == RoleOpenProbe && !opened(x) && e.mayBeFull():
+		case p.role == roleOpenProbe && !opened(x) && e.mayBeFull():
 			o.Skip(checks.SkipPrerequisite, "the host may have no room for another session, so a refusal shows nothing")
 		case arrived(o, x, contract.Fail):
 			p.judge(o, message{x.Body(), x})

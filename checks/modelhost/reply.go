@@ -22,7 +22,7 @@ func callName(x *checks.Exchange) string {
 		return "GET /healthz"
 	case RoleOpen:
 		return "POST /v1/sessions"
-	case RoleClose:
+	case roleClose:
 		return "DELETE /v1/sessions/{id}"
 	case RoleDecision:
 		return cmp.Or(x.Label, "the decision")
@@ -151,7 +151,7 @@ func adviseOnStatus(f *contract.Finding, x *checks.Exchange) {
 		f.Fix = "Look in the host's log. A 500 on a valid decision is often a numpy value in the plan or in timings, which msgpack cannot pack. " +
 			"In FastAPI it may also be a handler that takes a pydantic model, and so reads the body as JSON: take the Request."
 		f.Code = "msgpack.packb(answer, default=lambda value: value.tolist())"
-	case status == 500 && x.Role == RoleClose:
+	case status == 500 && x.Role == roleClose:
 		f.Fix = "Look in the host's log. Flask and aiohttp answer 500 when the handler returns None, so return a body."
 		f.Code = `return {"ok": True}  # aiohttp: web.json_response({"ok": True})`
 	case status/100 == 4 && x.Role == RoleDecision:

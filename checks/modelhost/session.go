@@ -49,7 +49,7 @@ var sessionClose = check{
 		Why:  "The loop closes each session, and a host that keeps them runs out of room.",
 	},
 	Run: func(e *evidence, o *checks.Outcome) {
-		closes := e.ByRole(RoleClose)
+		closes := e.ByRole(roleClose)
 		if len(closes) == 0 {
 			e.lack(o, wantLive)
 		}
@@ -73,9 +73,9 @@ func closed(x *checks.Exchange) bool {
 // mayBeFull reports whether the host may have refused an opening only because
 // it has no room: a plain one was refused too, or none has followed a failed close.
 func (e *evidence) mayBeFull() bool {
-	plain := e.ByRole(RoleProbeOpen)
+	plain := e.ByRole(roleProbeOpen)
 	if len(plain) == 0 {
-		return slices.ContainsFunc(e.ByRole(RoleClose), func(x *checks.Exchange) bool { return !closed(x) })
+		return slices.ContainsFunc(e.ByRole(roleClose), func(x *checks.Exchange) bool { return !closed(x) })
 	}
 	return slices.ContainsFunc(plain, func(x *checks.Exchange) bool { return !opened(x) })
 }

@@ -38,7 +38,7 @@ func NewEpisode(d Declaration, replanEvery, frameWidth, frameHeight int) (Episod
 	if len(d.Offsets) > maxOffsets {
 		return e, &wire.LimitError{Message: fmt.Sprintf("%d frame offsets are past hostcheck's limit of %d for a live run", len(d.Offsets), maxOffsets)}
 	}
-	if e.Tick(0) > maxLookTicks {
+	if e.tick(0) > maxLookTicks {
 		return e, &wire.LimitError{Message: fmt.Sprintf("the declared history is past hostcheck's limit of %g s for a live run", Seconds(maxLookTicks))}
 	}
 	e.Frame = Frame(frameWidth, frameHeight, 0)
@@ -69,12 +69,12 @@ func Frame(width, height, noise int) []byte {
 // Opening is the request that opens the episode's session.
 func (e Episode) Opening() wire.Object { return wire.Obj("camera_ids", e.Cameras, "seed", 0) }
 
-// Tick is the instant of decision n, counted from 0. The first is the earliest
+// tick is the instant of decision n, counted from 0. The first is the earliest
 // with a full frame window and ego history.
-func (e Episode) Tick(n int) int { return max(-e.Offsets[0], e.EgoHistory) + n*e.ReplanEvery }
+func (e Episode) tick(n int) int { return max(-e.Offsets[0], e.EgoHistory) + n*e.ReplanEvery }
 
-// NewOffsets lists the offsets of the frames that decision n is the first to need.
-func (e Episode) NewOffsets(n int) []int {
+// newOffsets lists the offsets of the frames that decision n is the first to need.
+func (e Episode) newOffsets(n int) []int {
 	return slices.DeleteFunc(slices.Clone(e.Offsets), func(offset int) bool {
 		for back := 1; back <= n && offset+back*e.ReplanEvery <= 0; back++ {
 			if _, sent := slices.BinarySearch(e.Offsets, offset+back*e.ReplanEvery); sent {
@@ -97,9 +97,9 @@ func (d Declaration) Interleaves(replanEvery int) bool {
 
 // Decision is the request for decision n, counted from 0.
 func (e Episode) Decision(n int) wire.Object {
-	now := e.Tick(n)
+	now := e.tick(n)
 	var cameras, positions, rotations, times []any
-	for _, offset := range e.NewOffsets(n) {
+	for _, offset := range e.newOffsets(n) {
 		for _, camera := range e.Cameras {
 			cameras = append(cameras, wire.Obj("camera_id", camera, "jpeg", e.Frame, "t_s", Seconds(now+offset)))
 		}

@@ -7,6 +7,7 @@ import { declaration, largeAnswer, longDay, typing } from "./browser.js";
 import { live } from "./live.js";
 import { row } from "./measure.js";
 import { command, scale, size } from "./native.js";
+import { refusals } from "./refusals.js";
 import { startup } from "./startup.js";
 
 const site = await serve(devserverPath, ["--addr", "127.0.0.1:0", "--dir", staticPath]);
@@ -21,6 +22,7 @@ const benchmarks = {
   longDay,
   live,
   command,
+  refusals,
   scale,
   size,
 };

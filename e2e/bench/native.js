@@ -23,9 +23,22 @@ export async function command() {
 }
 
 export async function scale() {
-  const { stdout } = await run("go", ["test", "./...", "-run=^$", "-bench=Scale", "-benchtime=300ms", "-count=3"], {
-    cwd: root,
-  });
+  const { stdout } = await run(
+    "go",
+    [
+      "test",
+      "-p=1",
+      "./internal/engine",
+      "./checks/benchkit",
+      "-run=^$",
+      "-bench=Scale",
+      "-benchtime=300ms",
+      "-count=3",
+    ],
+    {
+      cwd: root,
+    },
+  );
   const lines = [...stdout.matchAll(/^BenchmarkScale\/(\S+)\/x(1|10)\b\S*\s+\d+\s+([\d.]+) ns\/op.*?(\d+) B\/op/gm)];
   for (const name of new Set(lines.map((line) => line[1]))) {
     const of = (size, column) =>
