@@ -124,7 +124,7 @@ func (d *driver) otherMotion() {
 func (d *driver) noisyFrames() {
 	noisy := d.episode
 	width, height := d.Transcript.Options.Frame()
-	if noisy.Frame = spec.Frame(width, height, frameNoise); len(noisy.Frame)*len(noisy.Offsets)*len(noisy.Cameras) < wire.MaxMessage/2 {
+	if noisy.Frame = spec.NoisyFrame(width, height, frameNoise); len(noisy.Frame)*len(noisy.Offsets)*len(noisy.Cameras) < wire.MaxMessage/2 {
 		d.play(deepNoisy, "noisy-frames probe", noisy, 1)
 	}
 }

@@ -1,12 +1,8 @@
 package modelhost
 
 import (
-	"bytes"
 	"fmt"
-	"image"
-	"image/jpeg"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"hostcheck/contract/wire"
@@ -41,29 +37,11 @@ func NewEpisode(d Declaration, replanEvery, frameWidth, frameHeight int) (Episod
 	if e.tick(0) > maxLookTicks {
 		return e, &wire.LimitError{Message: fmt.Sprintf("the declared history is past hostcheck's limit of %g s for a live run", Seconds(maxLookTicks))}
 	}
-	e.Frame = Frame(frameWidth, frameHeight, 0)
+	e.Frame = grayFrame(frameWidth, frameHeight)
 	if size := len(e.Frame) * len(d.Offsets) * len(d.Cameras); size > wire.MaxMessage {
 		return e, wire.TooLarge("a decision (try a smaller --frame-size)", size, wire.MaxMessage)
 	}
 	return e, nil
-}
-
-// Frame encodes a three-channel gray JPEG. Each pixel's brightness varies by
-// up to noise, which makes the file as large as a rendered one.
-func Frame(width, height, noise int) []byte {
-	picture := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
-	for _, plane := range [][]byte{picture.Y, picture.Cb, picture.Cr} {
-		copy(plane, bytes.Repeat([]byte{128}, len(plane)))
-	}
-	if noise > 0 {
-		random := rand.New(rand.NewPCG(1, 1))
-		for i := range picture.Y {
-			picture.Y[i] = byte(128 - noise + random.IntN(2*noise+1))
-		}
-	}
-	var file bytes.Buffer
-	_ = jpeg.Encode(&file, picture, &jpeg.Options{Quality: 90}) // it fails only on a side of 65,536 or more
-	return file.Bytes()
 }
 
 // Opening is the request that opens the episode's session.
