@@ -53,9 +53,9 @@ fuzz:
 		go test "$$package" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x || exit 1; \
 	done
 
-mutation: e2e/node_modules/.installed
+mutation:
 	GOBIN=$(CURDIR)/.tools go install github.com/go-gremlins/gremlins/cmd/gremlins@$(GREMLINS_VERSION)
-	node e2e/mutation/main.js
+	go run ./internal/mutation $(ARGS)
 
 dist: site
 	go run ./internal/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)'
