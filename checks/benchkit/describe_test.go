@@ -87,6 +87,21 @@ func TestDescriptions(t *testing.T) {
 	}
 }
 
+func TestAScheduleIsAnArrayThatIsNotEmpty(t *testing.T) {
+	whole, _ := wire.Parse(wire.JSON, []byte(description(t)))
+	listed := string(whole.Get("episodes").Raw())
+	for episodes, want := range map[string]string{
+		`[]`: "is empty", `null`: "must be an array", `2`: "must be an array", `"push-0"`: "must be an array", `{"push-0":{}}`: "must be an array",
+	} {
+		report := check(t, pasted(replace(t, description(t), listed, episodes)))
+		expect(t, report, "fail spec.episodes episodes")
+		expectSaid(t, report, "spec.episodes", want)
+	}
+	report := check(t, pasted(replace(t, description(t), `"episodes":`+listed+",", "")))
+	expect(t, report, "fail describe.fields episodes")
+	expectSkip(t, report, "spec.episodes", checks.SkipPrerequisite, "the description lacks episodes")
+}
+
 // schedule is a description with n episodes.
 func schedule(t testing.TB, n int) string {
 	var episodes strings.Builder

@@ -121,3 +121,25 @@ func expectStatus(t *testing.T, report *checks.Report, status checks.Status, ids
 		}
 	}
 }
+
+// expectSaid wants each text in the message or the fix of a check's first finding.
+func expectSaid(t *testing.T, report *checks.Report, id string, texts ...string) {
+	t.Helper()
+	result := report.Check(id)
+	if len(result.Findings) == 0 {
+		t.Fatalf("%s found nothing, and is %s: %s", id, result.Status, result.Message)
+	}
+	said := result.Findings[0].Message + "\n" + result.Findings[0].Fix
+	for _, text := range texts {
+		if !strings.Contains(said, text) {
+			t.Errorf("%s says %q, want %q in it", id, said, text)
+		}
+	}
+}
+
+func expectSkip(t *testing.T, report *checks.Report, id string, reason checks.SkipReason, text string) {
+	t.Helper()
+	if result := report.Check(id); result.Status != checks.Skipped || result.SkipReason != reason || !strings.Contains(result.Message, text) {
+		t.Errorf("%s is %s (%s: %s), want it skipped (%s: %s)", id, result.Status, result.SkipReason, result.Message, reason, text)
+	}
+}
