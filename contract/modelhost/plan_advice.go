@@ -64,7 +64,7 @@ func (s start) expected() string {
 }
 
 func (s start) zeros() *PlanMistake {
-	if s.low < 0.05 || !s.all(func(p Point) bool { return p.Distance(Point{}) <= 0.05 }) {
+	if s.low <= 0 || !s.all(func(p Point) bool { return p.Distance(Point{}) <= 0.05 }) {
 		return nil
 	}
 	return &PlanMistake{"plan.zeros",
@@ -73,7 +73,7 @@ func (s start) zeros() *PlanMistake {
 }
 
 func (s start) normalised() *PlanMistake {
-	if s.low < 0.05 || s.s1 >= s.low || !s.all(func(p Point) bool { return max(math.Abs(p.X), math.Abs(p.Y)) <= 1.05 }) {
+	if s.s1 >= s.low || !s.all(func(p Point) bool { return max(math.Abs(p.X), math.Abs(p.Y)) <= 1.05 }) {
 		return nil
 	}
 	return &PlanMistake{"plan.normalised",

@@ -156,3 +156,69 @@ func TestWithoutASpeedOnlyImpossiblePlansDrawAdvice(t *testing.T) {
 		}
 	}
 }
+
+func TestWhereTheRulesBegin(t *testing.T) {
+	ahead := func(xs ...float64) (points []Point) {
+		for _, x := range xs {
+			points = append(points, Point{X: x})
+		}
+		return points
+	}
+	bearing := func(degrees, step float64) []Point {
+		sin, cos := math.Sincos(degrees * math.Pi / 180)
+		return each(ahead(1, 2, 3, 4, 5, -99), func(p Point) Point { return Point{p.X * step * cos, p.X * step * sin} })
+	}
+	for i, c := range []struct {
+		speed  float64 // negative if unknown
+		points []Point
+		want   string
+	}{
+		{5, ahead(0, 0), ""},
+		{5, ahead(0, 0, 0), "plan.zeros"},
+		{5, ahead(0.05, 0.05, 0.05), "plan.zeros"},
+		{5, ahead(0.05, 0.05, 0.06), "plan.normalised"},
+		{2, ahead(0, 0, 0), ""},
+		{2.1, ahead(0, 0, 0), "plan.zeros"},
+		{5, ahead(0.1, 0.2, 1.05), "plan.normalised"},
+		{5, ahead(0.1, 0.2, 1.06), "plan.rate"},
+		{5, ahead(0.3, 0.6, 0.9), ""},
+		{5, ahead(0.29, 0.58, 0.87, 1.16), "plan.rate"},
+		{5, ahead(0.69, 1.38, 2.07), ""},
+		{5, ahead(0.71, 1.42, 2.13), "plan.rate"},
+		{5, ahead(1, 2.34, 3.7), "plan.rate"},
+		{5, ahead(1, 2.36, 3.7), ""},
+		{20, ahead(2.7, 5.4, 8.1), ""},
+		{20, ahead(2.9, 5.8, 8.7), "plan.rate"},
+		{5, ahead(0.09, 0.49, 1.1), "plan.starts_at_origin"},
+		{5, ahead(0.1, 0.49, 1.1), ""},
+		{5, ahead(0, 0.8, 1.6), ""},
+		{-1, ahead(0, 0.3, 0.6), "plan.starts_at_origin"},
+		{-1, ahead(0, 0.29, 0.6), ""},
+		{5, ahead(0.3, 0.4, 0.45), "plan.deltas"},
+		{4, ahead(0.3, 0.4, 0.45), ""},
+		{-1, ahead(0.4, 0.5, 0.55), "plan.deltas"},
+		{-1, ahead(0.39, 0.5, 0.55), ""},
+		{-1, ahead(0.45, 0.61, 0.62), ""},
+		{-1, ahead(0.41, 0.45, 0.605), ""},
+		{-1, ahead(0.45, 0.57, 0.69), ""},
+		{5, ahead(5, 5.5, 6), "plan.shifted"},
+		{5, ahead(0.91, 1.41, 1.91), "plan.shifted"},
+		{5, ahead(0.89, 1.39, 1.89), ""},
+		{-1, ahead(2.9, 4.9, 6.9), ""},
+		{-1, ahead(3.1, 5.1, 7.1), "plan.shifted"},
+		{5, bearing(44, 0.5), ""},
+		{5, bearing(-46, 0.5), "plan.sideways"},
+		{5, bearing(134, 0.5), "plan.sideways"},
+		{5, bearing(-136, 0.5), "plan.reversed"},
+		{-1, bearing(180, 0.059), ""},
+		{-1, bearing(180, 0.061), "plan.reversed"},
+	} {
+		speed := &c.speed
+		if c.speed < 0 {
+			speed = nil
+		}
+		if got := diagnose(c.points, speed); got.ID != c.want {
+			t.Errorf("case %d, %v at %g m/s: got %q, want %q", i, c.points, c.speed, got.ID, c.want)
+		}
+	}
+}
