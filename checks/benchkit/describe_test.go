@@ -102,6 +102,21 @@ func TestAScheduleIsAnArrayThatIsNotEmpty(t *testing.T) {
 	expectSkip(t, report, "spec.episodes", checks.SkipPrerequisite, "the description lacks episodes")
 }
 
+func TestAValueOfTheWrongTypeGetsTheFixThatFitsIt(t *testing.T) {
+	for _, c := range []struct{ id, old, replacement, want string }{
+		{"spec.episodes", `"seed":8`, `"seed":"8"`, "not the string \"8\"\nWrite it without quotes."},
+		{"spec.episodes", `"seed":8`, `"seed":8.0`, "not the float 8.0\nWrite 8, with no point."},
+		{"spec.episodes", `"seed":8`, `"seed":8.5`, "not 8.5\nWrite an integer of 0 or more."},
+		{"spec.episodes", `"seed":8`, `"seed":null`, "not null\nWrite an integer of 0 or more."},
+		{"spec.episodes", `{"layout":1}`, `"none"`, "not \"none\"\nWrite an object."},
+		{"spec.episodes", `{"layout":1}`, `1.0`, "not 1.0\nWrite an object."},
+		{"spec.action", `[-1.0,-1.0]`, `[-1.0,"-1"]`, "not the string \"-1\"\nWrite it without quotes."},
+		{"spec.action", `[-1.0,-1.0]`, `[-1.0,true]`, "not true\nWrite a finite number."},
+	} {
+		expectSaid(t, check(t, pasted(replace(t, description(t), c.old, c.replacement))), c.id, c.want)
+	}
+}
+
 // schedule is a description with n episodes.
 func schedule(t testing.TB, n int) string {
 	var episodes strings.Builder

@@ -157,6 +157,13 @@ func TestAnEpisodeThatCannotBeSpentIsNoFailureOfTheServer(t *testing.T) {
 	}
 }
 
+func TestAnUnknownEpisodeIsAnsweredWithTheFirstFive(t *testing.T) {
+	const want = `the server schedules no episode "7", so none was spent: its first are "reach-0", "reach-1", "reach-2", "reach-3", "reach-4"`
+	if r := live(t.Context(), t, newSpy("").target("7")).Report; !strings.HasSuffix(r.Error, want) {
+		t.Error(r.Error)
+	}
+}
+
 func TestABrokenDescriptionSpendsNothing(t *testing.T) {
 	s := newSpy("privileged")
 	if r := live(t.Context(), t, s.target("reach-0")).Report; s.count("open") != 1 || r.Check("obs.step").SkipReason != checks.SkipPrerequisite {
