@@ -2,6 +2,7 @@ package ndarray_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"hostcheck/contract/ndarray"
@@ -66,5 +67,14 @@ func TestOtherCodecs(t *testing.T) {
 	pickled := read(t, wire.Obj("nd", true, "type", []any{}, "kind", []byte("O"), "shape", []int{1}, "data", []byte("\x80\x04N.")))
 	if _, _, ok := pickled.Reader(); ok || pickled.DType != "object" {
 		t.Errorf("%+v", pickled)
+	}
+}
+
+func TestAShapePastNumpysRankIsCutAndStillTooLong(t *testing.T) {
+	for sent, want := range map[int]int{0: 0, 1: 1, 64: 64, 65: 65, 66: 65, 1000: 65} {
+		a := read(t, wire.Obj("__ndarray__", true, "dtype", "uint8", "shape", slices.Repeat([]int{1}, sent), "data", []byte{1}))
+		if !slices.Equal(a.Shape, slices.Repeat([]int64{1}, want)) {
+			t.Errorf("%d sizes were read as %v, want %d", sent, a.Shape, want)
+		}
 	}
 }

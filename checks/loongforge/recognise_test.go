@@ -1,0 +1,59 @@
+package loongforge_test
+
+import (
+	"testing"
+
+	"hostcheck/checks"
+	"hostcheck/checks/loongforge"
+	"hostcheck/contract/wire"
+)
+
+func TestTheRoleOfALoneMessage(t *testing.T) {
+	o, cameras := wire.Obj, wire.Obj("cam_high", 0)
+	for _, test := range []struct {
+		message wire.Object
+		// The roles as LoongForge's, as openpi's in msgpack, and as openpi's in JSON.
+		lf, packed, printed string
+	}{
+		{o("type", "ping"), "request", "request", "request"},
+		{o("type", "bogus", "payload", o()), "request", "request", "request"},
+		{o("type", "bogus"), "", "", ""},
+		{o("payload", o()), "", "", ""},
+		{o("instructions", []string{"go"}, "images", []any{}), "request", "", ""},
+		{o("instructions", []string{"go"}), "", "", ""},
+		{o("images", []any{}, "episode_id", "e"), "", "", ""},
+		{o("ok", true, "type", "reset"), "reply", "", ""},
+		{o("ok", true), "", "", ""},
+		{o("ok", true, "request_id", "1", "protocol", "other"), "", "", ""},
+		{o("type", "pong", "request_id", "1"), "reply", "", ""},
+		{o("type", "pong"), "", "", ""},
+		{o("data", o("actions", 0)), "reply", "", ""},
+		{o("data", o()), "", "", ""},
+		{o("ready", true, "ckpt_path", "p"), "health", "", ""},
+		{o("ready", true), "", "", ""},
+		{o("ckpt_path", "p"), "", "", ""},
+		{o("action_horizon", 4, "action_dim", 7), "metadata", "", ""},
+		{o("action_horizon", 4), "", "", ""},
+		{o("action_dim", 7), "", "", ""},
+		{o("observation/state", 0), "", "request", "request"},
+		{o("prompt", "go"), "", "request", ""},
+		{o("images", cameras, "state", 0), "", "request", "request"},
+		{o("images", cameras), "", "", ""},
+		{o("images", []any{}, "state", 0), "", "", ""},
+		{o("state", 0), "", "", ""},
+		{o("images", cameras, "state", 0, "step", 1), "", "", ""},
+		{o("images", cameras, "state", 0, "instruction", "go"), "", "", ""},
+		{o("policy_timing", o()), "", "reply", "reply"},
+		{o("actions", 0), "", "reply", "reply"},
+		{o("actions", 0, "other", 0), "", "reply", ""},
+		{o("reset_pose", []int{0}), "", "metadata", "metadata"},
+		{o(), "", "metadata", ""},
+	} {
+		text := wire.Encode(wire.JSON, test.message)
+		packed, printed := checks.NewBody("frame", pack(test.message)), checks.NewBody("paste", text)
+		got := [...]string{loongforge.Protocol.Recognise(packed), loongforge.Protocol.Recognise(printed), loongforge.OpenPI.Recognise(packed), loongforge.OpenPI.Recognise(printed)}
+		if want := [...]string{test.lf, test.lf, test.packed, test.printed}; got != want {
+			t.Errorf("%s has the roles %q, want %q", text, got, want)
+		}
+	}
+}
