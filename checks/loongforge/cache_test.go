@@ -1,0 +1,43 @@
+package loongforge_test
+
+import (
+	"strings"
+	"testing"
+
+	"hostcheck/checks"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
+)
+
+func TestASkippedCheckOfTheCacheNamesItsCause(t *testing.T) {
+	untimed := wire.Obj("actions", rows(1, 7))
+	crashing := altered(func(r spec.Request, frames []any) []any {
+		if r.Infers() {
+			return []any{traceback + "RuntimeError"}
+		}
+		return frames
+	})
+	crashingLater := altered(func(r spec.Request, frames []any) []any {
+		if step, _ := r.Payload.Get("episode_step").Int(); step > 0 {
+			return []any{traceback + "RuntimeError"}
+		}
+		return frames
+	})
+	for _, test := range []struct {
+		report *checks.Report
+		reason checks.SkipReason
+		says   string
+	}{
+		{live(t, serving(metadata("pi05", 7), func(wire.Value) wire.Object { return untimed }), "", nil).Report, checks.SkipNoEvidence, "the server gives no number"},
+		{live(t, crashing, "", nil).Report, checks.SkipPrerequisite, "lf.frame.binary failed"},
+		{live(t, crashingLater, "", nil).Report, checks.SkipPrerequisite, "lf.frame.binary failed"},
+		{judge(t, "", file("reply", result(nil, nil).With("data", untimed))), checks.SkipNoEvidence, "needs "},
+		{judge(t, "", file("metadata", metadata("lingbot_va", 7))), checks.SkipNotApplicable, "lingbot_va runs with the cache disabled"},
+	} {
+		for _, id := range []string{"lf.cache.cycle", "lf.cache.reset", "lf.cache.isolation", "lf.cache.disable"} {
+			if got := test.report.Check(id); got.SkipReason != test.reason || !strings.HasPrefix(got.Message, test.says) {
+				t.Errorf("got %+v, want %s: %s", got, test.reason, test.says)
+			}
+		}
+	}
+}
