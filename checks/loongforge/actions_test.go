@@ -2,8 +2,10 @@ package loongforge_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
+	"hostcheck/checks"
 	"hostcheck/checks/loongforge"
 	"hostcheck/contract/wire"
 )
@@ -68,6 +70,30 @@ func TestEachTimeThatOpenPIGivesIsADuration(t *testing.T) {
 				reply := wire.Obj("actions", rows(2, 7), "server_timing", wire.Obj("infer_ms", 1)).With(key, wire.Obj("infer_ms", ms))
 				expect(t, judge(t, "", file("reply", reply)), test.want)
 			}
+		}
+	}
+}
+
+func TestOpenPIWorksOutOnlyALoneSizeOfMinusOne(t *testing.T) {
+	for _, test := range []struct {
+		shape any
+		want  checks.Status
+	}{{[]int{-1}, checks.Pass}, {-1, checks.Pass}, {[]int{-2}, fail}, {[]int{-1, 1}, fail}, {[]int{2, -1}, fail}} {
+		reply := wire.Obj("actions", rows(2, 7), "server_timing", wire.Obj("infer_ms", 1), "state", array("<f4", test.shape, floats(1, 2)))
+		if got := judge(t, "", file("reply", reply)).Check("openpi.array.layout"); got.Status != test.want {
+			t.Errorf("the shape %v: %+v", test.shape, got)
+		}
+	}
+}
+
+func TestOnlyAWholePickleIsCalledOne(t *testing.T) {
+	for data, pickle := range map[string]bool{
+		"\x80\x02N.": true, "\x80\x05N.": true,
+		"": false, "\x80\x02.": false, "\x80\x01N.": false, "\x80\x06N.": false, "\x81\x02N.": false, "\x80\x02NN": false,
+	} {
+		got := judge(t, "", file("reply", result([]byte(data), 1.5))).Check("lf.actions.numeric")
+		if got.Status != fail || strings.Contains(got.Message, "pickle") != pickle {
+			t.Errorf("%q is %s: %s", data, got.Status, got.Message)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package loongforge_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +39,30 @@ func TestASkippedCheckOfTheCacheNamesItsCause(t *testing.T) {
 			if got := test.report.Check(id); got.SkipReason != test.reason || !strings.HasPrefix(got.Message, test.says) {
 				t.Errorf("got %+v, want %s: %s", got, test.reason, test.says)
 			}
+		}
+	}
+}
+
+func TestAChunkIsFollowedNoFurtherThanShowsItsCycle(t *testing.T) {
+	declared := metadata("pi05", 7).With("action_horizon", 8)
+	untimed := serving(declared, func(wire.Value) wire.Object { return wire.Obj("actions", rows(1, 7), "inference_latency_ms", nil) })
+	for _, test := range []struct {
+		name   string
+		server *script
+		calls  int
+	}{
+		{"a sound cache", stepping(declared, 8, 7), 9},
+		{"no cache", stepping(declared, 1, 7), 2},
+		{"a latency that is always nil", untimed, 2},
+		{"a shorter chunk", stepping(declared, 3, 7), 4},
+		{"a longer chunk", stepping(declared, 20, 7), 9},
+		{"a very long chunk", stepping(declared.With("action_horizon", 100), 100, 7), 65},
+		{"an undeclared chunk", stepping(declared.Without("action_horizon"), 10, 7), 11},
+	} {
+		live(t, test.server, "", nil)
+		// The probe that disables the cache comes next.
+		if got := slices.IndexFunc(test.server.inferences(), func(p wire.Value) bool { return p.Get("disable_action_cache").IsTrue() }); got != test.calls {
+			t.Errorf("%s took %d calls, want %d", test.name, got, test.calls)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/loongforge"
+	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/intake"
 )
@@ -162,4 +163,18 @@ func TestWhenTheClientSpeaksFirstAReplyIsNotTakenForMetadata(t *testing.T) {
 
 	report = early(loongforge.OpenPI, wire.Obj("mine", rows(1, 3)), frame(wire.Obj("actions", rows(2, 7), "server_timing", wire.Obj("infer_ms", 1))))
 	expect(t, report, statuses{"openpi.metadata.first": fail})
+}
+
+func TestTheIDOfACapturedReset(t *testing.T) {
+	reset := func(id any) *checks.Report {
+		return judge(t, "", file("request", spec.Envelope(spec.Reset, "default", wire.Obj("episode_id", id))))
+	}
+	for _, id := range []any{"e", 1} {
+		expectPasses(t, reset(id), "lf.request.payload")
+	}
+	for _, id := range []any{nil, "", 0, []string{}, []string{"e"}, wire.Obj("id", "e")} {
+		report := reset(id)
+		expect(t, report, statuses{"lf.request.payload": fail})
+		expectSaid(t, report, "lf.request.payload", "must be a nonempty string")
+	}
 }
