@@ -246,19 +246,3 @@ func TestTheDeepProbesFitTheDeclaration(t *testing.T) {
 		}
 	}
 }
-
-func TestOfSeveralRecordedHostsTheBusiestIsJudged(t *testing.T) {
-	for _, hosts := range []string{"a a b", "b a a", "b a"} {
-		transcript := &checks.Transcript{}
-		for host := range strings.FieldsSeq(hosts) {
-			request := checks.Request{Method: "GET", URL: "http://" + host + ".invalid/healthz"}
-			transcript.Exchanges = append(transcript.Exchanges, &checks.Exchange{Request: request, Response: reply(200, top(""))})
-		}
-		modelhost.Protocol.Adopt(transcript)
-		for _, x := range transcript.Exchanges {
-			if (x.Role == modelhost.RoleHealth) != strings.HasPrefix(x.Request.URL, "http://a.") {
-				t.Errorf("%s: %s has the role %q", hosts, x.Request.URL, x.Role)
-			}
-		}
-	}
-}

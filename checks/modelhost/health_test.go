@@ -111,6 +111,7 @@ var healthCases = [][]string{
 	{observe(`"renderOverrides": {"lens.distortion": null}`), obsFail + "not null"},
 	{observe(`"renderOverrides": {"lens.distortion": 0.5}`), obsFail + "not 0.5"},
 	{observe(`"renderOverrides": {"fog": 0}`), obsFail + "fog is not allowed"},
+	{observe(`"renderOverrides": {"lens": 0, "fog": {"distortion": 0}}`), obsFail + "lens is not allowed", obsFail + "fog is not allowed"},
 	{observe(`"renderOverrides": []`), obsFail + "must be {} or"},
 
 	{top(`"horizon_s": 0`), "health.horizon fail: positive"},
@@ -247,6 +248,21 @@ func TestEditsKeepTheFormatting(t *testing.T) {
 		findings, _ := allFindings(judgeHealth(c[0]))
 		if len(findings) != 1 || findings[0].Edit == nil || applyEdit(c[0], findings[0]) != c[1] {
 			t.Errorf("%s: got %+v", c[0], findings)
+		}
+	}
+}
+
+func TestWhereThereIsNoEdit(t *testing.T) {
+	printed := document(modelhost.RoleDeclaration, pack(wire.Obj("ok", 1, "family", "m")))
+	printed.Body.Printed = true
+	for name, report := range map[string]*checks.Report{
+		"no evident repair":   judgeHealth(top(`"horizon_s": "long", "family": 1`)),
+		"one that would fail": judgeHealth(top(`"horizon_s": "-1"`)),
+		"a huge declaration":  judgeHealth(top(`"horizon_s": "6.4", "ok": 1, "note": "` + strings.Repeat("x", 64<<10) + `"`)),
+		"a printout":          judge(checks.DefaultOptions(), printed),
+	} {
+		if findings, _ := allFindings(report); len(findings) == 0 || slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Edit != nil }) {
+			t.Errorf("%s: got %+v", name, findings)
 		}
 	}
 }

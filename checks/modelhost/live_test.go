@@ -139,6 +139,8 @@ func TestLiveRulings(t *testing.T) {
 		{script{"open": opening(`"sessionId": ""`)}, []string{openFail + "<sessionId>"}},
 		{script{"open": opening(`"ok": 1`)}, []string{openFail + "<ok>"}},
 		{script{"open": opening(`"gpu": "cpu"`)}, []string{openFail + "<gpu>"}},
+		{script{"open": refhost.Reply(200, wire.Msgpack, wire.Obj("ok", true, "sessionId", "session-1", "model", nil, "gpu", wire.Obj(1, "cpu")))},
+			[]string{openFail + "is msgpack, not JSON", openFail + "<model>", openFail + "<gpu>"}},
 		{script{"open": opening(`"model": null`)}, []string{openFail + "<model>"}},
 		{script{"open": opening(`"model": {"family": "m", "revision": 1, "checkpoint_digest": "d", "quant": ""}`)},
 			[]string{openFail + `Rename "checkpoint_digest"`, openFail + "<model.revision> … model_revision_mismatch", openFail + "<model.quant>"}},

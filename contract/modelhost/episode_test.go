@@ -102,6 +102,8 @@ func TestPlansAreReadThroughTheUsualMistakes(t *testing.T) {
 		"packed, swapped":   {array(columns, 1, 2, 5), 1, points},
 		"packed, each plan": {[]any{array(rows, 5, 2)}, 1, points},
 		"packed, flat":      {array(rows, 10), 0, ""},
+		"packed, empty":     {array("", 0, 5, 2), 0, ""},
+		"packed, no rows":   {array("", 1, 0, 2), 0, ""},
 		"packed, narrow":    {array(rows, 10, 1), 0, ""},
 		"packed, short":     {array(rows, 6, 2), 0, ""},
 		"nothing":           {nil, 0, ""},
