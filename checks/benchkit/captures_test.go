@@ -214,3 +214,46 @@ func TestAReceiptsSequenceMustStillWork(t *testing.T) {
 	next.Response.answer(`"ok":false,"error":{"code":"invalid_sequence"}`)
 	expect(t, check(t, append(exchanges[:i+1:i+1], next, *exchanges.named("finish")).input()), "fail action.receipt error.code")
 }
+
+func TestRefusedRequestsAreCountedOnlyInACapture(t *testing.T) {
+	stateless := load(t, "errors-stateless")
+	for want, exchanges := range map[string]capture{
+		"1 request in due form": stateless[:1],
+		"1 request in due form, and 1 malformed that the server refused": {stateless[0], *stateless.named("unknown_op")},
+	} {
+		if got := check(t, exchanges.input()).Check("envelope.request").Message; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	// The malformed requests of a live run are hostcheck's own.
+	if got := live(t.Context(), t, newSpy("").target("")).Report.Check("envelope.request").Message; !strings.HasSuffix(got, "requests in due form") {
+		t.Error(got)
+	}
+}
+
+func TestThePathsOfAnInventory(t *testing.T) {
+	const unsafe = "fail finish.inventory result.files[0].path"
+	for path, want := range map[string]string{
+		"a": "", "a/.b/c..": "", strings.Repeat("é", 4096): "", strings.Repeat("a", 4097): unsafe,
+		"": unsafe, "/a": unsafe, "a/": unsafe, "a//b": unsafe, "./a": unsafe, "a/../b": unsafe, `a\\b`: unsafe, `a\u0000`: unsafe,
+	} {
+		exchanges := load(t, "episode-ok")
+		exchanges.named("finish").Response.change(t, `"files":[`, `"files":[{"path":"`+path+`","size_bytes":1,"sha256":"`+strings.Repeat("0", 64)+`"},`)
+		expect(t, check(t, exchanges.input()), want)
+	}
+}
+
+func TestLeaksAreFoundByWholeWordsInAnyCase(t *testing.T) {
+	for want, keys := range map[checks.Status]string{
+		checks.Warn: "objPosX Seed SEED resetSeed RESET_SEED cameraSeg xyzScore rewardA rewardZ seed2 2seed",
+		checks.Pass: "eePosX X underscore UNDERSCORE Underscore aseed seedz ASEED SEEDZ",
+	} {
+		for key := range strings.FieldsSeq(keys) {
+			exchanges := load(t, "episode-ok")
+			exchanges.named("step").Response.change(t, `"metadata":{}`, `"metadata":{"`+key+`":1}`)
+			if got := check(t, exchanges.input()).Check("obs.leak").Status; got != want {
+				t.Errorf("%s is %s, want %s", key, got, want)
+			}
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"hostcheck/checks"
+	"hostcheck/checks/benchkit"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/intake"
@@ -129,6 +130,25 @@ func schedule(t testing.TB, n int) string {
 func TestTheLongestSchedule(t *testing.T) {
 	expect(t, check(t, pasted(schedule(t, 10_000))))
 	expect(t, check(t, pasted(schedule(t, 10_001))), "fail spec.episodes episodes")
+}
+
+func TestOnlyEpisodesWithAnIDAreOfferedAndNoMoreThanAScheduleHolds(t *testing.T) {
+	offered := func(text string) []benchkit.Episode {
+		result, err := engine.Check([]intake.Input{pasted(text)}, "", checks.DefaultOptions(), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		return benchkit.Schedule(result.Transcript)
+	}
+	for _, id := range []string{``, `"id":"",`, `"id":0,`} {
+		got := offered(replace(t, description(t), `"id":"push-0",`, id))
+		if want := (benchkit.Episode{ID: "push-1", Task: "push", Instruction: "Push the block."}); len(got) != 1 || got[0] != want {
+			t.Errorf("with %q: %+v", id, got)
+		}
+	}
+	if got := offered(schedule(t, 10_001)); len(got) != 10_000 {
+		t.Errorf("%d are offered", len(got))
+	}
 }
 
 // largeReply is a reply to reset of exactly size bytes, nearly all of them one image.

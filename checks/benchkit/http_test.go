@@ -3,6 +3,7 @@ package benchkit_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"hostcheck/checks"
@@ -41,4 +42,31 @@ func TestAStatusIsExplainedByItsLikelyCause(t *testing.T) {
 	expectSaid(t, check(t, exchanges.input()), "http.status", "an error came with HTTP 404, not 200", "Send every RPC error with HTTP 200.")
 	metrics.set("<html>")
 	expectSaid(t, check(t, exchanges.input()), "http.status", "metrics got HTTP 404, not 200"+crash)
+}
+
+func TestAStatusThatTurnsTheTokenAwayIsNoFaultOfTheOperation(t *testing.T) {
+	for status, blamed := range map[int]checks.Status{401: checks.Skipped, 403: checks.Skipped, 400: checks.Fail, 500: checks.Fail} {
+		exchanges := load(t, "episode-ok")[:1]
+		exchanges[0].Response.Status = status
+		exchanges[0].Response.answer(`"ok":false,"error":{"code":"service_request_failed"}`)
+		report := check(t, exchanges.input())
+		expectStatus(t, report, checks.Fail, "http.status")
+		expectStatus(t, report, blamed, "describe.fields")
+	}
+}
+
+func TestALengthIsHeldOnlyAgainstTheBytesThatWereSent(t *testing.T) {
+	exchanges := load(t, "episode-ok")[:1]
+	reply := &exchanges[0].Response
+	size := len(*reply.Body)
+	for _, length := range []int{size - 1, size + 1} {
+		reply.Headers["Content-Length"] = fmt.Sprint(length)
+		expectSaid(t, check(t, exchanges.input()), "http.framing", fmt.Sprintf("is %d, and its body has %d bytes", length, size))
+	}
+	indented := fmt.Sprintf("HTTP/1.0 200 OK\nContent-Type: application/json\nCache-Control: no-store\nContent-Length: %d\n\n%s\n", size, strings.ReplaceAll(*reply.Body, `,"`, ",\n  \""))
+	report := check(t, pasted(indented))
+	expect(t, report)
+	expectStatus(t, report, checks.Pass, "http.framing")
+	reply.Body = nil
+	expectStatus(t, check(t, exchanges.input()), checks.Pass, "http.framing")
 }

@@ -115,6 +115,31 @@ func TestAFindingNamesItsLine(t *testing.T) {
 	}
 }
 
+func TestMissingEpisodesAreCounted(t *testing.T) {
+	inputs := recordFiles()
+	inputs[0].Data = []byte(replace(t, replace(t, manifest, `"c"]`, `"c","d","e"]`), `"fail_fast":true`, `"fail_fast":false`))
+	expectSaid(t, check(t, inputs...), "record.schedule", `is "c", which has no result: 3 of 5 episodes are missing`)
+}
+
+func TestAReportNeedsAnOutcomeAndEpisodesToCount(t *testing.T) {
+	const episodes = `"episodes":[{"status":"completed","success":true,"counters":{"policy_calls":1,"action_decisions":1,"environment_steps":1}}]`
+	const lacking = "needs an outcome and at least one episode"
+	for _, c := range []struct{ keys, want string }{
+		{episodes, lacking},
+		{episodes + `,"outcome":[]`, lacking},
+		{`"outcome":{"planned":1}`, lacking},
+		{`"episodes":[],"outcome":{"planned":1}`, lacking},
+		{`"episodes":[{"status":"completed"}],"outcome":{"planned":1}`, "cannot be counted"},
+		{episodes + `,"outcome":{}`, "the headline rate's denominator"},
+		{episodes + `,"outcome":{"planned":0}`, "from 1, the episodes listed, to 10000, not 0"},
+		{episodes + `,"outcome":{"planned":10001}`, "from 1, the episodes listed, to 10000, not 10001"},
+	} {
+		report := check(t, pasted(`{"schema_version":"starvla-rsi.basic-result/v1",`+c.keys+"}"))
+		expectStatus(t, report, checks.Warn, "report.outcome")
+		expectSaid(t, report, "report.outcome", c.want)
+	}
+}
+
 func TestAMissingFileFailsOnlyInAFolder(t *testing.T) {
 	for i := range 6 {
 		inputs := slices.Delete(recordFiles()[:6], i, i+1)
@@ -237,7 +262,11 @@ func largeRecord(t testing.TB, n int) (inputs []intake.Input) {
 }
 
 func TestTheLargestRecord(t *testing.T) {
-	expectStatus(t, check(t, largeRecord(t, 10_000)...), checks.Pass, recordChecks...)
+	inputs := largeRecord(t, 10_000)
+	expectStatus(t, check(t, inputs...), checks.Pass, recordChecks...)
+	// Even its last line is held against its result.json.
+	inputs[9999].Data = []byte(replace(t, string(inputs[9999].Data), `"duration_s":1`, `"duration_s":2`))
+	expect(t, check(t, inputs...), "fail record.files duration_s")
 }
 
 func benchmarkRecord(b *testing.B, n int) {
