@@ -61,6 +61,14 @@ var codes = func() (table [256]code) {
 	return table
 }()
 
+// scalarSizes is each code's size, packed tightly for the hottest loop.
+var scalarSizes = func() (sizes [256]uint8) {
+	for i := range sizes {
+		sizes[i] = codes[i].size
+	}
+	return sizes
+}()
+
 // header reads the value at offset: where its payload starts, and its length
 // in bytes, items or entries. An ext's type byte counts as payload.
 func header(data []byte, offset int) (payload int, length int64) {
@@ -143,9 +151,16 @@ func (p *msgpackParser) value(offset, depth int) (int, error) {
 func (p *msgpackParser) array(start, at, count, depth int) (end int, err error) {
 	data, entry := p.data, p.open(start)
 	for range count {
-		if at < len(data) && depth < MaxDepth {
-			if size := int(codes[data[at]].size); size > 0 && at+size <= len(data) {
-				at += size
+		// Bulk data is scalars, or short arrays of them, and is stepped over here without a call.
+		if next, scalars := at, 1; at < len(data) && depth+1 < MaxDepth {
+			if msgpcode.FixedArrayLow <= data[at] && data[at] <= msgpcode.FixedArrayHigh {
+				next, scalars = at+1, int(data[at]&msgpcode.FixedArrayMask)
+			}
+			for ; scalars > 0 && next < len(data) && scalarSizes[data[next]] > 0; scalars-- {
+				next += int(scalarSizes[data[next]])
+			}
+			if scalars == 0 && next <= len(data) {
+				at = next
 				continue
 			}
 		}

@@ -1,10 +1,6 @@
 package wire
 
-import (
-	"encoding/binary"
-
-	"github.com/vmihailenco/msgpack/v5/msgpcode"
-)
+import "github.com/vmihailenco/msgpack/v5/msgpcode"
 
 // Floats appends the items of an array of numbers to dst. It stops, and
 // reports false, at anything that is not a number.
@@ -46,8 +42,8 @@ func (v Value) Matrix() (rows, width int, ok bool) {
 }
 
 func msgpackMatrix(data []byte, offset int) (rows, width int, ok bool) {
-	// A float is NaN or infinite when all the bits of its exponent are set.
-	const exponent64, exponent32 = 0x7ff0, 0x7f80
+	// A float is NaN or infinite when all the bits of its exponent are set: the
+	// 11 after the sign in a float64, and the 8 in a float32.
 	at, count := header(data, offset)
 	for row := range count {
 		c := &codes[data[at]]
@@ -66,9 +62,9 @@ func msgpackMatrix(data []byte, offset int) (rows, width int, ok bool) {
 		width = int(n)
 		for range width {
 			switch first := data[at]; {
-			case first == msgpcode.Double && binary.BigEndian.Uint16(data[at+1:])&exponent64 != exponent64:
+			case first == msgpcode.Double && (data[at+1]&0x7f != 0x7f || data[at+2] < 0xf0):
 				at += 9
-			case first == msgpcode.Float && binary.BigEndian.Uint16(data[at+1:])&exponent32 != exponent32:
+			case first == msgpcode.Float && (data[at+1]&0x7f != 0x7f || data[at+2] < 0x80):
 				at += 5
 			case codes[first].kind == Int:
 				at += int(codes[first].size)

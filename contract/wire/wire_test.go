@@ -90,6 +90,8 @@ func TestBrokenMsgpack(t *testing.T) {
 		{"c9 ff ff ff ff 01", wire.Truncated, 0},
 		{"92 01 da 00", wire.Truncated, 2},
 		{"91 cb 00 00", wire.Truncated, 1},
+		{"91 92 01 cb 00", wire.Truncated, 3},
+		{"92 92 01 01", wire.Truncated, 4},
 		{"81 a1 61", wire.Truncated, 3},
 		{"91 c1", wire.Malformed, 1},
 		{"91 a2 61 ff", wire.InvalidUTF8, 3},
@@ -232,6 +234,8 @@ func TestMatrix(t *testing.T) {
 	}{
 		{[]any{[]any{1, 2.5, float32(3)}, []any{-200, 70000, 0}}, 2, 3},
 		{[]any{wide, wide}, 2, 20},
+		{[]any{[]any{-math.MaxFloat64, float32(math.MaxFloat32)}}, 1, 2},
+		{[]any{[]any{math.Inf(-1)}}, 0, 0},
 		{[]any{[]any{1, 2}, []any{1}}, 0, 0},
 		{[]any{[]any{1, math.NaN()}}, 0, 0},
 		{[]any{[]any{1, float32(math.Inf(-1))}}, 0, 0},
