@@ -7,6 +7,8 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"runtime"
+	"slices"
 	"syscall/js"
 
 	"hostcheck/internal/bridge"
@@ -43,6 +45,10 @@ func handle(ctx context.Context, text string, blobs js.Value, notify func(bridge
 	var request bridge.Request
 	if err := json.Unmarshal([]byte(text), &request); err != nil {
 		return bridge.Reply{Error: err.Error()}
+	}
+	// WebAssembly memory never shrinks, so a large input takes the room of the one before it.
+	if slices.ContainsFunc(request.Inputs, func(input bridge.Input) bool { return input.Size > 4<<20 }) {
+		runtime.GC()
 	}
 	for i := range min(blobs.Length(), len(request.Inputs)) {
 		request.Inputs[i].Data = goBytes(blobs.Index(i))
