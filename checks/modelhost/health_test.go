@@ -243,7 +243,7 @@ func TestEditsKeepTheFormatting(t *testing.T) {
 		{observe(`"requires_route": true`), observe(`"requiresRoute": true`)},
 		{observe(`"renderOverrides": {"lens": {"distortion": 0}}`), observe(`"renderOverrides": {"lens.distortion": 0}`)},
 		{observe(`"renderOverrides": {"lens.distortion": false}`), observe(`"renderOverrides": {"lens.distortion": 0}`)},
-		{observe(`"planAdoptDelayS": {"first": 0.2, "later": 0}`), observe(`"planAdoptDelayS": {"first": 0, "later": 0}`)},
+		{observe(`"planAdoptDelayS": {"first": 1, "later": 0}`), observe(`"planAdoptDelayS": {"first": 0, "later": 0}`)},
 	} {
 		findings, _ := allFindings(judgeHealth(c[0]))
 		if len(findings) != 1 || findings[0].Edit == nil || applyEdit(c[0], findings[0]) != c[1] {
