@@ -47,6 +47,7 @@ func choose(mutants []mutant, count int) (sample []change) {
 		}
 		c, found := sites[m.String()]
 		if c.to = mutators[m.Type][c.from]; found && c.to != "" && len(sample) < count {
+			c.Type = m.Type
 			sample = append(sample, c)
 		}
 	}
@@ -87,12 +88,18 @@ func findSites(folder string, sites map[string]change) {
 }
 
 const switchSource = `
-import ("os"; "strconv")
+import ("fmt"; "os"; "strconv"; "sync/atomic")
 var mutant, _ = strconv.Atoi(os.Getenv("MUTANT"))
+var mutantsMet [1 << 16]atomic.Bool
+func meetMutant(id int, matters bool) bool {
+	if matters && !mutantsMet[id].Load() && !mutantsMet[id].Swap(true) { fmt.Println("\nmet mutant", id) }
+	return false
+}
 `
 
 // instrument compiles every change into its file, each behind a test of the
-// variable MUTANT, so that the tests are built once. It returns the overlay file.
+// variable MUTANT, so that the tests are built once. With MUTANT=-1 none is on,
+// and each says when it could have mattered. It returns the overlay file.
 func instrument(work string, sample []change) string {
 	byFile := map[string][]int{}
 	for i, c := range sample {
@@ -132,10 +139,15 @@ func rewrite(text string, start, end int, sample []change, indices []int) string
 		// The operator is swapped in the text, as Gremlins does it.
 		mutated := text[c.start:c.operator] + c.to + text[c.operator+len(c.from):c.end]
 		out.WriteString(text[start:c.start])
+		matters := "true"
+		if c.Type == "CONDITIONALS_BOUNDARY" {
+			matters = text[c.start:c.operator] + "==" + text[c.operator+len(c.from):c.end]
+		}
+		on := fmt.Sprintf("(mutant == %d || mutant < 0 && meetMutant(%[1]d, %s))", i+1, matters)
 		if c.number == "" {
-			fmt.Fprintf(&out, "(mutant == %d && (%s) || mutant != %[1]d && (%[3]s))", i+1, mutated, sound)
+			fmt.Fprintf(&out, "(%s && (%s) || mutant != %d && (%s))", on, mutated, i+1, sound)
 		} else {
-			fmt.Fprintf(&out, "func() %s { if mutant == %d { return %s }; return %s }()", c.number, i+1, mutated, sound)
+			fmt.Fprintf(&out, "func() %s { if %s { return %s }; return %s }()", c.number, on, mutated, sound)
 		}
 		start = c.end
 	}

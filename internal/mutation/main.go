@@ -6,7 +6,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"flag"
@@ -28,6 +27,9 @@ var (
 	count    = flag.Int("count", 300, "the size of the sample")
 	seed     = flag.String("seed", "1", "picks the sample")
 	only     = flag.String("only", "", "a regular expression for the FILE:LINE:COLUMN of the mutants to run")
+	packages = flag.String("packages", "./contract/... ./checks/... ./internal/engine ./internal/intake ./internal/har ./internal/export ./web/views ./cmd/hostcheck", "whose tests to run")
+	slowest  = flag.Duration("slowest", 5*time.Second, "leave out a test that takes longer")
+	unmet    = flag.Bool("unmet", false, "run no mutant, and only list those that no test meets")
 	parallel = flag.Int("parallel", runtime.NumCPU(), "mutants to run at once")
 	listing  = flag.String("listing", "", "a file that keeps Gremlins' list between runs, while only tests change")
 )
@@ -56,7 +58,9 @@ func list(work string) (mutants []mutant) {
 	}
 	for _, folder := range []string{"contract", "checks"} {
 		output := filepath.Join(work, "gremlins.json")
-		must(exec.Command(".tools/gremlins", "unleash", "--dry-run", "--invert-logical", "--invert-negatives=false", "--output", output, "./"+folder).Output())
+		gremlins := exec.Command(".tools/gremlins", "unleash", "--dry-run", "--invert-logical", "--invert-negatives=false", "--output", output, "./"+folder)
+		gremlins.Env = append(os.Environ(), "GOFLAGS=-run=^$") // it lists the mutants that it finds uncovered too
+		must(gremlins.Output())
 		var report struct {
 			Files []struct {
 				Name      string `json:"file_name"`
@@ -77,38 +81,15 @@ func list(work string) (mutants []mutant) {
 	return mutants
 }
 
-// suite is a package, and the tests to run in it.
-type suite struct{ folder, tests string }
-
-// suitesFor lists the tests that are likely to catch a change to a file, the quickest first.
-func suitesFor(file string) []suite {
-	contracts := map[string]string{"modelhost": "model-host", "loongforge": "(loongforge|openpi)", "benchkit": "benchkit"}
-	name := strings.Split(file, "/")[1]
-	suites := []suite{{folder: path.Dir(file)}, {folder: "checks/" + name}, {"internal/engine", "Sound|EveryFault/" + contracts[name]}}
-	if contracts[name] == "" {
-		suites = []suite{suites[0], {folder: "checks/modelhost"}, {folder: "cmd/hostcheck"}, {folder: "checks/loongforge"}, {folder: "checks/benchkit"}, {"internal/engine", "Sound|Token"}}
+// each calls do for 0 to n-1, as many at once as -parallel allows.
+func each(n int, do func(i int)) {
+	var group sync.WaitGroup
+	slots := make(chan struct{}, *parallel)
+	for i := range n {
+		slots <- struct{}{}
+		group.Go(func() { do(i); <-slots })
 	}
-	if regexp.MustCompile(`adopt|recognise|body`).MatchString(file) {
-		suites = append(suites, suite{folder: "internal/intake"}, suite{folder: "internal/har"})
-	}
-	if regexp.MustCompile(`drawing|facts|/plans|chain|ndarray`).MatchString(file) {
-		suites = append(suites, suite{folder: "web/views"})
-	}
-	return slices.Compact(suites)
-}
-
-// passes runs a suite with one mutant switched on, or with 0 none.
-func (s suite) passes(work string, id int) bool {
-	binary := filepath.Join(work, strings.ReplaceAll(s.folder, "/", "-"))
-	if _, err := os.Stat(binary); err != nil {
-		return true // the package has no tests
-	}
-	// A mutant may loop, or allocate without end.
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	defer cancel()
-	command := exec.CommandContext(ctx, "sh", "-c", `ulimit -v 6000000; exec "$@"`, "sh", binary, "-test.failfast", "-test.run="+s.tests)
-	command.Dir, command.Env = s.folder, append(os.Environ(), fmt.Sprint("MUTANT=", id))
-	return command.Run() == nil
+	group.Wait()
 }
 
 func main() {
@@ -120,42 +101,24 @@ func main() {
 		x, y := sha256.Sum256(fmt.Append(nil, *seed, a, a.Type)), sha256.Sum256(fmt.Append(nil, *seed, b, b.Type))
 		return bytes.Compare(x[:], y[:])
 	})
-	sample := choose(all, *count)
-	sample = slices.DeleteFunc(sample, func(c change) bool { return !regexp.MustCompile(*only).MatchString(c.String()) })
-	overlay := instrument(work, sample)
-	built := map[suite]bool{}
-	for _, c := range sample {
-		for _, s := range suitesFor(c.File) {
-			if built[s] {
-				continue
-			}
-			built[s] = true
-			build := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", filepath.Join(work, strings.ReplaceAll(s.folder, "/", "-")), "./"+s.folder)
-			if output, err := build.CombinedOutput(); err != nil || !s.passes(work, 0) {
-				log.Panicf("%s fails with no mutant\n%s", s.folder, output)
-			}
+	wanted := regexp.MustCompile(*only)
+	sample := slices.DeleteFunc(choose(all, *count), func(c change) bool { return !wanted.MatchString(c.String()) })
+	tests := survey(work, instrument(work, sample))
+	survivors := make([]string, len(sample))
+	each(len(sample), func(i int) {
+		c, meeting := sample[i], tests.meeting(i+1)
+		fate := "survived"
+		if len(meeting) == 0 {
+			fate = "was never met"
+		} else if *unmet || meeting.kill(i+1) {
+			return
 		}
+		survivors[i] = fmt.Sprintf("%s: %s to %s %s in: %s\n", c, c.from, c.to, fate, c.line)
+	})
+	survivors = slices.DeleteFunc(survivors, func(line string) bool { return line == "" })
+	slices.Sort(survivors)
+	fmt.Print(strings.Join(survivors, ""))
+	if !*unmet {
+		fmt.Printf("%d of %d killed, sampled from %d\n", len(sample)-len(survivors), len(sample), len(all))
 	}
-	fmt.Printf("%d of %d killed, sampled from %d\n", run(work, sample), len(sample), len(all))
-}
-
-func run(work string, sample []change) (killed int) {
-	var group sync.WaitGroup
-	var mutex sync.Mutex
-	slots := make(chan struct{}, *parallel)
-	for i, c := range sample {
-		slots <- struct{}{}
-		group.Go(func() {
-			caught := slices.ContainsFunc(suitesFor(c.File), func(s suite) bool { return !s.passes(work, i+1) })
-			mutex.Lock()
-			defer mutex.Unlock()
-			if <-slots; caught {
-				killed++
-				return
-			}
-			fmt.Printf("%d/%d %s: %s to %s survived in: %s\n", i+1, len(sample), c, c.from, c.to, c.line)
-		})
-	}
-	group.Wait()
-	return killed
 }
