@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"hostcheck/contract"
-	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 )
 
@@ -19,7 +18,7 @@ type Actions struct {
 	// DType is numpy's name for a packed array's type, and empty for a plain list.
 	DType string
 
-	dialect Dialect
+	decoder decoder
 }
 
 const codeActions = "np.asarray(actions, dtype=np.float32)"
@@ -28,8 +27,9 @@ const codeActions = "np.asarray(actions, dtype=np.float32)"
 // they are a nonempty block of numbers. A packed array that does not decode
 // gives nil alone, since [Dialect.ReviewArrays] reports it.
 func (d Dialect) ReadActions(fs *contract.Findings, v wire.Value) *Actions {
-	shape, ok := d.measure(fs, v)
-	a := &Actions{Value: v, Shape: shape, dialect: d}
+	decoder := d.decoder()
+	shape, ok := decoder.measure(fs, v)
+	a := &Actions{Value: v, Shape: shape, decoder: decoder}
 	switch {
 	case !ok:
 		return nil
@@ -40,21 +40,21 @@ func (d Dialect) ReadActions(fs *contract.Findings, v wire.Value) *Actions {
 		fs.Fail(v, "is empty, of shape %s: the client has no action to take", a).WithFix("Send at least one row.")
 		return nil
 	}
-	if packed, isPacked := d.unpack(v); isPacked {
+	if packed, isPacked := decoder.unpack(split(v)); isPacked {
 		a.DType = packed.DType
 	}
 	return a
 }
 
-func (d Dialect) measure(fs *contract.Findings, v wire.Value) ([]int64, bool) {
+func (d decoder) measure(fs *contract.Findings, v wire.Value) ([]int64, bool) {
 	switch v.Kind() {
 	case wire.Int, wire.Float, wire.Bool:
 		return nil, true
 	case wire.Array:
 		return d.measureList(fs, v)
 	}
-	if _, packed := ndarray.Read(v); packed {
-		a, decodes := d.unpack(v)
+	if p := split(v); p.packed() {
+		a, decodes := d.unpack(p)
 		_, _, numeric := a.Reader()
 		if decodes && !numeric {
 			fs.Fail(v, "is an array of %s, not of real numbers: the client cannot act on it", a).WithFix("Convert it to float32.").WithCode(codeActions)
@@ -69,7 +69,7 @@ func (d Dialect) measure(fs *contract.Findings, v wire.Value) ([]int64, bool) {
 	return nil, false
 }
 
-func (d Dialect) measureList(fs *contract.Findings, v wire.Value) ([]int64, bool) {
+func (d decoder) measureList(fs *contract.Findings, v wire.Value) ([]int64, bool) {
 	if rows, width, ok := v.Matrix(); ok {
 		return []int64{int64(rows), int64(width)}, true
 	}
@@ -111,7 +111,7 @@ type cell struct {
 	span   wire.Span
 }
 
-func (d Dialect) cells(v wire.Value, yield func(cell) bool) bool {
+func (d decoder) cells(v wire.Value, yield func(cell) bool) bool {
 	switch v.Kind() {
 	case wire.Array:
 		for _, item := range v.Items() {
@@ -120,10 +120,10 @@ func (d Dialect) cells(v wire.Value, yield func(cell) bool) bool {
 			}
 		}
 	case wire.Map:
-		a, _ := d.unpack(v)
+		p := split(v)
+		a, _ := d.unpack(p)
 		count, at, _ := a.Reader()
-		data, size := part(v, "data"), a.ItemSize()
-		start := data.Span().End() - len(data.Bytes())
+		start, size := p.data.Span().End()-len(p.data.Bytes()), a.ItemSize()
 		for i := range count {
 			if !yield(cell{at(i), wire.Span{Offset: start + i*size, Length: size}}) {
 				return false
@@ -143,7 +143,7 @@ func (d Dialect) cells(v wire.Value, yield func(cell) bool) bool {
 func (a *Actions) Table(maxRows, maxColumns int) [][]float64 {
 	var table [][]float64
 	i, width := 0, a.Width()
-	a.dialect.cells(a.Value, func(c cell) bool {
+	a.decoder.cells(a.Value, func(c cell) bool {
 		row, column := i/width, i%width
 		if row == maxRows {
 			return false
@@ -163,12 +163,12 @@ func (a *Actions) Table(maxRows, maxColumns int) [][]float64 {
 // of the rest. LoongForge's runners convert to float32 first.
 func (a *Actions) ReviewFinite(fs *contract.Findings) {
 	limit := math.MaxFloat64
-	if a.dialect == LoongForge {
+	if a.decoder.Dialect == LoongForge {
 		limit = math.MaxFloat32
 	}
 	var first cell
 	i, index, bad := 0, 0, 0
-	a.dialect.cells(a.Value, func(c cell) bool {
+	a.decoder.cells(a.Value, func(c cell) bool {
 		if !(math.Abs(c.number) <= limit) {
 			if bad++; bad == 1 {
 				first, index = c, i
@@ -211,7 +211,7 @@ func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
 	var six [6]float64
 	var from wire.Span
 	i, width := -1, a.Width()
-	a.dialect.cells(a.Value, func(c cell) bool {
+	a.decoder.cells(a.Value, func(c cell) bool {
 		i++
 		for _, start := range r.Starts {
 			at := i%width - start

@@ -15,9 +15,55 @@ const (
 	codePack = `{b"__ndarray__": True, b"dtype": str(a.dtype), b"shape": a.shape, b"data": a.tobytes()}`
 )
 
-func part(v wire.Value, name string) wire.Value {
-	_, value := v.Entry(wire.Bytes, name)
-	return value
+// parts is the entries of a map that the decoder looks for, which have bin keys.
+type parts struct {
+	whole, marker, dtype, shape, data wire.Value
+}
+
+// split finds them in one pass, since a frame may hold a million arrays.
+func split(v wire.Value) parts {
+	p := parts{whole: v}
+	for key, value := range v.Entries() {
+		if key.Kind() != wire.Bytes {
+			continue
+		}
+		switch string(key.Bytes()) {
+		case marker:
+			p.marker = value
+		case "dtype":
+			p.dtype = value
+		case "shape":
+			p.shape = value
+		case "data":
+			p.data = value
+		}
+	}
+	return p
+}
+
+// decoder reads arrays as a dialect's own does.
+type decoder struct {
+	Dialect
+	// types has an array for each spelling of a dtype that was met.
+	types map[string]ndarray.Array
+	// ignored takes the faults that nobody asked for. Past its cap they are not even worded.
+	ignored *contract.Findings
+}
+
+func (d Dialect) decoder() decoder {
+	return decoder{d, map[string]ndarray.Array{}, &contract.Findings{}}
+}
+
+// typed gives an array with the dtype of p, and no shape yet.
+func (d decoder) typed(p parts) ndarray.Array {
+	a, known := d.types[string(p.dtype.Bytes())]
+	if !known {
+		a, _ = ndarray.Read(p.whole)
+		a.Shape = nil
+		d.types[string(p.dtype.Bytes())] = a
+	}
+	a.Data = p.data.Bytes()
+	return a
 }
 
 // Pack makes the map of an array as the dialect's own packer does. dtype is in that packer's spelling.
@@ -38,22 +84,22 @@ type Arrays struct {
 // ReviewArrays judges the packed arrays at every depth of a message. One that
 // the decoder leaves as a map fails only inside a value that is needed.
 func (d Dialect) ReviewArrays(message wire.Value, needed ...wire.Value) *Arrays {
-	arrays := &Arrays{}
+	arrays, decoder := &Arrays{}, d.decoder()
 	walk(message, func(v wire.Value) bool {
 		if v.Kind() != wire.Map {
 			return v.Kind() == wire.Array
+		}
+		if p := split(v); p.marker.Exists() {
+			if arrays.Count++; p.complete(&arrays.Keys) {
+				decoder.decode(&arrays.Layout, p)
+			}
+			return false
 		}
 		a, packed := ndarray.Read(v)
 		if !packed {
 			return true
 		}
 		arrays.Count++
-		if part(v, marker).Exists() {
-			if hasParts(&arrays.Keys, v) {
-				d.decode(&arrays.Layout, v)
-			}
-			return false
-		}
 		level, span := contract.Warn, v.Span()
 		if slices.ContainsFunc(needed, func(n wire.Value) bool { return n.Span().Offset <= span.Offset && span.End() <= n.Span().End() }) {
 			level = contract.Fail
@@ -77,26 +123,24 @@ func foreignForm(a ndarray.Array) string {
 	return "holds the bytes of np.save, which is not this protocol's encoding"
 }
 
-func hasParts(fs *contract.Findings, v wire.Value) bool {
+func (p parts) complete(fs *contract.Findings) bool {
 	before := fs.Count()
-	for _, name := range []string{"dtype", "shape", "data"} {
-		if part(v, name).Exists() {
+	for i, part := range [...]wire.Value{p.dtype, p.shape, p.data} {
+		if part.Exists() {
 			continue
 		}
-		aside := ""
-		if v.Get(name).Exists() {
+		name, aside := [...]string{"dtype", "shape", "data"}[i], ""
+		if p.whole.Get(name).Exists() {
 			aside = " (it is there as a str key)"
 		}
-		fs.Fail(v, "lacks the bin key b'%s'%s: the decoder raises KeyError", name, aside).WithFix("Send all four keys as bin.").WithCode(codePack)
+		fs.Fail(p.whole, "lacks the bin key b'%s'%s: the decoder raises KeyError", name, aside).WithFix("Send all four keys as bin.").WithCode(codePack)
 	}
 	return fs.Count() == before
 }
 
-// decode reads a marked array as the dialect's decoder does. The result has
-// exactly the shape and bytes that numpy would give it.
-func (d Dialect) decode(fs *contract.Findings, v wire.Value) (ndarray.Array, bool) {
-	a, _ := ndarray.Read(v)
-	dtype, data := part(v, "dtype"), part(v, "data")
+// decode gives exactly the shape and bytes that numpy would.
+func (d decoder) decode(fs *contract.Findings, p parts) (ndarray.Array, bool) {
+	a, dtype, data := d.typed(p), p.dtype, p.data
 	switch {
 	case a.DType == "object":
 		what := "pointers into the sender's memory"
@@ -113,8 +157,9 @@ func (d Dialect) decode(fs *contract.Findings, v wire.Value) (ndarray.Array, boo
 			WithFix("Send the raw bytes, with use_bin_type=True, and not as base64 or a list.").WithCode(codePack)
 	default:
 		var open int
-		if a.Shape, open = d.readShape(fs, part(v, "shape")); a.Shape != nil {
-			return a, d.fit(fs, &a, open, data)
+		if a.Shape, open = d.readShape(fs, p.shape); a.Shape != nil {
+			fits := d.fit(fs, &a, open, data)
+			return a, fits
 		}
 	}
 	return a, false
@@ -184,11 +229,19 @@ func (d Dialect) fit(fs *contract.Findings, a *ndarray.Array, open int, data wir
 	return true
 }
 
-// unpack reads v if the dialect's decoder makes an array of it.
-func (d Dialect) unpack(v wire.Value) (ndarray.Array, bool) {
-	var ignored contract.Findings
-	if !part(v, marker).Exists() || !hasParts(&ignored, v) {
+// unpack reads an array, if the decoder makes one of it.
+func (d decoder) unpack(p parts) (ndarray.Array, bool) {
+	if !p.marker.Exists() || !p.complete(d.ignored) {
 		return ndarray.Array{}, false
 	}
-	return d.decode(&ignored, v)
+	return d.decode(d.ignored, p)
+}
+
+// packed reports whether a value is an array in any encoding, sound or not.
+func (p parts) packed() bool {
+	if p.marker.Exists() {
+		return true
+	}
+	_, foreign := ndarray.Read(p.whole)
+	return foreign
 }

@@ -77,8 +77,8 @@ func (m Metadata) ReviewVersion(fs *contract.Findings) {
 func (m Metadata) ReviewJSONSafe(fs *contract.Findings) {
 	const reason = "LIBERO and CALVIN write the metadata out as JSON, and crash on it"
 	walk(m.Value, func(v wire.Value) bool {
-		if a, packed := ndarray.Read(v); packed && part(v, marker).Exists() {
-			fs.Fail(v, "is an ndarray, %s: %s", a, reason).WithFix("Send a plain list.").WithCode("array.tolist()")
+		if split(v).marker.Exists() {
+			fs.Fail(v, "is an ndarray, %s: %s", arrayName{v}, reason).WithFix("Send a plain list.").WithCode("array.tolist()")
 			return false
 		}
 		if v.Kind() == wire.Bytes || v.Kind() == wire.Ext {
@@ -92,6 +92,14 @@ func (m Metadata) ReviewJSONSafe(fs *contract.Findings) {
 		}
 		return true
 	})
+}
+
+// arrayName describes a packed array, which it reads only if a finding is listed.
+type arrayName struct{ wire.Value }
+
+func (n arrayName) String() string {
+	a, _ := ndarray.Read(n.Value)
+	return a.String()
 }
 
 // ReviewFields judges the types of the known fields.

@@ -55,7 +55,7 @@ func ObservationOf(request wire.Value) *Observation {
 		}
 		matches := images.Get(o.Images[0]).Exists()
 		for _, state := range o.States {
-			a, _ := OpenPI.unpack(request.Get(state.Key))
+			a, _ := OpenPI.decoder().unpack(split(request.Get(state.Key)))
 			matches = matches && len(a.Shape) == 1 && a.Shape[0] == int64(state.Length)
 		}
 		if matches {
@@ -82,8 +82,8 @@ func MissingKey(traceback []byte, request wire.Value) (key string, input bool) {
 
 // Scalar is the number inside a packed numpy scalar, or else v itself.
 func Scalar(v wire.Value) wire.Value {
-	if part(v, "__npgeneric__").Exists() {
-		return part(v, "data")
+	if key, _ := v.Entry(wire.Bytes, "__npgeneric__"); key.Exists() {
+		return split(v).data
 	}
 	return v
 }

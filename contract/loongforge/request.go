@@ -1,6 +1,8 @@
 package loongforge
 
 import (
+	"fmt"
+
 	"hostcheck/contract"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
@@ -96,14 +98,15 @@ func (r Request) reviewInference(fs *contract.Findings) {
 }
 
 func (r Request) reviewInputs(fs *contract.Findings) {
+	d := LoongForge.decoder()
 	for _, image := range r.Payload.Get("images").Items() {
-		if a, wrong := misfit(image, func(a ndarray.Array) bool { return a.DType == "uint8" && len(a.Shape) == 3 && a.Shape[2] == 3 }); wrong {
+		if a, wrong := d.misfit(image, func(a ndarray.Array) bool { return a.DType == "uint8" && len(a.Shape) == 3 && a.Shape[2] == 3 }); wrong {
 			fs.Fail(image, "must be a uint8 [H,W,3] ndarray, not %s: it is one view, and the server adds the batch level", a).
 				WithFix("Send each view as height, width and RGB, from 0 to 255.")
 		}
 	}
 	if state := r.Payload.Get("state"); state.Exists() && state.Kind() != wire.Null {
-		if a, wrong := misfit(state, func(a ndarray.Array) bool { return a.DType == "float32" && len(a.Shape) == 1 }); wrong {
+		if a, wrong := d.misfit(state, func(a ndarray.Array) bool { return a.DType == "float32" && len(a.Shape) == 1 }); wrong {
 			fs.Fail(state, "must be nil or a float32 ndarray of rank 1, not %s: that is what every payload builder sends", a).
 				WithFix("Flatten and convert it.").WithCode("np.asarray(state, dtype=np.float32).reshape(-1)")
 		}
@@ -112,10 +115,11 @@ func (r Request) reviewInputs(fs *contract.Findings) {
 
 // misfit describes a value that is not the array wanted. One that is packed
 // and does not decode is left to ReviewArrays.
-func misfit(v wire.Value, fits func(ndarray.Array) bool) (string, bool) {
-	if _, packed := ndarray.Read(v); !packed {
-		return v.String(), true
+func (d decoder) misfit(v wire.Value, fits func(ndarray.Array) bool) (fmt.Stringer, bool) {
+	p := split(v)
+	if !p.packed() {
+		return v, true
 	}
-	a, decodes := LoongForge.unpack(v)
-	return a.String(), decodes && !fits(a)
+	a, decodes := d.unpack(p)
+	return a, decodes && !fits(a)
 }
