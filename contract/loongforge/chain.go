@@ -2,18 +2,15 @@ package loongforge
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"hostcheck/contract"
-	"hostcheck/contract/wire"
 )
 
 // Benchmark is a simulator's adapter.
 type Benchmark struct {
-	// Name is what --benchmark takes.
-	Name, Title string
+	// name is what --benchmark takes.
+	name, Title string
 	// Space is the adapter's action_space. RoboTwin has none: a bridge names its decoder.
 	Space   string
 	Cameras []string
@@ -46,15 +43,7 @@ var benchmarks = []Benchmark{
 
 // FindBenchmark looks a benchmark up by its name, in any case. "" gives nil.
 func FindBenchmark(name string) (*Benchmark, error) {
-	for _, b := range benchmarks {
-		if strings.EqualFold(b.Name, strings.TrimSpace(name)) {
-			return &b, nil
-		}
-	}
-	if name == "" {
-		return nil, nil
-	}
-	return nil, fmt.Errorf("--benchmark must be libero, calvin, simplerenv, maniskill or robotwin, not %s", wire.Quote(name))
+	return find(benchmarks, func(b Benchmark) string { return b.name }, "--benchmark", name)
 }
 
 // Decoding is what becomes of a model's actions on their way to the simulator.
@@ -82,8 +71,8 @@ type Chain struct {
 	Width, Views int
 
 	Decoding Decoding
-	// Key is the decoder's key, and Bridge is RoboTwin's action_bridge.
-	Key, Bridge string
+	// Key is the decoder's key.
+	Key string
 	// Need is the least width that the decoder takes. With Exact it takes no other.
 	Need  int
 	Exact bool
@@ -147,7 +136,7 @@ func (b *Benchmark) chain(index, width, views int) Chain {
 	builder := builders[index]
 	c := Chain{
 		Benchmark: b, Builder: builder.model, State: b.states[index], Encoding: builder.encoding,
-		Width: width, Views: views, Need: 7, Output: 7, Exact: b.Name == "simplerenv",
+		Width: width, Views: views, Need: 7, Output: 7, Exact: b.name == "simplerenv",
 	}
 	c.Key = c.Encoding + "_to_" + b.Space
 	ee6d := c.Builder == XVLA
@@ -155,15 +144,15 @@ func (b *Benchmark) chain(index, width, views int) Chain {
 	case b.Space == "" && builder.bridge == "":
 		c.Decoding, c.Key, c.Need, c.Output = NoBridge, "", 0, 0
 	case b.Space == "":
-		c.Decoding, c.Key, c.Bridge, c.Need, c.Output = Bridged, builder.bridgeKey, builder.bridge, builder.bridgeWidth, min(builder.bridgeWidth, 16)
-		c.Setting = "benchmark.action_bridge: " + c.Bridge
+		c.Decoding, c.Key, c.Need, c.Output = Bridged, builder.bridgeKey, builder.bridgeWidth, min(builder.bridgeWidth, 16)
+		c.Setting = "benchmark.action_bridge: " + builder.bridge
 		if ee6d {
 			c.Rotations = Rotations{Starts: []int{3, 13}, Interleaved: true}
 		}
 	case ee6d:
 		c.Decoding, c.Need, c.Exact = Registered, 10, false
 		c.Rotations = Rotations{Starts: []int{3}, Concatenated: b.Space == "axis_angle", Interleaved: b.Space != "axis_angle"}
-		switch b.Name {
+		switch b.name {
 		case "calvin":
 			c.Output, c.Setting = 8, "model.state_encoding: ee6d_calvin"
 		case "simplerenv":
@@ -171,7 +160,7 @@ func (b *Benchmark) chain(index, width, views int) Chain {
 		case "maniskill":
 			c.Setting = "model.state_encoding: passthrough"
 		}
-	case c.Builder == GR00T && b.Name == "simplerenv":
+	case c.Builder == GR00T && b.name == "simplerenv":
 		c.Decoding, c.Key, c.Encoding = Identity, "", b.Space
 		c.Setting = "model.action_encoding: simpler_abs_euler, model.state_encoding: simpler_widowx"
 	case c.Encoding == b.Space:
@@ -179,7 +168,7 @@ func (b *Benchmark) chain(index, width, views int) Chain {
 	default:
 		c.Decoding = Fallback
 	}
-	if c.Builder == GR00T && (b.Name == "calvin" || b.Name == "maniskill") {
+	if c.Builder == GR00T && (b.name == "calvin" || b.name == "maniskill") {
 		c.Setting = "a model.state_encoding other than the default, which makes the builder raise here"
 	}
 	return c

@@ -5,6 +5,8 @@ package loongforge
 
 import (
 	_ "embed"
+	"fmt"
+	"strings"
 
 	"hostcheck/contract"
 	"hostcheck/contract/wire"
@@ -57,6 +59,22 @@ func Identify(first wire.Value) (dialect Dialect, sure bool) {
 		return LoongForge, false
 	}
 	return OpenPI, first.Len() == 0 || Has(first, "reset_pose")
+}
+
+// find looks up the choice that a flag names. "" gives nil.
+func find[T any](choices []T, nameOf func(T) string, flag, name string) (*T, error) {
+	if name == "" {
+		return nil, nil
+	}
+	var names []string
+	for _, choice := range choices {
+		if strings.EqualFold(nameOf(choice), strings.TrimSpace(name)) {
+			return &choice, nil
+		}
+		names = append(names, nameOf(choice))
+	}
+	last := len(names) - 1
+	return nil, fmt.Errorf("%s must be %s or %s, not %s", flag, strings.Join(names[:last], ", "), names[last], wire.Quote(name))
 }
 
 // Truthy is Python's truth of a decoded value, by which the runners read ok.

@@ -1,7 +1,6 @@
 package loongforge
 
 import (
-	"fmt"
 	"strings"
 
 	"hostcheck/contract/wire"
@@ -9,8 +8,8 @@ import (
 
 // Observation is the input of one of openpi's stock policies.
 type Observation struct {
-	// Name is what --observation takes.
-	Name, Title string
+	// name is what --observation takes.
+	name, Title string
 	// Width is D of the policy's actions.
 	Width int
 	// Images and States are keys. A state has its length.
@@ -35,15 +34,7 @@ var observations = []Observation{
 
 // FindObservation looks an observation up by its name, in any case. "" gives nil.
 func FindObservation(name string) (*Observation, error) {
-	for _, o := range observations {
-		if strings.EqualFold(o.Name, strings.TrimSpace(name)) {
-			return &o, nil
-		}
-	}
-	if name == "" {
-		return nil, nil
-	}
-	return nil, fmt.Errorf("--observation must be libero, droid or aloha, not %s", wire.Quote(name))
+	return find(observations, func(o Observation) string { return o.name }, "--observation", name)
 }
 
 // ObservationOf finds the stock observation that a request is, by its first image and its states. It may be nil.
