@@ -11,12 +11,15 @@ import (
 	"hostcheck/contract/wire"
 )
 
-// recognise gives the role of a lone frame. Both dialects know a traceback, and
-// openpi knows an envelope too, which a client of the wrong dialect sends it.
+// recognise gives the role of a lone frame. Both dialects know a traceback, unless
+// it is plainly openpi's. openpi knows an envelope too, which a client of the wrong dialect sends it.
 func recognise(dialect spec.Dialect, body *checks.Body) string {
 	v := body.Value()
 	switch {
 	case spec.IsTraceback(body.Data):
+		if dialect == spec.LoongForge && startsInOpenPI(body.Data) {
+			return ""
+		}
 		return roleCrash
 	case !v.Exists():
 		return brokenRole(dialect, body)
@@ -35,6 +38,14 @@ func recognise(dialect spec.Dialect, body *checks.Body) string {
 		return roleMetadata
 	}
 	return ""
+}
+
+// startsInOpenPI goes by a traceback's first file, which is the server's handler.
+// Later ones prove nothing, since a LoongForge server may run openpi's models.
+func startsInOpenPI(traceback []byte) bool {
+	_, rest, _ := bytes.Cut(traceback, []byte(`File "`))
+	file, _, _ := bytes.Cut(rest, []byte(`"`))
+	return bytes.Contains(file, []byte("openpi/serving/")) || bytes.Contains(file, []byte(`openpi\serving\`))
 }
 
 func isEnvelope(v wire.Value) bool {

@@ -1,11 +1,13 @@
 package loongforge_test
 
 import (
+	"strings"
 	"testing"
 
 	"hostcheck/checks"
 	"hostcheck/checks/loongforge"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/intake"
 )
 
 func TestTheRoleOfALoneMessage(t *testing.T) {
@@ -55,5 +57,19 @@ func TestTheRoleOfALoneMessage(t *testing.T) {
 		if want := [...]string{test.lf, test.lf, test.packed, test.printed}; got != want {
 			t.Errorf("%s has the roles %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestALoneTracebackIsOpenPIsIfItStartsInItsServer(t *testing.T) {
+	const openpi, other = `  File "/app/src/openpi/serving/websocket_policy_server.py", line 61` + "\n", `  File "server.py", line 1` + "\n"
+	for files, id := range map[string]string{
+		openpi + other:                       "openpi.frame.binary",
+		strings.ReplaceAll(openpi, "/", `\`): "openpi.frame.binary",
+		other + openpi:                       "lf.frame.binary",
+		"":                                   "lf.frame.binary",
+	} {
+		crash := intake.Input{Name: "crash.txt", Data: []byte(traceback + files + "RuntimeError")}
+		expect(t, judge(t, "", crash), statuses{id: fail})
+		expect(t, judge(t, "", file("metadata", metadata("pi05", 7)), crash), statuses{"lf.frame.binary": fail})
 	}
 }

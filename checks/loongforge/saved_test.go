@@ -24,8 +24,10 @@ func TestEveryCaptureAlone(t *testing.T) {
 				}
 				want, contract := statuses{}, dialect
 				switch {
-				case has(".txt"): // alone, a traceback could be either dialect's
-					want, contract = statuses{"lf.frame.binary": fail}, "loongforge"
+				case has(".txt") && dialect == "openpi":
+					want = statuses{"openpi.frame.binary": fail}
+				case has(".txt"):
+					want = statuses{"lf.frame.binary": fail}
 				case has("envelope-ping"):
 					contract = "loongforge"
 				case has("-00-metadata"):
