@@ -15,7 +15,7 @@ func compatChecks() []check {
 			"Nothing compares the two at start-up, so the first step of the first episode raises.", onChain((*server).reviewWidth)),
 		define("lf.compat.inputs", "With --benchmark: it supplies as many views as the model needs, and on RoboTwin the model has an action bridge.",
 			"The benchmark decides which cameras there are, and RoboTwin runs only the models that it has a bridge for.", onChain((*server).reviewInputs)),
-		define("lf.compat.decoder", "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, and fails unless the actions are 7 wide.",
+		define("lf.compat.decoder", "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, and fails if a known model's actions are over 7 wide.",
 			"An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.", onChain((*server).reviewDecoder)),
 	}
 }
