@@ -43,7 +43,7 @@ type recordedCall struct {
 	base, session string // empty when the request is not shown
 }
 
-func (c recordedCall) reply() message { return message{c.Body(), c.Exchange} }
+func (c recordedCall) reply() message { return replyTo(c.Exchange) }
 
 // refused reports whether the host declined the request, as it should decline a probe.
 func (c recordedCall) refused() bool {
@@ -51,7 +51,7 @@ func (c recordedCall) refused() bool {
 	return m.hasStatus(400, 499) || m.hasStatus(200, 299) && spec.IsRefusal(m.object())
 }
 
-func (c recordedCall) served() bool { return c.reply().hasStatus(200, 299) && !c.refused() }
+func (c recordedCall) served() bool { return c.reply().served() }
 
 func (c recordedCall) unauthorized() bool {
 	return c.reply().hasStatus(401, 401) || c.reply().hasStatus(403, 403)

@@ -59,7 +59,7 @@ func rejection(x *checks.Exchange) string {
 	case x.Failure != nil:
 		return "got no answer (" + x.Failure.Message + ")"
 	}
-	return fmt.Sprintf("got HTTP %d%s", x.Response.Status, said(message{x.Body(), x}))
+	return fmt.Sprintf("got HTTP %d%s", x.Response.Status, said(replyTo(x)))
 }
 
 func (a deepAdvice) frames() {
@@ -103,7 +103,7 @@ func (a deepAdvice) planOf(role string) spec.Plan {
 	if !isAccepted(x) {
 		return spec.Plan{}
 	}
-	return drivenPlan(reviewAnswer(message{x.Body(), x}))
+	return drivenPlan(reviewAnswer(replyTo(x)))
 }
 
 func (a deepAdvice) plans() {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"hostcheck/checks"
 	spec "hostcheck/contract/modelhost"
@@ -44,16 +43,16 @@ func drive(ctx context.Context, run *checks.Run) (err error) {
 	return nil
 }
 
-// verdict asks the checks how the run stands.
-func (d *driver) verdict() *checks.Report {
-	return checks.Judge(list, d.Transcript, gather(d.Transcript))
+// status asks a check how the run stands.
+func (d *driver) status(id string) checks.Status {
+	return gather(d.Transcript).verdict().Check(id).Status
 }
 
 // health reads the declaration and probes the bearer. It returns nil unless a session may open.
 func (d *driver) health() *spec.Declaration {
 	d.Do(d.ctx, checks.Call{Role: RoleHealth, Label: "healthz", Method: "GET", Path: "/healthz"})
 	d.End(phaseHealth)
-	if d.verdict().Check("health.reachable").Status != checks.Pass {
+	if d.status("health.reachable") != checks.Pass {
 		return nil
 	}
 	for _, bearer := range []checks.Bearer{checks.BearerNone, checks.BearerWrong} {
@@ -63,13 +62,11 @@ func (d *driver) health() *spec.Declaration {
 		}
 	}
 	d.End(phaseAuth)
-	failed := slices.ContainsFunc(d.verdict().Checks, func(r checks.Result) bool {
-		return strings.HasPrefix(r.ID, "health.") && r.Status == checks.Fail
-	})
-	if failed {
+	e := gather(d.Transcript)
+	if declarationFailed(e.verdict().Check) {
 		return nil
 	}
-	return &gather(d.Transcript).declared().health.Declaration
+	return &e.declared().health.Declaration
 }
 
 // mainSession sends the decisions, and reports whether the probes may follow.
@@ -106,7 +103,7 @@ func (d *driver) probes() {
 
 // takesDecisions reports whether the host accepted the main session's decisions, and still answers.
 func (d *driver) takesDecisions() bool {
-	status := d.verdict().Check("invoke.accepted").Status
+	status := d.status("invoke.accepted")
 	return (status == checks.Pass || status == checks.Warn) && !slices.ContainsFunc(d.Transcript.Exchanges, unanswered)
 }
 
@@ -148,4 +145,4 @@ func (d *driver) close(id, role, label string) *checks.Exchange {
 }
 
 // isAccepted reports whether a decision, which may not have been sent, got an ok answer.
-func isAccepted(x *checks.Exchange) bool { return x != nil && message{x.Body(), x}.isOK() }
+func isAccepted(x *checks.Exchange) bool { return x != nil && replyTo(x).isOK() }

@@ -15,6 +15,8 @@ type message struct {
 	exchange *checks.Exchange // nil for a saved body
 }
 
+func replyTo(x *checks.Exchange) message { return message{x.Body(), x} }
+
 func (m message) label() string {
 	if m.exchange == nil {
 		return ""
@@ -50,7 +52,7 @@ func messages(t *checks.Transcript, documentRole, exchangeRole string) []message
 		}
 	}
 	for _, x := range t.ByRole(exchangeRole) {
-		found = append(found, message{x.Body(), x})
+		found = append(found, replyTo(x))
 	}
 	return found
 }
@@ -91,6 +93,9 @@ func (m message) hasStatus(low, high int) bool {
 
 func (m message) isOK() bool { return m.hasStatus(200, 299) && m.object().Get("ok").IsTrue() }
 
+// served reports whether the host carried out the request.
+func (m message) served() bool { return m.hasStatus(200, 299) && !spec.IsRefusal(m.object()) }
+
 // object is the body's map. It is absent if the body is anything else.
 func (m message) object() wire.Value {
 	if v := m.body.Value(); v.Kind() == wire.Map && m.body.Defect == nil {
@@ -119,13 +124,20 @@ func (e *evidence) declared() *declaration {
 
 // sessionID is the id of the session that an exchange opened, or "".
 func sessionID(x *checks.Exchange) string {
-	if m := (message{x.Body(), x}); m.hasStatus(200, 299) {
+	if m := replyTo(x); m.hasStatus(200, 299) {
 		return spec.SessionID(m.object())
 	}
 	return ""
 }
 
 func opened(x *checks.Exchange) bool { return sessionID(x) != "" }
+
+// The causes that several checks are skipped for.
+const (
+	mootUnreachable = "health.reachable failed; the episode would end there"
+	mootDeclaration = "the declaration failed; the episode would refuse the run before opening a session"
+	mootUnanswered  = "the host left an earlier request unanswered"
+)
 
 // lack skips a check whose evidence is missing, and names the cause. wanted
 // says what would show it, for saved input.
@@ -141,15 +153,15 @@ func (e *evidence) lack(o *checks.Outcome, wanted string) {
 	}
 	switch {
 	case o.Earlier("health.reachable").Status == checks.Fail:
-		o.Skip(checks.SkipPrerequisite, "health.reachable failed; the episode would end there")
-	case declarationFailed(o):
-		o.Skip(checks.SkipPrerequisite, "the declaration failed; the episode would refuse the run before opening a session")
+		o.Skip(checks.SkipPrerequisite, mootUnreachable)
+	case declarationFailed(o.Earlier):
+		o.Skip(checks.SkipPrerequisite, mootDeclaration)
 	case len(e.openings) > 0 && !slices.ContainsFunc(e.ByRole(RoleOpen), opened):
 		o.Skip(checks.SkipPrerequisite, "no session opened")
 	case o.Earlier("invoke.accepted").Status == checks.Fail:
 		o.Skip(checks.SkipPrerequisite, "a valid decision was not accepted")
 	case slices.ContainsFunc(e.Exchanges, unanswered):
-		o.Skip(checks.SkipPrerequisite, "the host left an earlier request unanswered")
+		o.Skip(checks.SkipPrerequisite, mootUnanswered)
 	case slices.ContainsFunc(e.ByRole(roleProbeOpen), func(x *checks.Exchange) bool { return !opened(x) }):
 		o.Skip(checks.SkipPrerequisite, "the host would not open another session for the probe")
 	default:
@@ -157,8 +169,9 @@ func (e *evidence) lack(o *checks.Outcome, wanted string) {
 	}
 }
 
-func declarationFailed(o *checks.Outcome) bool {
-	return slices.ContainsFunc(healthChecks, func(c check) bool { return o.Earlier(c.ID).Status == checks.Fail })
+// declarationFailed reports whether a health check failed, given their results by id.
+func declarationFailed(result func(id string) checks.Result) bool {
+	return slices.ContainsFunc(healthChecks, func(c check) bool { return result(c.ID).Status == checks.Fail })
 }
 
 // unanswered reports whether the host gave no answer at all to a request with our bearer.
@@ -166,9 +179,20 @@ func unanswered(x *checks.Exchange) bool {
 	return x.Failure != nil && !x.Failure.Ours() && x.Failure.Kind != checks.Redirected && x.Role != roleAuthProbe
 }
 
-// downSince reports whether x went unanswered after an earlier request did,
-// which is then the one fault.
-func (e *evidence) downSince(x *checks.Exchange) bool {
-	earlier := e.Exchanges[:slices.Index(e.Exchanges, x)]
-	return unanswered(x) && x.Failure.Kind != checks.Dropped && slices.ContainsFunc(earlier, unanswered)
+// toJudge lists the exchanges of a role, and skips the check if there is none.
+// It leaves out one that went unanswered after an earlier request did, which is
+// then the one fault.
+func (e *evidence) toJudge(o *checks.Outcome, role string) []*checks.Exchange {
+	sent := e.ByRole(role)
+	if len(sent) == 0 {
+		e.lack(o, wantLive)
+	}
+	return slices.DeleteFunc(sent, func(x *checks.Exchange) bool {
+		earlier := e.Exchanges[:slices.Index(e.Exchanges, x)]
+		stillDown := unanswered(x) && x.Failure.Kind != checks.Dropped && slices.ContainsFunc(earlier, unanswered)
+		if stillDown {
+			o.Skip(checks.SkipPrerequisite, mootUnanswered)
+		}
+		return stillDown
+	})
 }

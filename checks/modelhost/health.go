@@ -155,7 +155,7 @@ func shape(e *evidence, o *checks.Outcome) {
 			o.Take(d.body, &d.health.Shape)
 			o.Pass("family %s, with the cameras of %s", d.object().Get("family"), d.health.Profile)
 		case d.exchange != nil && o.Earlier("health.reachable").Status != checks.Pass:
-			like(o, "health.reachable", "health.reachable failed; the episode would end there")
+			like(o, "health.reachable", mootUnreachable)
 		case readDeclaration(o, d):
 			message, fix := spec.NotADeclaration(d.object())
 			addOn(o, d.message, contract.Finding{Level: contract.Fail, Message: message, Fix: fix, RunError: spec.ErrProtocol})
@@ -194,7 +194,7 @@ func part(findings func(*spec.Health) *contract.Findings, passed func(*evidence,
 
 func cameras(e *evidence, o *checks.Outcome) {
 	part(func(h *spec.Health) *contract.Findings { return &h.CameraSet }, func(_ *evidence, d *declaration) string {
-		return fmt.Sprintf("the session's cameras are %v, those of %s", d.health.Cameras, d.health.Profile)
+		return fmt.Sprintf("the session's cameras are %s, those of %s", spec.CamerasText(d.health.Cameras), d.health.Profile)
 	})(e, o)
 	if slices.ContainsFunc(e.declarations, func(d *declaration) bool { return d.health != nil && d.health.Cameras == nil }) {
 		o.Skip(checks.SkipPrerequisite, "there is no valid camera_profile to compare with")

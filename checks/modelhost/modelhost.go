@@ -61,9 +61,11 @@ var Protocol = &checks.Protocol{
 	Drive:        drive,
 }
 
+func (e *evidence) verdict() *checks.Report { return checks.Judge(list, e.Transcript, e) }
+
 func judge(t *checks.Transcript) *checks.Report {
 	e := gather(t)
-	report := checks.Judge(list, t, e)
+	report := e.verdict()
 	e.advise(report)
 	return report
 }

@@ -50,19 +50,13 @@ type probe struct {
 }
 
 func (p probe) run(e *evidence, o *checks.Outcome) {
-	sent := e.ByRole(p.role)
-	if len(sent) == 0 {
-		e.lack(o, wantLive)
-	}
 	o.Once()
-	for _, x := range sent {
+	for _, x := range e.toJudge(o, p.role) {
 		switch {
-		case e.downSince(x):
-			o.Skip(checks.SkipPrerequisite, "the host left an earlier request unanswered")
 		case p.role == roleOpenProbe && !opened(x) && e.mayBeFull():
 			o.Skip(checks.SkipPrerequisite, "the host may have no room for another session, so a refusal shows nothing")
 		case arrived(o, x, contract.Fail):
-			p.judge(o, message{x.Body(), x})
+			p.judge(o, replyTo(x))
 		}
 	}
 }

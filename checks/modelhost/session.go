@@ -20,8 +20,8 @@ var sessionOpen = check{
 			e.lack(o, wantLive)
 			return
 		}
-		if declarationFailed(o) {
-			o.Skip(checks.SkipPrerequisite, "the declaration failed; the episode would refuse the run before opening a session")
+		if declarationFailed(o.Earlier) {
+			o.Skip(checks.SkipPrerequisite, mootDeclaration)
 			return
 		}
 		var offsets []int
@@ -49,25 +49,11 @@ var sessionClose = check{
 		Why:  "The loop closes each session, and a host that keeps them runs out of room.",
 	},
 	Run: func(e *evidence, o *checks.Outcome) {
-		closes := e.ByRole(roleClose)
-		if len(closes) == 0 {
-			e.lack(o, wantLive)
-		}
-		for _, x := range closes {
-			if e.downSince(x) {
-				o.Skip(checks.SkipPrerequisite, "the close was sent, but the host has not answered since an earlier request")
-			} else {
-				succeeded(o, message{x.Body(), x}, 299)
-			}
+		for _, x := range e.toJudge(o, roleClose) {
+			succeeded(o, replyTo(x), 299)
 		}
 		o.Pass("DELETE /v1/sessions/{id} succeeded")
 	},
-}
-
-// closed reports whether a close succeeded.
-func closed(x *checks.Exchange) bool {
-	m := message{x.Body(), x}
-	return m.hasStatus(200, 299) && !spec.IsRefusal(m.object())
 }
 
 // mayBeFull reports whether the host may have refused an opening only because
@@ -75,7 +61,7 @@ func closed(x *checks.Exchange) bool {
 func (e *evidence) mayBeFull() bool {
 	plain := e.ByRole(roleProbeOpen)
 	if len(plain) == 0 {
-		return slices.ContainsFunc(e.ByRole(roleClose), func(x *checks.Exchange) bool { return !closed(x) })
+		return slices.ContainsFunc(e.ByRole(roleClose), func(x *checks.Exchange) bool { return !replyTo(x).served() })
 	}
 	return slices.ContainsFunc(plain, func(x *checks.Exchange) bool { return !opened(x) })
 }

@@ -1,11 +1,11 @@
 package modelhost
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"hostcheck/contract"
+	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 )
 
@@ -26,8 +26,6 @@ func shapeOf(v wire.Value) []int {
 	return shape
 }
 
-func shapeText(shape ...int) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ",") }
-
 // failAxes reports trajectories whose axes are wrong as a whole, which would
 // otherwise be a finding on every waypoint.
 func failAxes(fs *contract.Findings, plans wire.Value) bool {
@@ -40,13 +38,13 @@ func failAxes(fs *contract.Findings, plans wire.Value) bool {
 	switch {
 	case rank > 3 && slices.Max(shape[:rank-3]) == 1:
 		index := strings.Repeat("[0]", rank-3)
-		cause, fix, code = "the batch axes are still there", "Index it with "+index+" to get "+shapeText(shape[rank-3:]...)+".", "plans"+index
+		cause, fix, code = "the batch axes are still there", "Index it with "+index+" to get "+ndarray.ShapeText(shape[rank-3:]...)+".", "plans"+index
 	case rank > 3:
 		cause, fix, code = "it has too many axes", "Merge or drop the leading axes.", "plans.reshape(-1, *plans.shape[-2:])"
 	case rank == 3 && (shape[1] == 2 || shape[1] == 3) && shape[2] > 4:
-		cause, fix, code = "the last two axes are swapped", "Transpose it to "+shapeText(shape[0], shape[2], shape[1])+".", "plans.transpose(0, 2, 1)"
+		cause, fix, code = "the last two axes are swapped", "Transpose it to "+ndarray.ShapeText(shape[0], shape[2], shape[1])+".", "plans.transpose(0, 2, 1)"
 	case rank == 2 && (shape[1] == 2 || shape[1] == 3):
-		cause, fix, code = "the plan axis is missing", "Wrap the one plan in a list to get "+shapeText(1, shape[0], shape[1])+".", "plan[None]"
+		cause, fix, code = "the plan axis is missing", "Wrap the one plan in a list to get "+ndarray.ShapeText(1, shape[0], shape[1])+".", "plan[None]"
 	case rank == 2:
 		cause, fix, code = "an axis is missing", "Reshape it so that each waypoint is a list of its own.", "plans.reshape(len(plans), -1, 3)"
 	case rank == 1:
@@ -54,7 +52,7 @@ func failAxes(fs *contract.Findings, plans wire.Value) bool {
 	default:
 		return false
 	}
-	fs.Fail(plans, "has the shape %s, not [plans, waypoints, 2 or 3]: %s", shapeText(shape...), cause).
+	fs.Fail(plans, "has the shape %s, not [plans, waypoints, 2 or 3]: %s", ndarray.ShapeText(shape...), cause).
 		WithFix(fix).WithCode(`answer["trajectories"] = ` + code + ".tolist()")
 	return true
 }

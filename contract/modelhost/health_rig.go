@@ -1,15 +1,16 @@
 package modelhost
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"hostcheck/contract"
+	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 )
 
-func listText(numbers []int) string { return strings.ReplaceAll(fmt.Sprint(numbers), " ", ", ") }
+// CamerasText writes camera indices as a declaration would: [0, 1, 2].
+func CamerasText(ids []int) string { return strings.ReplaceAll(ndarray.ShapeText(ids...), ",", ", ") }
 
 // optionalObject reports whether v is an object, and warns if it is anything but that or absent.
 func optionalObject(fs *contract.Findings, v wire.Value, example string) bool {
@@ -28,7 +29,7 @@ func (h *Health) cameras(doc wire.Value, requested []int) {
 	if h.Cameras == nil {
 		return
 	}
-	fs, wanted := &h.CameraSet, listText(h.Cameras)
+	fs, wanted := &h.CameraSet, CamerasText(h.Cameras)
 	cameras := doc.Get("capabilities", "cameras")
 	optionalObject(fs, cameras, `{"required": `+wanted+"}")
 	switch required := cameras.Get("required"); {
@@ -40,7 +41,7 @@ func (h *Health) cameras(doc wire.Value, requested []int) {
 			WithFix("Write " + wanted + ", or declare the profile that has your cameras.")
 	}
 	if requested != nil && !slices.Equal(slices.Sorted(slices.Values(requested)), h.Cameras) {
-		fs.Warn(wire.Value{}, "--camera-ids %s differs from the cameras of %s, %s: the profile fixes the session's cameras", listText(requested), h.Profile, wanted).
+		fs.Warn(wire.Value{}, "--camera-ids %s differs from the cameras of %s, %s: the profile fixes the session's cameras", CamerasText(requested), h.Profile, wanted).
 			WithFix("Leave out --camera-ids, or declare the profile that has those cameras.")
 	}
 }

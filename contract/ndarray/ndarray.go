@@ -96,7 +96,12 @@ func (a Array) String() string {
 	if _, _, plain := a.plain(); !plain {
 		name = wire.Quote(name)
 	}
-	return name + " " + strings.ReplaceAll(fmt.Sprint(a.Shape), " ", ",")
+	return name + " " + ShapeText(a.Shape...)
+}
+
+// ShapeText writes sizes as every message shows a shape: [1,64,3].
+func ShapeText[T int | int64](sizes ...T) string {
+	return strings.ReplaceAll(fmt.Sprint(sizes), " ", ",")
 }
 
 // Reader returns the number of items and a function that reads one, in C
