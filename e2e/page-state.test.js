@@ -99,16 +99,22 @@ test("a link fills in the live form, and starts nothing", async (t) => {
 
 test("a link that is damaged, newer or expands too far says so, and the page works", async (t) => {
   const page = await open(t);
+  await ui.paste(page, BROKEN_DECLARATION);
   for (const [hash, message] of [
     [linkTo({ text: DECLARATION }).slice(0, -12), /damaged or cut short/],
-    [linkTo(null), /damaged or cut short/],
+    ...[null, [], 7, { text: 7 }, { options: null }, { files: {} }, { files: [{ name: "a", data: "%" }] }].map(
+      (state) => [linkTo(state), /damaged or cut short/],
+    ),
+    [linkTo({ text: " ".repeat(200_001) }), /more text than the editor takes/],
     ["#share=2.abc", /newer hostcheck/],
     [linkTo({ text: " ".repeat(50 << 20) }), /limit of 1 MiB/],
     ["#demo=model-host/no-such", /no fault "no-such"/],
     ["#example=no-such/file", /no contract "no-such"/],
   ]) {
+    await page.locator("#notice").evaluate((notice) => notice.replaceChildren());
     await page.evaluate((to) => location.assign(to), hash);
-    await page.locator("#notice", { hasText: message }).waitFor();
+    assert.match(await page.locator("#notice:not(:empty)").textContent(), message);
+    assert.equal(await page.inputValue("#text"), BROKEN_DECLARATION);
   }
   assert.equal((await ui.paste(page, DECLARATION)).ok, true);
 });

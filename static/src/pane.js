@@ -48,6 +48,11 @@ export class Pane {
     return this.#draining;
   }
 
+  /** Resolves once no task is left, whatever came of them. */
+  async settled() {
+    await this.#draining?.catch(() => {});
+  }
+
   async #drain() {
     this.busy = true;
     this.error = undefined;

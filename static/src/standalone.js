@@ -13,7 +13,9 @@ async function openLink(app) {
   if (!kind) return false;
   try {
     if (kind === "share") {
-      restore(app, await decodeLink(value));
+      const state = await decodeLink(value);
+      if (location.hash !== hash) return true; // a newer link has come
+      restore(app, state);
       await app.start();
     } else {
       app.hold();
@@ -25,6 +27,7 @@ async function openLink(app) {
     if (location.hash === hash) history.replaceState(history.state, "", location.href.split("#")[0]);
   } catch (error) {
     await app.start();
+    await app.pane.settled(); // a result that came later would clear the notice
     app.output.complain(error);
   }
   return true;

@@ -41,6 +41,19 @@ async function through(bytes, transform) {
 }
 
 /**
+ * Throws on a state that could be put on screen only in part.
+ * @param {State} state
+ */
+function wellFormed(state) {
+  const { contract = "", mode = "", text = "", url = "", fault = "", options = {}, files = [] } = state;
+  const texts = [contract, mode, text, url, fault, ...files.flatMap(({ name, data }) => [name, atob(data)])];
+  const isObject = (/** @type {object} */ value) => Object.getPrototypeOf(value) === Object.prototype;
+  if (![state, options].every(isObject) || texts.some((value) => typeof value !== "string")) throw new TypeError();
+  if (text.length > 200_000) throw new RangeError("the link holds more text than the editor takes");
+  return state;
+}
+
+/**
  * @param {string} payload what follows "#share="
  * @returns {Promise<State>}
  */
@@ -52,7 +65,7 @@ export async function decodeLink(payload) {
       fromBase64(packed.replaceAll("-", "+").replaceAll("_", "/")),
       new DecompressionStream("deflate"),
     );
-    return JSON.parse(new TextDecoder().decode(bytes));
+    return wellFormed(JSON.parse(new TextDecoder().decode(bytes)));
   } catch (error) {
     throw error instanceof RangeError ? error : new Error("This link is damaged or cut short: ask for it again");
   }
@@ -86,12 +99,11 @@ export function snapshot(app) {
  */
 export function restore(app, state) {
   app.hold();
-  app.setContract(String(state.contract ?? ""));
+  app.setContract(state.contract ?? "");
   if (!state.chosen) app.chosenContract = "";
   app.options.restore(state.options ?? {});
   app.optionsChanged({ recheck: false });
   if (typeof state.text === "string") {
-    if (state.text.length > 200_000) throw new Error("the link holds more text than the editor takes");
     app.paste.load(state.text);
     app.paste.redacted = state.text;
   }
@@ -101,10 +113,10 @@ export function restore(app, state) {
     app.live.url.value = state.url;
     app.live.url.dispatchEvent(new Event("input"));
   }
-  app.demo.choose(String(state.fault ?? ""));
-  const files = state.files?.map(({ name, data }) => ({ name: String(name), data: new Blob([fromBase64(data)]) }));
+  app.demo.choose(state.fault ?? "");
+  const files = state.files?.map(({ name, data }) => ({ name, data: new Blob([fromBase64(data)]) }));
   if (files) app.files.set(files).catch(() => {});
-  app.setMode(String(state.mode ?? "paste"));
+  app.setMode(state.mode ?? "paste");
 }
 
 /**
