@@ -5,10 +5,7 @@
 // A plain `GOOS=js GOARCH=wasm go build ./wasm` works too, and is about a
 // quarter larger. This build differs in three ways:
 //
-//   - templ's library imports net/http and html/template for features that the
-//     engine never uses, and their package initialisers keep TLS and its ciphers
-//     in the program. So it uses a copy of the pinned templ in which those two
-//     imports name package standin.
+//   - It uses trimmed copies of two pinned libraries; see libraries.go.
 //   - It inlines calls only in the packages that large inputs spend their time in.
 //   - It joins the module's data segments.
 package main
@@ -16,20 +13,10 @@ package main
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 )
-
-const (
-	templModule = "github.com/a-h/templ"
-	standin     = `"` + templModule + `/internal/standin"`
-)
-
-// templPackages are the folders of the packages that generated code imports.
-var templPackages = []string{".", "runtime", "safehtml", "internal/htmlattr"}
 
 // hotPackages are compiled with inlining.
 var hotPackages = []string{
@@ -57,25 +44,11 @@ func goTool(env []string, args ...string) (string, error) {
 func build(pkg, output, ldflags string) error {
 	// The copy's path is recorded in the program, so it is relative and always the same.
 	const work = "./bin/_wasmbuild"
-	source, err := goTool(nil, "list", "-f", "{{.Dir}}", templModule)
-	if err != nil {
-		return err
-	}
 	if err := os.RemoveAll(work); err != nil {
 		return err
 	}
 	defer os.RemoveAll(work) //nolint:errcheck // a leftover is removed by the next build
-	imports := strings.NewReplacer("\t\"net/http\"\n", "\thttp "+standin+"\n", "\t\"html/template\"\n", "\ttemplate "+standin+"\n")
-	for _, folder := range templPackages {
-		if err := copyFiles(filepath.Join(source, folder), filepath.Join(work, "templ", folder), "*", imports); err != nil {
-			return err
-		}
-	}
-	if err := copyFiles("internal/wasmbuild/standin", work+"/templ/internal/standin", "*.go", strings.NewReplacer()); err != nil {
-		return err
-	}
-	replace := strings.NewReplacer("module hostcheck\n", "module hostcheck\nreplace "+templModule+" => "+work+"/templ\n")
-	if err := copyFiles(".", work, "go.*", replace); err != nil {
+	if err := trimLibraries(work); err != nil {
 		return err
 	}
 	args := []string{"build", "-modfile", work + "/go.mod", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-gcflags=all=-l"}
@@ -93,29 +66,4 @@ func build(pkg, output, ldflags string) error {
 		return err
 	}
 	return os.WriteFile(output, module, 0o644)
-}
-
-// copyFiles copies the files of one folder that match a pattern, and edits their text.
-func copyFiles(from, to, pattern string, edit *strings.Replacer) error {
-	entries, err := os.ReadDir(from)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(to, fs.ModePerm); err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if matches, _ := filepath.Match(pattern, entry.Name()); !matches || entry.IsDir() {
-			continue
-		}
-		text, err := os.ReadFile(filepath.Join(from, entry.Name()))
-		if err != nil {
-			return err
-		}
-		edited := edit.Replace(strings.ReplaceAll(string(text), "\r\n", "\n"))
-		if err := os.WriteFile(filepath.Join(to, entry.Name()), []byte(edited), 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
 }
