@@ -6,10 +6,7 @@
 // each number stay visible.
 package wire
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Format is the encoding of a message.
 type Format uint8
@@ -56,7 +53,10 @@ const (
 	indexedSize = 1024
 )
 
-type extent struct{ start, end int32 }
+type extent struct {
+	start, end int32
+	width      int32 // of a msgpack array that is known to be a matrix; otherwise 0
+}
 
 // document is a validated message.
 type document struct {
@@ -87,14 +87,20 @@ func (d *document) shut(entry, end int) {
 	d.extents[entry].end = int32(end)
 }
 
-func (d *document) indexedEnd(offset int) (int, bool) {
-	i, found := slices.BinarySearchFunc(d.extents, int32(offset), func(e extent, start int32) int {
-		return cmp.Compare(e.start, start)
-	})
-	if !found {
-		return 0, false
+// indexed is the entry of the large container that starts at offset, if there is one.
+func (d *document) indexed(offset int) *extent {
+	// slices.BinarySearchFunc would cost a call for each step, and every value that is stepped over comes here.
+	for rest := d.extents; len(rest) > 0; {
+		switch middle := len(rest) / 2; {
+		case int(rest[middle].start) < offset:
+			rest = rest[middle+1:]
+		case int(rest[middle].start) == offset:
+			return &rest[middle]
+		default:
+			rest = rest[:middle]
+		}
 	}
-	return int(d.extents[i].end), true
+	return nil
 }
 
 // Quirks returns the values or keys of v's whole message that have the quirk,

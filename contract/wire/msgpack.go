@@ -61,14 +61,6 @@ var codes = func() (table [256]code) {
 	return table
 }()
 
-// scalarSizes is each code's size, packed tightly for the hottest loop.
-var scalarSizes = func() (sizes [256]uint8) {
-	for i := range sizes {
-		sizes[i] = codes[i].size
-	}
-	return sizes
-}()
-
 // header reads the value at offset: where its payload starts, and its length
 // in bytes, items or entries. An ext's type byte counts as payload.
 func header(data []byte, offset int) (payload int, length int64) {
@@ -150,16 +142,17 @@ func (p *msgpackParser) value(offset, depth int) (int, error) {
 
 func (p *msgpackParser) array(start, at, count, depth int) (end int, err error) {
 	data, entry := p.data, p.open(start)
+	// Bulk data is rows of numbers, or scalars, and is stepped over without a call for each.
+	if depth+1 < MaxDepth {
+		var rows, width int
+		rows, width, at = numberRows(data, at, count, indexedSize/9-1) // a longer row may need an index entry
+		if count -= rows; count == 0 {
+			p.extents[entry].width = int32(width)
+		}
+	}
 	for range count {
-		// Bulk data is scalars, or short arrays of them, and is stepped over here without a call.
-		if next, scalars := at, 1; at < len(data) && depth+1 < MaxDepth {
-			if msgpcode.FixedArrayLow <= data[at] && data[at] <= msgpcode.FixedArrayHigh {
-				next, scalars = at+1, int(data[at]&msgpcode.FixedArrayMask)
-			}
-			for ; scalars > 0 && next < len(data) && scalarSizes[data[next]] > 0; scalars-- {
-				next += int(scalarSizes[data[next]])
-			}
-			if scalars == 0 && next <= len(data) {
+		if at < len(data) && depth < MaxDepth {
+			if next := at + int(codes[data[at]].size); at < next && next <= len(data) {
 				at = next
 				continue
 			}

@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/vmihailenco/msgpack/v5/msgpcode"
+import (
+	"encoding/binary"
+
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+)
 
 // Floats appends the items of an array of numbers to dst. It stops, and
 // reports false, at anything that is not a number.
@@ -23,7 +27,7 @@ func (v Value) Matrix() (rows, width int, ok bool) {
 		return 0, 0, false
 	}
 	if v.doc.format == Msgpack {
-		return msgpackMatrix(v.doc.data, v.off)
+		return msgpackMatrix(v)
 	}
 	for _, row := range v.Items() {
 		n := 0
@@ -41,14 +45,27 @@ func (v Value) Matrix() (rows, width int, ok bool) {
 	return rows, width, rows > 0
 }
 
-func msgpackMatrix(data []byte, offset int) (rows, width int, ok bool) {
-	// A float is NaN or infinite when all the bits of its exponent are set: the
-	// 11 after the sign in a float64, and the 8 in a float32.
-	at, count := header(data, offset)
-	for row := range count {
+func msgpackMatrix(v Value) (rows, width int, ok bool) {
+	at, count := header(v.doc.data, v.off)
+	if known := v.doc.indexed(v.off); known != nil && known.width > 0 {
+		return int(count), int(known.width), true
+	}
+	if rows, width, _ = numberRows(v.doc.data, at, int(count), MaxMessage); rows == 0 || rows < int(count) {
+		return 0, 0, false
+	}
+	return rows, width, true
+}
+
+// numberRows steps over at most count values, for as long as they are equally
+// long arrays of at most widest finite numbers. The data need not be valid.
+func numberRows(data []byte, at, count, widest int) (rows, width, end int) {
+	if rows, at = points(data, at, count); rows > 0 {
+		width = 3
+	}
+	for end = at; rows < count && at < len(data); rows, end = rows+1, at {
 		c := &codes[data[at]]
-		if c.kind != Array {
-			return 0, 0, false
+		if c.kind != Array || at+int(c.width) >= len(data) {
+			break
 		}
 		n := int64(c.count)
 		if c.width == 0 {
@@ -56,22 +73,45 @@ func msgpackMatrix(data []byte, offset int) (rows, width int, ok bool) {
 		} else {
 			at, n = header(data, at)
 		}
-		if row > 0 && int(n) != width {
-			return 0, 0, false
+		if rows == 0 {
+			width = int(n)
 		}
-		width = int(n)
-		for range width {
+		if n != int64(width) || width > widest {
+			break
+		}
+		// A float is NaN or infinite when all the bits of its exponent are set: the
+		// 11 after the sign in a float64, and the 8 in a float32.
+		for ; n > 0 && at < len(data); n-- {
 			switch first := data[at]; {
-			case first == msgpcode.Double && (data[at+1]&0x7f != 0x7f || data[at+2] < 0xf0):
+			case first == msgpcode.Double && at+9 <= len(data) && (data[at+1]&0x7f != 0x7f || data[at+2] < 0xf0):
 				at += 9
-			case first == msgpcode.Float && (data[at+1]&0x7f != 0x7f || data[at+2] < 0x80):
+			case first == msgpcode.Float && at+5 <= len(data) && (data[at+1]&0x7f != 0x7f || data[at+2] < 0x80):
 				at += 5
 			case codes[first].kind == Int:
 				at += int(codes[first].size)
 			default:
-				return 0, 0, false
+				return rows, width, end
 			}
 		}
+		if n > 0 || at > len(data) {
+			break
+		}
 	}
-	return int(count), width, count > 0
+	return rows, width, end
+}
+
+// points is numberRows for the usual row, three float64s. It has one branch
+// for each row, because a branch is dear in Go's WebAssembly.
+func points(data []byte, at, count int) (rows, end int) {
+	const size, first, double = 28, 0x93, 0xcb // a fixarray of 3, and float64
+	for count = min(count, (len(data)-at)/size); rows < count; rows, at = rows+1, at+size {
+		r := (*[size]byte)(data[at:])
+		// Adding 1 to an exponent of all ones carries into the sign's place.
+		carry := func(i int) uint16 { return (binary.BigEndian.Uint16(r[i:])&0x7ff0 + 0x10) & 0x8000 }
+		otherCodes := (r[0] ^ first) | (r[1] ^ double) | (r[10] ^ double) | (r[19] ^ double)
+		if uint16(otherCodes)|carry(2)|carry(11)|carry(20) != 0 {
+			break
+		}
+	}
+	return rows, at
 }

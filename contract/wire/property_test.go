@@ -165,7 +165,7 @@ func exercise(t *testing.T, v wire.Value, err error, data []byte) {
 		}
 	}
 	plain(t, v)
-	v.Matrix()
+	expectMatrixAsWalked(t, v)
 	wire.Diff(v, v)
 	for _, step := range v.Trail(len(data) / 2) {
 		if !utf8.ValidString(step.Value.Path() + step.Value.String()) {

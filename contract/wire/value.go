@@ -87,8 +87,8 @@ func (v Value) end() int {
 			return v.off + int(size)
 		}
 	}
-	if end, ok := v.doc.indexedEnd(v.off); ok {
-		return end
+	if known := v.doc.indexed(v.off); known != nil {
+		return int(known.end)
 	}
 	if v.doc.format == Msgpack {
 		return msgpackEnd(data, v.off)
