@@ -32,6 +32,8 @@ type Setting struct {
 	ReplanEvery int        // ticks
 	CameraIDs   []int      // nil if not given
 	Rig         wire.Value // absent if not given
+	// NoEdits leaves the findings without edits, each of which costs one more review.
+	NoEdits bool
 }
 
 // Health is a declaration's findings, by the check that owns them.

@@ -15,7 +15,7 @@ const maxEdited = 64 << 10
 // settleEdits adds the repairs that hold for any field, and then keeps only
 // the edits that remove their finding and bring no other.
 func (h *Health) settleEdits(doc wire.Value, setting Setting) {
-	editable := doc.Format() == wire.JSON && doc.Span().Length <= maxEdited
+	editable := !setting.NoEdits && doc.Format() == wire.JSON && doc.Span().Length <= maxEdited
 	for _, fs := range h.parts() {
 		for _, f := range fs.List {
 			if editable && f.Edit == nil && f.Length > 0 {

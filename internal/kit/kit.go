@@ -43,7 +43,7 @@ func declared(t *checks.Transcript) (doc wire.Value, d spec.Declaration, err err
 	if slices.ContainsFunc(bodies[1:], func(b *checks.Body) bool { return !b.Value().Exists() || wire.Diff(doc, b.Value()) != nil }) {
 		return doc, d, errors.New("the declarations differ: keep only the one to use")
 	}
-	h := spec.ReviewHealth(doc, spec.Setting{ReplanEvery: t.Options.ReplanEvery})
+	h := spec.ReviewHealth(doc, spec.Setting{ReplanEvery: t.Options.ReplanEvery, NoEdits: true})
 	for _, part := range []*contract.Findings{&h.Shape, &h.Observation, &h.Horizon, &h.SampleCounts, &h.Rig} {
 		if slices.ContainsFunc(part.List, func(f *contract.Finding) bool { return f.Level == contract.Fail }) {
 			return doc, d, errors.New("the declaration fails a check: mend it first")

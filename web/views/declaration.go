@@ -46,7 +46,7 @@ func declarationPanel(t *checks.Transcript) []Panel {
 			panel.Title = "What " + plain(body.Source.Name, 80) + " asks for"
 		}
 		panel.Content = later(func() templ.Component {
-			d := declared{spec.ReviewHealth(body.Value(), spec.Setting{ReplanEvery: t.Options.ReplanEvery}), body.Value(), t.Options.ReplanEvery}
+			d := declared{spec.ReviewHealth(body.Value(), spec.Setting{ReplanEvery: t.Options.ReplanEvery, NoEdits: true}), body.Value(), t.Options.ReplanEvery}
 			return templ.Join(row(d.cameras(), d.timeline()), d.facts())
 		})
 		panels = append(panels, panel)
