@@ -13,14 +13,7 @@ const site = await ui.serveStatic();
 const folder = scratch();
 after(() => browser.close());
 
-async function open(t) {
-  const page = await ui.openPage(browser, `${site.url}/`);
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(page.problems, []);
-  });
-  return page;
-}
+const open = (t) => ui.openForTest(t, browser, `${site.url}/`);
 
 function file(name, data) {
   writeFileSync(join(folder, name), data);

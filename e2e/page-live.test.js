@@ -12,14 +12,7 @@ const host = await ui.referenceHost();
 const small = { frameSize: "64x48" };
 after(() => browser.close());
 
-async function open(t) {
-  const page = await ui.openPage(browser, `${site.url}/`);
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(page.problems, []);
-  });
-  return page;
-}
+const open = (t) => ui.openForTest(t, browser, `${site.url}/`);
 
 /** The reference host behind a server that logs each call, and lets `invoke` answer decisions in its place. */
 async function tamper(t, invoke) {

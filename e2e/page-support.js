@@ -1,4 +1,5 @@
 // Drives the page as a user does. Playwright's selectors pierce the element's shadow root.
+import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
@@ -45,6 +46,16 @@ export async function openPage(browser, url, { wait = true, ...contextOptions } 
   page.on("pageerror", (error) => page.problems.push(error.message));
   await page.goto(url);
   if (wait) await settled(page);
+  return page;
+}
+
+/** Opens a page for the length of a test, which fails if the page had an uncaught error. */
+export async function openForTest(t, browser, url) {
+  const page = await openPage(browser, url);
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(page.problems, []);
+  });
   return page;
 }
 
