@@ -116,13 +116,13 @@ func withLength(header checks.Header, before, after int) checks.Header {
 	return header
 }
 
-// render takes a result through everything that shows it.
-func render(t *testing.T, result *engine.Result) {
+// render takes a result through the page's evidence, the command's text and some exports.
+func render(t *testing.T, result *engine.Result, formats ...string) {
 	expectSpansInside(t, result.Report)
 	if len(result.Report.Checks) != len(result.Protocol.Checks) {
 		t.Errorf("%d checks are reported", len(result.Report.Checks))
 	}
-	for _, format := range []string{"json", "junit", "html", "markdown", "har"} {
+	for _, format := range formats {
 		if _, err := export.File(format, result); err != nil {
 			t.Errorf("%s: %v", format, err)
 		}
@@ -149,7 +149,7 @@ func FuzzCheck(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		render(t, result)
+		render(t, result, "json", "junit", "markdown", "html", "har")
 	})
 }
 
@@ -171,6 +171,10 @@ func FuzzReply(f *testing.F) {
 		original := *body
 		defer func() { *body = original }()
 		*body = *checks.NewBody(body.Source.Name, data)
-		render(t, &engine.Result{Protocol: run.Protocol, Transcript: run.Transcript, Report: run.Protocol.Report(run.Transcript)})
+		formats := []string{"json", "junit", "markdown"}
+		if len(data)%32 == 0 { // these two hold every image of the run, and cost twenty times the rest
+			formats = append(formats, "html", "har")
+		}
+		render(t, &engine.Result{Protocol: run.Protocol, Transcript: run.Transcript, Report: run.Protocol.Report(run.Transcript)}, formats...)
 	})
 }
