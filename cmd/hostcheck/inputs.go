@@ -22,7 +22,7 @@ import (
 
 // read reads a file, or standard input for "-". It refuses more than limit bytes.
 func (c console) read(path string, limit int) ([]byte, error) {
-	tooLarge := fmt.Errorf("%s is past hostcheck's limit of %d MiB for all the inputs of one check", path, checks.MaxRun>>20)
+	tooLarge := intake.TooMuch(path)
 	var data bytes.Buffer
 	in := c.in
 	if path != "-" {

@@ -84,7 +84,7 @@ func (r *Request) oversize() string {
 	var total int64
 	for _, input := range r.Inputs {
 		if total += input.Size; total > checks.MaxRun {
-			return fmt.Sprintf("%s is past hostcheck's limit of %d MiB for all the inputs of one check", input.Name, checks.MaxRun>>20)
+			return intake.TooMuch(input.Name).Error()
 		}
 	}
 	return ""

@@ -3,7 +3,6 @@ package intake
 import (
 	"bytes"
 	"compress/gzip"
-	"fmt"
 	"io"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -25,7 +24,7 @@ func (r *reader) gunzip(p piece) ([]piece, error) {
 	// The first pass only counts, so that refusing a huge one takes no memory.
 	size, damage := unzipTo(io.Discard, p.body.Data, r.room+1)
 	if size > r.room {
-		return nil, fmt.Errorf("it unpacks past hostcheck's limit of %d MiB for all the inputs of one check", checks.MaxRun>>20)
+		return nil, TooMuch("what it unpacks to")
 	}
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	if damage == nil {

@@ -58,13 +58,18 @@ func Read(inputs []Input, protocols []*checks.Protocol, options checks.Options) 
 	return Reading{r.t, r.sources, slices.Compact(r.bearers)}, err
 }
 
+// TooMuch refuses the input with which a check would pass [checks.MaxRun].
+func TooMuch(name string) error {
+	return fmt.Errorf("%s is past hostcheck's limit of %d MiB for a saved run, or for all the inputs of one check", name, checks.MaxRun>>20)
+}
+
 func (r *reader) read(inputs []Input) error {
 	if len(inputs) == 0 {
 		return errors.New("there is nothing to check: give a file, or paste a reply of the host")
 	}
 	for _, input := range inputs {
 		if r.room -= len(input.Data); r.room < 0 {
-			return fmt.Errorf("%s is past hostcheck's limit of %d MiB for a saved run, or for all the inputs of one check", input.Name, checks.MaxRun>>20)
+			return TooMuch(input.Name)
 		}
 		if input.Role != "" && !slices.Contains(r.protocols, modelhost.Protocol) {
 			return errors.New("--healthz-file and --answer-file are for the model-host contract: give the file as a plain argument")

@@ -22,15 +22,15 @@ func TestInputPastALimitIsOurErrorAndNoFailure(t *testing.T) {
 	}
 	padded := func(size int) []byte { return append([]byte(sound), bytes.Repeat([]byte(" "), size)...) }
 	for limit, data := range map[string][]byte{
-		"8 MiB for a declaration":  padded(8 << 20),
-		"64 MiB for a message":     padded(64 << 20),
-		"256 MiB for a saved run":  make([]byte, checks.MaxRun+1),
-		"unpacks past":             bytes.Repeat(zipped(make([]byte, 1<<20)), 257),
-		"limit of 64 MiB":          []byte("00000000  81 a1 61 00\n00000004  00 00 00 00\n*\n7fff0000\n"),
-		"8 layers":                 layered,
-		"limit of 64 levels":       []byte(`{"a": ` + strings.Repeat("[", 100_000)),
-		"64 levels of nesting":     []byte(`{'a': ` + strings.Repeat("array([", 100_000)),
-		"200000 entries for a HAR": []byte(`{"log": {"entries": [` + strings.Repeat("{},", 200_000) + `{}]}}`),
+		"8 MiB for a declaration":    padded(8 << 20),
+		"64 MiB for a message":       padded(64 << 20),
+		"256 MiB for a saved run":    make([]byte, checks.MaxRun+1),
+		"what it unpacks to is past": bytes.Repeat(zipped(make([]byte, 1<<20)), 257),
+		"limit of 64 MiB":            []byte("00000000  81 a1 61 00\n00000004  00 00 00 00\n*\n7fff0000\n"),
+		"8 layers":                   layered,
+		"limit of 64 levels":         []byte(`{"a": ` + strings.Repeat("[", 100_000)),
+		"64 levels of nesting":       []byte(`{'a': ` + strings.Repeat("array([", 100_000)),
+		"200000 entries for a HAR":   []byte(`{"log": {"entries": [` + strings.Repeat("{},", 200_000) + `{}]}}`),
 	} {
 		for _, role := range []string{"", modelhost.RoleDeclaration} {
 			report := check(t, intake.Input{Name: "big", Data: data, Role: role}).Report

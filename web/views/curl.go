@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/checks/benchkit"
 	"hostcheck/checks/modelhost"
 )
 
@@ -56,8 +57,8 @@ func Curl(t *checks.Transcript, x *checks.Exchange) string {
 }
 
 func tokenVariable(t *checks.Transcript) string {
-	if t.Contract == "benchkit" {
-		return "RSI_SIM_SERVER_TOKEN"
+	if t.Contract == benchkit.Protocol.Name {
+		return benchkit.Protocol.TokenEnv
 	}
 	return modelhost.Protocol.TokenEnv
 }
