@@ -13,12 +13,14 @@ export async function command() {
   ]) {
     const path = join(scratch(), "answer.msgpack");
     writeFileSync(path, bytes);
-    const [ours, python] = await sideBySide(
+    const [idle, ours, python] = await sideBySide(
       15,
+      timed(() => execFileSync(hostcheckPath, ["--version"])),
       timed(() => execFileSync(hostcheckPath, [path])),
       timed(() => execFileSync(pythonPath, [join(root, "e2e/bench/plain_checker.py"), path])),
     );
-    row(`${name}, as a whole process`, ms(ours), `${ms(python)}, Python with msgpack`, ratio(ours, python));
+    const label = `${name}, as a whole process (${ms(idle)} to start and end)`;
+    row(label, ms(ours), `${ms(python)}, Python with msgpack`, ratio(ours, python));
   }
 }
 
