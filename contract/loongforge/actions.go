@@ -244,5 +244,5 @@ func layoutFix(concatenated, interleaved bool) string {
 	case interleaved:
 		return "Send one column of the matrix after the other, as this benchmark's decoder reads them: R00 R10 R20 R01 R11 R21."
 	}
-	return "Send the first two columns of the rotation matrix. No rotation is the identity's columns, not zeros."
+	return "Send the first two columns of the rotation matrix. For no rotation send those of the identity, not zeros."
 }

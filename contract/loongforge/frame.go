@@ -38,8 +38,8 @@ func ReviewSyntax(fs *contract.Findings, data []byte, err *wire.SyntaxError) {
 	} else if isPickle(data) {
 		whole.Message = "the frame is a Python pickle, not msgpack: the client cannot unpack it, and hostcheck never loads one"
 		fs.Add(whole)
-	} else if f := fs.Syntax(err); f.Fix == "" {
-		f.WithFix(fixPack)
+	} else {
+		fs.Syntax(err)
 	}
 }
 

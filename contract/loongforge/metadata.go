@@ -117,7 +117,7 @@ func (m Metadata) ReviewFields(fs *contract.Findings) {
 			fs.Warn(v, "must be an array of strings, not %s", v).WithFix("Send a list of names.")
 		}
 	}
-	if Has(m.Value, "protocol_version") && !Has(m.Value, "action_chunk_size", "action_horizon") && m.Horizon == 0 {
+	if Has(m.Value, "protocol_version") && !m.Value.Get("action_chunk_size").Exists() && !m.Value.Get("action_horizon").Exists() && m.Horizon == 0 {
 		fs.Missing(contract.Warn, m.Value, "action_horizon", "with no action_chunk_size either, nobody can tell how long a chunk is",
 			`Add "action_horizon", the number of rows that one run of the model gives.`)
 	}
