@@ -59,7 +59,7 @@ func onArrays(part func(*spec.Arrays) *contract.Findings, passed string) func(*e
 				look(s.first, e.dialect.ReviewArrays(s.Value), contract.Fail)
 			}
 		}
-		for _, c := range e.calls {
+		for _, c := range e.runnersFirst() {
 			if c.reply != nil {
 				look(c.reply, c.reply.arrays, c.kind.level())
 				plain = plain || c.actions != nil && !c.reply.printed
@@ -163,10 +163,18 @@ func reviewShape(c *call, fs *contract.Findings) {
 	}
 }
 
+// widthFix starts the fix for actions that are not as wide as wanted.
+func widthFix(width, wanted int) string {
+	if width > wanted {
+		return fmt.Sprintf("Cut the model's padding off with actions[:, :%d]", wanted)
+	}
+	return fmt.Sprintf("Serve a checkpoint that gives all %d columns", wanted)
+}
+
 func reviewWidth(c *call, fs *contract.Findings) {
 	switch a, s := c.actions, c.server; {
 	case s.Width > 0 && a.Width() != s.Width:
-		fs.Warn(a.Value, "is %d wide, and the metadata's action_dim is %d", a.Width(), s.Width).WithFix(fmt.Sprintf("Cut the model's padding off with actions[:, :%d], or declare the true width.", s.Width))
+		fs.Warn(a.Value, "is %d wide, and the metadata's action_dim is %d", a.Width(), s.Width).WithFix(widthFix(a.Width(), s.Width) + ", or declare the true width.")
 	case s.Width == 0 && a.Width() != s.width:
 		fs.Warn(a.Value, "is %d wide, and the first reply's was %d", a.Width(), s.width).WithFix("Send the same columns in every reply.")
 	}

@@ -1,11 +1,13 @@
 package loongforge_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
 	"hostcheck/checks"
+	"hostcheck/checks/loongforge"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 )
@@ -65,4 +67,61 @@ func TestAChunkIsFollowedNoFurtherThanShowsItsCycle(t *testing.T) {
 			t.Errorf("%s took %d calls, want %d", test.name, got, test.calls)
 		}
 	}
+}
+
+// step is an inference of the episode "a", with more keys and values for its payload.
+func step(n int, more ...any) sent {
+	return ask(spec.Infer, append([]any{"images", []any{array("uint8", []int{1, 1, 3}, []byte{1, 2, 3})}, "instructions", []string{"go"}, "episode_id", "a", "episode_step", n}, more...)...)
+}
+
+func (s sent) as(role string) sent { return sent{s.message, role} }
+
+func TestTheCacheIsReplayed(t *testing.T) {
+	reply := func(latency any, numbers ...float32) wire.Object {
+		return result(array("float32", []int{len(numbers), 1}, floats(numbers...)), latency)
+	}
+	ran, hit, nan := reply(1.5, 0), reply(nil, 0), float32(math.NaN())
+	reset, done := ask(spec.Reset, "episode_id", "a"), answer("reset").With("data", wire.Obj("episode_id", "a"))
+	whole := func(n int) sent { return step(n, "return_action_chunk", true) }
+	uncached := func(n int) sent { return step(n, "disable_action_cache", true) }
+	declared := metadata("pi05", 1).With("action_horizon", 3)
+	on := func(first wire.Object, benchmark string, events ...any) *checks.Report {
+		transcript := recording("loongforge")
+		transcript.Options.Benchmark, transcript.Sockets[0] = benchmark, socket("main", append([]any{first}, events...)...)
+		return loongforge.Protocol.Report(transcript)
+	}
+	three := func(events ...any) *checks.Report { return on(declared, "", events...) }
+	untimed := func(width int) wire.Object { return result(nil, nil).With("data", wire.Obj("actions", rows(1, width))) }
+	const cycle, chunk = "cache.cycle", "cache.chunk"
+	expectScenes(t, "cache", []scene{
+		{"part of a chunk", three(step(0), ran, step(1), hit, step(2), hit), cycle},
+		{"a whole chunk", three(step(0), ran, step(1), hit, step(2), hit, step(3), ran), cycle},
+		{"one row too few", three(step(0), ran, step(1), hit, step(2), ran), ""},
+		{"two rows too many", three(step(0), ran, step(1), hit, step(2), hit, step(3), hit, step(4), hit), ""},
+		{"frames that start in mid-chunk", three(step(1), hit, step(2), hit, step(3), ran), cycle},
+		{"a gap", three(step(0), ran, step(2), ran), cycle},
+		{"a ping and a wrong request touch nothing", three(step(0), ran, ask(spec.Ping, "episode_id", "a"), answer("pong"), ask("bogus", "episode_id", "a"), refusal("unknown"), step(1), hit), cycle},
+		{"a call with no cache keeps the place", three(step(0), ran, uncached(1), ran, step(2), hit), cycle + " cache.disable"},
+		{"a call with no cache that hits loses the place", three(step(0), ran, uncached(1), hit, step(2), ran), cycle},
+		{"a reply with no latency loses the place", three(step(0), ran, step(1), untimed(1), step(2), ran), cycle},
+		{"a hit after the first reset of a recording", three(reset, done, step(0), hit, step(1), ran), "cache.isolation"},
+		{"a run after a reset", three(reset, done, step(0), ran), "cache.reset cache.isolation"},
+		{"a gap after a reset", three(reset, done, step(1), hit, step(2), ran), "cache.reset"},
+		{"hits follow the chunk", three(whole(0), reply(1.5, 1, 2, nan), step(1), reply(nil, 2), step(2), reply(nil, nan), step(3), reply(1.5, 9)), chunk},
+		{"hits stray from the chunk", three(whole(0), reply(1.5, 1, 2, 3), step(1), reply(nil, 3), step(2), reply(nil, 2), step(3), hit), ""},
+		{"NaN in place of a number, and the reverse", three(whole(0), reply(1.5, 1, 2, nan), step(1), reply(nil, nan), step(2), reply(nil, 3)), ""},
+		{"a hit gives the whole chunk", three(step(0), ran, whole(1), reply(nil, 1, 2, 3), step(2), reply(nil, 4)), ""},
+		{"a chunk twice", three(whole(0), reply(1.5, 1, 2, 3), whole(1), reply(nil, 1, 2, 3)), chunk},
+		{"one row does not replace the chunk", three(whole(0), reply(1.5, 1, 2, 3), whole(1), reply(nil, 2), step(2), reply(nil, 4)), ""},
+		{"a chunk that was not asked for is not compared", three(step(0), reply(1.5, 1, 2, 3), step(1), reply(nil, 4)), chunk},
+		{"a run is not compared with the old chunk", three(whole(0), reply(1.5, 1, 2, 3), step(1), reply(1.5, 4)), chunk},
+		{"a chunk and a hit with no numbers", three(whole(0), result(nil, 1.5), step(1), result(nil, nil)), chunk},
+		{"a chunk of an undeclared length", on(declared.Without("action_horizon"), "", whole(0), reply(1.5, 1, 2)), chunk},
+		{"pi05 on RoboTwin runs again too soon", on(metadata("pi05", 14), "robotwin", step(0), result(rows(1, 14), 1), step(1), result(rows(1, 14), 1)), ""},
+		{"pi05 on RoboTwin gives no latency", on(metadata("pi05", 14), "robotwin", ask(spec.Ping), answer("pong"), step(0), untimed(14), step(1), untimed(14)), ""},
+		{"pi05 on RoboTwin gives one at times", on(metadata("pi05", 14), "robotwin", step(0), result(rows(1, 14), 1), step(1), untimed(14)), cycle},
+		{"pi05 on LIBERO gives no latency", on(metadata("pi05", 7), "libero", step(0), untimed(7)), cycle},
+		{"xvla on RoboTwin gives no latency", on(metadata("xvla", 20), "robotwin", step(0), untimed(20)), cycle},
+		{"lingbot_va's latency is always nil", on(metadata("lingbot_va", 1), "", uncached(0), hit), ""},
+	})
 }

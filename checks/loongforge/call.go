@@ -127,6 +127,8 @@ func (c *call) readRequest(dialect spec.Dialect) {
 func (c *call) classify(dialect spec.Dialect) kind {
 	arrays := c.request.arrays
 	switch {
+	case dialect == spec.OpenPI && c.said().Get("actions").Exists():
+		return kindInfer // its policy could use the request, whatever that lacks
 	case arrays.Layout.Failed() || dialect == spec.OpenPI && (c.faults.Count() > 0 || arrays.Keys.Failed()):
 		return kindMalformed
 	case dialect == spec.OpenPI:
@@ -223,11 +225,25 @@ func (c *call) use(o *checks.Outcome) {
 	}
 }
 
+// runnersFirst lists the calls whose faults fail before those whose faults warn.
+// A check lists the same words only once, and a probe's warning must not take the place of a failure.
+func (e *evidence) runnersFirst() []*call {
+	var runners, probes []*call
+	for _, c := range e.calls {
+		if c.kind.level() == contract.Fail {
+			runners = append(runners, c)
+		} else {
+			probes = append(probes, c)
+		}
+	}
+	return append(runners, probes...)
+}
+
 // each runs a rule on the calls that it applies to, and skips the check if there
 // are none. The rule reports whether it applied. It returns how many did.
 func (e *evidence) each(o *checks.Outcome, want string, rule func(*call) bool) (count int) {
 	o.Once()
-	for _, c := range e.calls {
+	for _, c := range e.runnersFirst() {
 		if rule(c) {
 			c.use(o)
 			count++

@@ -178,3 +178,20 @@ func TestTheIDOfACapturedReset(t *testing.T) {
 		expectSaid(t, report, "lf.request.payload", "must be a nonempty string")
 	}
 }
+
+func TestAProbesWarningDoesNotHideTheSameFaultInARunnersCall(t *testing.T) {
+	chunk := step(0, "return_action_chunk", true)
+	for id, reply := range map[string]any{
+		"lf.frame.msgpack":   garbage,
+		"lf.array.keys":      result(wire.Obj("__ndarray__", true), 1.5),
+		"lf.actions.numeric": result(nil, 1.5),
+		"lf.infer.latency":   result(rows(4, 7), "fast"),
+	} {
+		if got := talk(chunk, reply).Check(id); got.Status != warn {
+			t.Errorf("for a probe alone: %+v", got)
+		}
+		if got := talk(chunk, reply, step(1), reply).Check(id); got.Status != fail {
+			t.Errorf("for a runner's call: %+v", got)
+		}
+	}
+}

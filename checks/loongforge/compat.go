@@ -10,18 +10,19 @@ import (
 )
 
 func compatChecks() []check {
+	const wantWidth = "metadata that has action_dim, or " + wantActions
 	return []check{
 		define("lf.compat.width", "With --benchmark: the actions are as wide as that benchmark's decoder needs.",
-			"Nothing compares the two at start-up, so the first step of the first episode raises.", onChain((*server).reviewWidth)),
+			"Nothing compares the two at start-up, so the first step of the first episode raises.", onChain((*server).reviewWidth, wantWidth)),
 		define("lf.compat.inputs", "With --benchmark: it supplies as many views as the model needs, and on RoboTwin the model has an action bridge.",
-			"The benchmark decides which cameras there are, and RoboTwin runs only the models that it has a bridge for.", onChain((*server).reviewInputs)),
+			"The benchmark decides which cameras there are, and RoboTwin runs only the models that it has a bridge for.", onChain((*server).reviewInputs, wantMetadata)),
 		define("lf.compat.decoder", "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, and fails if a known model's actions are over 7 wide.",
-			"An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.", onChain((*server).reviewDecoder)),
+			"An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.", onChain((*server).reviewDecoder, wantWidth)),
 	}
 }
 
 // onChain runs a rule that gives the message for a pass, or "" if it cannot decide.
-func onChain(review func(*server, *checks.Outcome) string) func(*evidence, *checks.Outcome) {
+func onChain(review func(*server, *checks.Outcome) string, want string) func(*evidence, *checks.Outcome) {
 	return func(e *evidence, o *checks.Outcome) {
 		if e.benchmark == nil {
 			o.Skip(checks.SkipNotApplicable, "no --benchmark was chosen")
@@ -38,7 +39,7 @@ func onChain(review func(*server, *checks.Outcome) string) func(*evidence, *chec
 			}
 		}
 		if !decided {
-			e.lack(o, "the server's metadata, or "+wantActions)
+			e.lack(o, want)
 		}
 	}
 }
@@ -59,7 +60,7 @@ func assumption(c *spec.Chain) string {
 	if !c.Assumed {
 		return ""
 	}
-	return " (assuming the " + c.Builder + " payload builder, since the model has none of its own upstream)"
+	return " (assuming the " + c.Builder + " payload builder, since no model_type names one)"
 }
 
 func (s *server) reviewWidth(o *checks.Outcome) string {

@@ -35,7 +35,9 @@ func (c *call) unanswered(o *checks.Outcome) bool {
 	}
 	f := contract.Finding{Level: c.kind.level(), Message: c.label() + " got no reply: " + how,
 		Fix: "Answer every request with one binary frame, and keep the connection open. The server's log should show what stopped it."}
-	if c.socket.Close != nil && c.socket.Close.Code == 1009 {
+	if c.kind == kindMalformed {
+		f.Fix = fixFatal
+	} else if c.socket.Close != nil && c.socket.Close.Code == 1009 {
 		f.Fix, f.Code = "Lift the limit on the size of a frame, as the stock server does.", "websockets.serve(handler, max_size=None)"
 	}
 	c.use(o)

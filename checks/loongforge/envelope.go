@@ -203,22 +203,23 @@ func checkBadPayload(e *evidence, o *checks.Outcome) {
 	o.Pass("%s got an error reply", what)
 }
 
+const fixFatal = "On an exception, send the traceback as one text frame, close with code 1011, and go on serving."
+
 func checkFatal(e *evidence, o *checks.Outcome) {
 	if e.live() && !e.Options.Deep {
 		o.Skip(checks.SkipNotApplicable, "a malformed frame is sent only with --deep")
 		return
 	}
-	const fix = "On an exception, send the traceback as one text frame, close with code 1011, and go on serving."
 	e.each(o, "a malformed request and its reply", func(c *call) bool {
 		if c.kind != kindMalformed || c.unanswered(o) || c.reply == nil {
 			return false
 		}
 		warn := func(message string) {
-			o.Add(c.reply.name(), contract.Finding{Level: contract.Warn, Message: message, Fix: fix})
+			o.Add(c.reply.name(), contract.Finding{Level: contract.Warn, Message: message, Fix: fixFatal})
 		}
 		switch s := c.socket; {
 		case !c.crashed() && c.Value.Exists() && e.dialect == spec.OpenPI:
-			return false // its policy could use the request after all
+			return false // only the policy knows whether it could use the request
 		case !c.crashed():
 			warn("a malformed frame got a binary reply, where the stock server sends its traceback as text and closes")
 		case s != nil && s.Close != nil && s.Close.Code != 1011:
@@ -233,7 +234,7 @@ func checkFatal(e *evidence, o *checks.Outcome) {
 	})
 	for _, c := range e.conversations {
 		if how := ending(c.socket); c.socket != nil && c.socket.Role == socketAfterFatal && c.first == nil && how != "" {
-			o.Add(c.socket.Label, contract.Finding{Level: contract.Warn, Message: "the server did not outlive a malformed frame, for the next connection got no metadata: " + how, Fix: fix})
+			o.Add(c.socket.Label, contract.Finding{Level: contract.Warn, Message: "the server did not outlive a malformed frame, for the next connection got no metadata: " + how, Fix: fixFatal})
 		}
 	}
 }

@@ -103,14 +103,14 @@ func checkMsgpack(e *evidence, o *checks.Outcome) {
 			}
 		}
 		look(c.first, level)
-		for _, call := range c.calls {
-			look(call.reply, call.kind.level())
-		}
 		if s := c.socket; s != nil && s.Failure != nil && s.Failure.Kind == checks.TooLarge {
 			o.Add(s.Label, contract.Finding{Level: contract.Warn,
 				Message: fmt.Sprintf("a frame went past %d MiB, where hostcheck stops reading: the stock client has no limit, but no chunk of actions is near that size", wire.MaxMessage>>20),
 				Fix:     "Send the actions alone, with no images or activations beside them, and end the frame."})
 		}
+	}
+	for _, c := range e.runnersFirst() {
+		look(c.reply, c.kind.level())
 	}
 	if o.Pass("%s, each one msgpack map", checks.Plural(count, "frame")); count == 0 {
 		e.lack(o, "the bytes of a binary frame from the server")
@@ -175,7 +175,7 @@ func (c *conversation) reportSurplus(o *checks.Outcome) {
 	}
 	what := extra.value.String()
 	if !extra.value.Exists() {
-		what = fmt.Sprintf("%d bytes", len(extra.Body.Data))
+		what = checks.Plural(len(extra.Body.Data), "byte")
 	}
 	o.Used(extra.name())
 	o.Add(extra.name(), contract.Finding{Level: level,

@@ -220,7 +220,7 @@ func policy(declared wire.Object, key string, width int) *script {
 }
 
 func TestTheFirstFrameTellsTheDialect(t *testing.T) {
-	answering := func(declared wire.Object, kind string) *script {
+	typed := func(declared wire.Object, kind string) *script {
 		return &script{metadata: declared, answer: func(wire.Value) []any { return []any{wire.Obj("ok", true, "type", kind)} }}
 	}
 	unsure := wire.Obj("action_chunk_size", 8)
@@ -234,9 +234,9 @@ func TestTheFirstFrameTellsTheDialect(t *testing.T) {
 		{"ALOHA", "", policy(wire.Obj("reset_pose", []int{0}), "state", 14), "openpi", "openpi.policy", 0, 3},
 		{"openpi with its own metadata", "", policy(wire.Obj("robot", "mine"), "prompt", 7), "openpi", "openpi.policy", 0, 3},
 		{"openpi that declares a chunk", "", policy(unsure, "prompt", 7), "openpi", "openpi.policy", 0, 4},
-		{"starVLA", "", answering(unsure.With("env", "starvla_policy_server"), "ping"), "starVLA", "loongforge.policy/1.0", 2, 0},
-		{"starVLA by its ping", "", answering(unsure, "ping"), "starVLA", "loongforge.policy/1.0", 2, 1},
-		{"LoongForge with no version", "", answering(unsure, "pong"), "LoongForge", "loongforge.policy/1.0", 1, 1},
+		{"starVLA", "", typed(unsure.With("env", "starvla_policy_server"), "ping"), "starVLA", "loongforge.policy/1.0", 2, 0},
+		{"starVLA by its ping", "", typed(unsure, "ping"), "starVLA", "loongforge.policy/1.0", 2, 1},
+		{"LoongForge with no version", "", typed(unsure, "pong"), "LoongForge", "loongforge.policy/1.0", 1, 1},
 		{"openpi as LoongForge", "loongforge", policy(wire.Obj(), "prompt", 7), "openpi", "loongforge.policy/1.0", 1, 0},
 		{"LoongForge as openpi", "openpi", stepping(metadata("pi05", 7), 4, 7), "LoongForge", "openpi.policy", 1, 1},
 	} {

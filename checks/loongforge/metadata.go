@@ -45,7 +45,10 @@ func onMetadata(review func(spec.Metadata, *contract.Findings), passed func(*ser
 }
 
 func (s *server) describe() string {
-	parts := []string{"chunks of " + checks.Plural(s.Horizon, "row")}
+	parts := []string{"chunks of an undeclared length"}
+	if s.Horizon > 0 {
+		parts[0] = "chunks of " + checks.Plural(s.Horizon, "row")
+	}
 	if s.Width > 0 {
 		parts = append(parts, fmt.Sprintf("%d wide", s.Width))
 	}

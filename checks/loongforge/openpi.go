@@ -128,7 +128,7 @@ func reviewChunk(c *call, fs *contract.Findings) {
 func reviewRobotWidth(c *call, fs *contract.Findings) {
 	if observation := spec.ObservationOf(c.Value); observation != nil && observation.Width != c.actions.Width() {
 		fs.Warn(c.actions.Value, "is %d wide, and a %s robot takes %d", c.actions.Width(), observation.Title, observation.Width).
-			WithFix(fmt.Sprintf("Cut the model's padding off with actions[:, :%d].", observation.Width))
+			WithFix(widthFix(c.actions.Width(), observation.Width) + ".")
 	} else if observation == nil && c.actions.Width() != c.server.width {
 		reviewWidth(c, fs)
 	}

@@ -73,3 +73,54 @@ func TestALoneTracebackIsOpenPIsIfItStartsInItsServer(t *testing.T) {
 		expect(t, judge(t, "", file("metadata", metadata("pi05", 7)), crash), statuses{"lf.frame.binary": fail})
 	}
 }
+
+func TestABrokenMessageIsKnownByItsFirstStrings(t *testing.T) {
+	for text, want := range map[string][2]string{
+		`{"payload": `:                               {"request", ""},
+		`{"status": "ok", "request_id": `:            {"reply", ""},
+		`{"status": `:                                {"", ""},
+		`{"request_id": `:                            {"", ""},
+		` {"protocol_version": `:                     {"metadata", ""},
+		`the "payload" of "actions"`:                 {"", ""},
+		`{"actions": `:                               {"", "reply"},
+		`{"data": {"actions": `:                      {"", ""},
+		`{"observation/state": `:                     {"", "request"},
+		"\x82\xb1observation/state":                  {"", "request"},
+		"\x82\xa7payload":                            {"request", ""},
+		"{" + strings.Repeat(" ", 119) + `"payload"`: {"", ""},
+	} {
+		body := checks.NewBody("", []byte(text))
+		if got := [...]string{loongforge.Protocol.Recognise(body), loongforge.OpenPI.Recognise(body)}; got != want {
+			t.Errorf("%q has the roles %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestARecordedSocketIsKnownByItsServerFirst(t *testing.T) {
+	first, observation := metadata("pi05", 7), sent{message: wire.Obj("prompt", "go")}
+	for i, test := range []struct {
+		socket *checks.Socket
+		want   string
+	}{
+		{socket("", first, observation, "text"), "loongforge: connection 2 main metadata request reply"},
+		{socket("", ask("ping"), wire.Obj()), "openpi: connection 2 main request reply"},
+		{socket("", wire.Obj("robot", "mine"), observation), "openpi: connection 2 main metadata request"},
+		{socket("", string(pack(first))), ""},
+		{socket("", wire.Raw(wire.Encode(wire.JSON, first))), ""},
+		{socket("other", first), ""},
+	} {
+		got := ""
+		test.socket.Label = ""
+		for _, p := range []*checks.Protocol{loongforge.Protocol, loongforge.OpenPI} {
+			if p.Adopt(&checks.Transcript{Sockets: []*checks.Socket{{}, test.socket}}) {
+				got += p.Name + ": " + test.socket.Label + " " + test.socket.Role
+				for _, f := range test.socket.Frames {
+					got += " " + f.Role
+				}
+			}
+		}
+		if got != test.want {
+			t.Errorf("case %d is %q, want %q", i, got, test.want)
+		}
+	}
+}

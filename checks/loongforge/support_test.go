@@ -6,11 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/intake"
+	"hostcheck/internal/refhost"
 )
 
 type statuses = map[string]checks.Status
@@ -84,12 +87,15 @@ func judge(t *testing.T, benchmark string, inputs ...intake.Input) *checks.Repor
 }
 
 // script is a server that a test writes. An answer is frames: a string is a
-// text frame, after which it closes with 1011, and anything else is packed.
+// text frame, and if nothing follows it the server closes with 1011. A duration
+// is a pause, an error ends the connection, and anything else is packed.
 type script struct {
 	metadata any
 	answer   func(request wire.Value) []any
-	dials    int
-	heard    []wire.Value
+	// later takes the place of the metadata on the connections of these numbers, from 1.
+	later map[int]any
+	dials int
+	heard []wire.Value
 }
 
 type scriptConn struct {
@@ -100,6 +106,9 @@ type scriptConn struct {
 
 func (s *script) Dial(context.Context, string) (checks.Conn, error) {
 	s.dials++
+	if first, replaced := s.later[s.dials]; replaced {
+		return &scriptConn{script: s, queue: []any{first}}, nil
+	}
 	return &scriptConn{script: s, queue: []any{s.metadata}}, nil
 }
 
@@ -120,25 +129,41 @@ func (c *scriptConn) Receive(ctx context.Context) ([]byte, bool, error) {
 	}
 	next := c.queue[0]
 	c.queue = c.queue[1:]
-	if text, isText := next.(string); isText {
-		c.closed = true
-		return []byte(text), true, nil
+	switch next := next.(type) {
+	case string:
+		c.closed = len(c.queue) == 0
+		return []byte(next), true, nil
+	case error:
+		return nil, false, next
+	case time.Duration:
+		if err := refhost.Sleep(ctx, next); err != nil {
+			return nil, false, err
+		}
+		return c.Receive(ctx)
 	}
 	return pack(next), false, nil
 }
 
 func (c *scriptConn) Close() error { return nil }
 
-func live(t testing.TB, dialer checks.Dialer, contract string, tune func(*checks.Options)) *engine.Result {
+// unclocked runs on a clock that moves only while everything waits, so that times are exact and cost nothing.
+func unclocked(t *testing.T, run func(context.Context) (*engine.Result, error)) (result *engine.Result) {
 	t.Helper()
-	options := checks.DefaultOptions()
-	options.DeadlineMs = 200 // a script answers before anyone waits, so only a silence lasts this long
-	if tune != nil {
-		tune(&options)
-	}
-	result, err := engine.Live(t.Context(), engine.Target{URL: "ws://script.invalid", Contract: contract, Options: options, Dialer: dialer})
+	var err error
+	synctest.Test(t, func(t *testing.T) { result, err = run(t.Context()) })
 	if err != nil {
 		t.Fatal(err)
 	}
 	return result
+}
+
+func live(t *testing.T, dialer checks.Dialer, contract string, tune func(*checks.Options)) *engine.Result {
+	t.Helper()
+	options := checks.DefaultOptions()
+	if tune != nil {
+		tune(&options)
+	}
+	return unclocked(t, func(ctx context.Context) (*engine.Result, error) {
+		return engine.Live(ctx, engine.Target{URL: "ws://script.invalid", Contract: contract, Options: options, Dialer: dialer})
+	})
 }
