@@ -228,7 +228,7 @@ func TestTheDeepProbesFitTheDeclaration(t *testing.T) {
 		}).Transcript
 	}
 	var manyOffsets []string
-	for tick := -700; tick <= 0; tick++ {
+	for tick := -60; tick <= 0; tick++ {
 		manyOffsets = append(manyOffsets, fmt.Sprint(float64(tick)/10))
 	}
 	for _, c := range []struct{ observation, frameSize, sent, unsent string }{
@@ -236,7 +236,7 @@ func TestTheDeepProbesFitTheDeclaration(t *testing.T) {
 		{`"egoHistoryS": 0`, "16x16", "deep-one-frame deep-frame-memory deep-noisy-frames", "deep-faster deep-curve"},
 		{`"planAdoptDelayS": {"first": 0, "later": 0.2}`, "16x16", "deep-frame-memory", ""},
 		{`"planAdoptDelayS": {"first": 0, "later": 0.3}`, "16x16", "", "deep-frame-memory"},
-		{`"frameHistoryOffsetsS": [` + strings.Join(manyOffsets, ",") + `]`, "256x256", "deep-restart", "deep-noisy-frames"},
+		{`"frameHistoryOffsetsS": [` + strings.Join(manyOffsets, ",") + `]`, "800x800", "deep-restart", "deep-noisy-frames"},
 	} {
 		transcript := sent(c.observation, c.frameSize)
 		for role := range strings.FieldsSeq(c.sent + " " + c.unsent) {

@@ -29,7 +29,7 @@ func shapeOf(v wire.Value) []int {
 // failAxes reports trajectories whose axes are wrong as a whole, which would
 // otherwise be a finding on every waypoint.
 func failAxes(fs *contract.Findings, plans wire.Value) bool {
-	if _, width, sound := plans.At(0).Matrix(); sound && (width == 2 || width == 3) {
+	if _, width, _ := plans.At(0).Matrix(); isWidth(width) {
 		return false
 	}
 	shape := shapeOf(plans)
@@ -41,9 +41,9 @@ func failAxes(fs *contract.Findings, plans wire.Value) bool {
 		cause, fix, code = "the batch axes are still there", "Index it with "+index+" to get "+ndarray.ShapeText(shape[rank-3:]...)+".", "plans"+index
 	case rank > 3:
 		cause, fix, code = "it has too many axes", "Merge or drop the leading axes.", "plans.reshape(-1, *plans.shape[-2:])"
-	case rank == 3 && (shape[1] == 2 || shape[1] == 3) && shape[2] > 4:
+	case rank == 3 && swapped(shape[1], shape[2]):
 		cause, fix, code = "the last two axes are swapped", "Transpose it to "+ndarray.ShapeText(shape[0], shape[2], shape[1])+".", "plans.transpose(0, 2, 1)"
-	case rank == 2 && (shape[1] == 2 || shape[1] == 3):
+	case rank == 2 && isWidth(shape[1]):
 		cause, fix, code = "the plan axis is missing", "Wrap the one plan in a list to get "+ndarray.ShapeText(1, shape[0], shape[1])+".", "plan[None]"
 	case rank == 2:
 		cause, fix, code = "an axis is missing", "Reshape it so that each waypoint is a list of its own.", "plans.reshape(len(plans), -1, 3)"

@@ -64,8 +64,8 @@ func walkPlans(fs *contract.Findings, plans wire.Value) (size PlanSize) {
 			faults.notPlan.add(plan)
 			continue
 		}
-		length, width, sound := plan.Matrix()
-		if !sound || width < 2 || width > 3 {
+		length, width, _ := plan.Matrix()
+		if !isWidth(width) { // a plan that is no matrix has none
 			length = faults.walkWaypoints(plan)
 		}
 		size.Waypoints = max(size.Waypoints, length)
@@ -107,7 +107,7 @@ func (p *planFaults) walkWaypoints(plan wire.Value) (length int) {
 			}
 		}
 		switch {
-		case width < 2 || width > 3:
+		case !isWidth(width):
 			p.width.add(waypoint)
 		case planWidth == 0:
 			planWidth = width

@@ -54,8 +54,9 @@ func (e Episode) tick(n int) int { return max(-e.Offsets[0], e.EgoHistory) + n*e
 // newOffsets lists the offsets of the frames that decision n is the first to need.
 func (e Episode) newOffsets(n int) []int {
 	return slices.DeleteFunc(slices.Clone(e.Offsets), func(offset int) bool {
-		for back := 1; back <= n && offset+back*e.ReplanEvery <= 0; back++ {
-			if _, sent := slices.BinarySearch(e.Offsets, offset+back*e.ReplanEvery); sent {
+		// then is the frame's offset as each earlier decision would have seen it.
+		for then := offset + e.ReplanEvery; then <= min(0, offset+n*e.ReplanEvery); then += e.ReplanEvery {
+			if _, sent := slices.BinarySearch(e.Offsets, then); sent {
 				return true
 			}
 		}

@@ -75,7 +75,7 @@ func reviewHealth(doc wire.Value, setting Setting) *Health {
 
 func (h *Health) shape(doc wire.Value) {
 	Schema.CheckKeys(&h.Shape, "Health", doc, "ok", "family", "camera_profile")
-	if ready, isBool := doc.Get("ok").Bool(); isBool && !ready {
+	if IsRefusal(doc) {
 		for _, f := range h.Shape.List {
 			if f.Path == "ok" {
 				f.WithFix("Answer ok: true once the model has loaded, and check again then.").EndsRunWith(cmp.Or(RefusalCode(doc), ErrHost))

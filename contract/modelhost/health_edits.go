@@ -18,7 +18,7 @@ func (h *Health) settleEdits(doc wire.Value, setting Setting) {
 	editable := !setting.NoEdits && doc.Format() == wire.JSON && doc.Span().Length <= maxEdited
 	for _, fs := range h.parts() {
 		for _, f := range fs.List {
-			if editable && f.Edit == nil && f.Length > 0 {
+			if editable && f.Edit == nil {
 				proposeEdit(f, doc)
 			}
 			if f.Edit != nil && (!editable || !h.mends(f, doc, setting)) {

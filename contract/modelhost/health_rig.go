@@ -48,10 +48,13 @@ func (h *Health) cameras(doc wire.Value, requested []int) {
 
 // IsCameraSet reports whether list holds exactly the sorted cameras, as integers in any order.
 func IsCameraSet(list wire.Value, cameras []int) bool {
+	if list.Len() != len(cameras) {
+		return false
+	}
 	var ids []int
-	for i, item := range list.Items() {
+	for _, item := range list.Items() {
 		id, isInt := item.Int()
-		if !isInt || i >= len(cameras) {
+		if !isInt {
 			return false
 		}
 		ids = append(ids, int(id))

@@ -48,7 +48,11 @@ func Plans(answer wire.Value, limit int) (plans []Plan, total int) {
 	return plans, total
 }
 
-func swapped(rows, width int) bool { return (rows == 2 || rows == 3) && width > 4 }
+// isWidth reports whether a waypoint may have n coordinates.
+func isWidth(n int) bool { return n == 2 || n == 3 }
+
+// swapped reports whether a plan has a row for each coordinate. Width 4 is more likely a heading.
+func swapped(rows, width int) bool { return isWidth(rows) && width > 4 }
 
 // listedPlan reads only as far as it is asked to, since advice needs a few
 // waypoints of what may be a million.
