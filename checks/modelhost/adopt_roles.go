@@ -16,6 +16,8 @@ import (
 type adopter struct {
 	served   map[string]bool // by role, anywhere in the recording
 	healthy  bool            // /healthz has been served so far
+	cameras  []int           // of the profile that it last declared, or nil
+	opened   bool            // a session has opened so far
 	sessions map[string]*recordedSession
 }
 
@@ -36,16 +38,17 @@ func (a *adopter) role(c recordedCall) string {
 		return a.open(c)
 	}
 	session := a.sessions[c.session]
-	if session == nil && c.session != "" && len(a.sessions) > 0 && c.refused() || session != nil && session.closed && !c.served() {
+	if session == nil && c.session != "" && a.opened && c.refused() || session != nil && session.closed && !c.served() {
 		return "" // a call on a session that is not open
 	}
 	if session == nil {
-		session = &recordedSession{}
+		session = &recordedSession{} // it opened before the recording began
+		a.sessions[c.session] = session
 	}
 	if c.role == RoleDecision {
 		return a.invoke(c, session)
 	}
-	if c.refused() && len(a.sessions) == 0 && !c.reply().hasStatus(405, 405) || c.refused() && session.ended {
+	if c.refused() && !a.opened && !c.reply().hasStatus(405, 405) || c.refused() && session.ended {
 		return ""
 	}
 	session.closed = c.served()
@@ -55,7 +58,7 @@ func (a *adopter) role(c recordedCall) string {
 func (a *adopter) health(c recordedCall) string {
 	switch {
 	case c.served():
-		a.healthy = true
+		a.healthy, a.cameras = true, spec.ProfileCameras(c.reply().object().Get("camera_profile").Text())
 	case c.lacksBearer() && (c.unauthorized() || a.served[RoleHealth] && c.refused()):
 		return roleAuthProbe
 	case c.reply().hasStatus(300, 399):
@@ -67,7 +70,7 @@ func (a *adopter) health(c recordedCall) string {
 
 func (a *adopter) open(c recordedCall) string {
 	if id := sessionID(c.Exchange); id != "" {
-		a.sessions[id] = &recordedSession{}
+		a.sessions[id], a.opened = &recordedSession{}, true
 	}
 	request := c.Request.Body.Value()
 	complete := request.Get("camera_ids").Len() > 0 && request.Get("seed").Kind() == wire.Int
@@ -76,7 +79,7 @@ func (a *adopter) open(c recordedCall) string {
 		return roleOpenProbe
 	case !c.refused():
 		return RoleOpen
-	case request.Exists() && !complete || spec.RefusalCode(c.reply().object()) == "camera_set_invalid" && !isProfile(request.Get("camera_ids")):
+	case request.Exists() && !complete || spec.RefusalCode(c.reply().object()) == "camera_set_invalid" && !a.mustServe(request.Get("camera_ids")):
 		return ""
 	case a.served[RoleOpen]:
 		return roleProbeOpen // the host may have had no room
@@ -84,7 +87,11 @@ func (a *adopter) open(c recordedCall) string {
 	return RoleOpen
 }
 
-func isProfile(cameras wire.Value) bool {
+// mustServe reports whether cameras are those of the declared profile, or with none in sight, of any.
+func (a *adopter) mustServe(cameras wire.Value) bool {
+	if a.cameras != nil {
+		return cameras.String() == spec.CamerasText(a.cameras)
+	}
 	return slices.Contains([]string{"[0, 1, 2, 6]", "[0, 1, 2, 3, 5, 6]", "[0, 1, 2]"}, cameras.String())
 }
 
