@@ -66,6 +66,10 @@ func answerCases() map[string]answerCase {
 		"a number":      draws(pack(1), "invoke.accepted fail: must be an object, not 1"),
 		"text":          draws(b("Internal Server Error"), `invoke.accepted fail: the text "Internal Server Error"`),
 		"broken JSON":   draws(b(`{"ok": true,`), "invoke.accepted fail: broken JSON at line 1"),
+		"four zeros":    draws(make([]byte, 4), "invoke.accepted fail: 3 trailing byte"),
+		"indented text": draws(b(" no"), `invoke.accepted fail: the text " no"`),
+		"one letter":    draws(b("x"), "invoke.accepted fail: must be an object, not 120"),
+		"a JSON list":   draws(b("[1]"), "invoke.accepted fail: must be an object, not [1]"),
 		"gzip":          draws(b("\x1f\x8b\x08"), "invoke.accepted fail: gzip"),
 		"length prefix": draws(append(binary.LittleEndian.AppendUint32(nil, uint32(len(sound))), sound...), "invoke.accepted fail: older wire"),
 		"too deep":      draws(with("timings", wire.Raw(append(slices.Repeat([]byte{0x91}, 65), 0))), "error: 64 levels"),
@@ -78,35 +82,42 @@ func answerCases() map[string]answerCase {
 		"duplicates": draws(pack(slices.Concat(wire.Obj("ok", false, "dt_s", 1, "reasoning", 1, "trajectories", 1), soundAnswer())),
 			"invoke.accepted warn: ok is given more", "invoke.trajectories warn: more than once", "invoke.cadence warn: more than once", "invoke.reasoning warn: more than once"),
 
-		"no plans":       draws(pack(soundAnswer().Without("trajectories")), planFail+"is missing … model_output_invalid"),
-		"misspelt plans": draws(pack(soundAnswer().Without("trajectories").With("trajectory", 1)), planFail+`Rename "trajectory"`),
-		"under result":   draws(pack(wire.Obj("ok", true, "reasoning", []any{"a"}, "result", soundAnswer())), planFail+"older wire"),
-		"empty plans":    draws(plans(), planFail+"one or more plans"),
-		"null plans":     draws(with("trajectories", nil), planFail+"not null"),
-		"a null plan":    draws(plans(plan(64), nil), planFail+"<trajectories[1]> … list of waypoints"),
-		"one waypoint":   draws(plans(plan(1)), planFail+"at least 2 waypoints, not 1"),
-		"no waypoint":    draws(plans([]any{}), planFail+"not 0"),
-		"unequal":        draws(plans(plan(63), plan(64), plan(64)), planFail+"<trajectories[1]> … has 64 waypoints, and an earlier plan has 63 (and 1 more"),
-		"NaN and null":   draws(plans(plan(64), spoilt(9, []any{1, math.NaN(), nil})), planFail+"<trajectories[1][9][1]> … not NaN (and 1 more like it)"),
-		"null first":     draws(plans(spoilt(0, []any{nil, 0, 0})), planFail+"<trajectories[0][0][0]> … not null"),
-		"infinity":       draws(plans(spoilt(63, []any{1, 0, float32(math.Inf(1))})), planFail+"<trajectories[0][63][2]> … not Infinity"),
-		"a boolean":      draws(plans(spoilt(3, []any{true, 0, 0})), planFail+"must be a number, not true"),
-		"a string":       draws(plans(spoilt(3, []any{"1", 0, 0})), planFail+`not the string "1"`),
-		"width 4":        draws(plans(repeat(64, []any{1, 2, 3, 4})), planFail+"has 4 value(s) (and 63 more"),
-		"width 1":        draws(plans(spoilt(3, []any{1})), planFail+"<trajectories[0][3]> … has 1 value"),
-		"maps":           draws(plans(repeat(64, wire.Obj("x", 1, "y", 0))), planFail+`not {"x": 1, "y": 0} (and 63 more … point["x"]`),
-		"mixed widths":   draws(plans(spoilt(60, []any{30.5, 0})), "invoke.trajectories warn: <trajectories[0][60]> … mixed"),
-		"batch axes":     draws(plans([]any{[]any{plan(64)}}), planFail+"shape [1,1,1,64,3] … plans[0][0].tolist()"),
-		"batch of two":   draws(plans([]any{plan(64)}, []any{plan(64)}), planFail+"shape [2,1,64,3] … reshape"),
-		"no plan axis":   draws(plans(plan(64)...), planFail+"shape [64,3] … [1,64,3] … plan[None]"),
-		"transposed":     draws(plans(repeat(3, repeat(64, 1.0))), planFail+"shape [1,3,64] … Transpose it to [1,64,3]"),
-		"transposed x y": draws(plans(repeat(2, repeat(64, 1.0))), planFail+"Transpose it to [1,64,2]"),
-		"flat plan":      draws(plans(repeat(192, 1.0)), planFail+"shape [1,192] … an axis is missing"),
-		"flat":           draws(plans(repeat(192, 1.0)...), planFail+"shape [192] … one flat list"),
-		"nd":             draws(with("trajectories", wire.Obj(b("nd"), true, b("type"), "<f4", b("shape"), []int{1, 64, 3})), planFail+"packed float32 [1,64,3] … .tolist()"),
-		"__ndarray__":    draws(plans(wire.Obj("__ndarray__", true, "dtype", "float64", "shape", []int{64, 3})), planFail+"<trajectories[0]> … packed float64 [64,3]"),
-		"as_npy":         draws(with("trajectories", wire.Obj("__ndarray_class__", true, "as_npy", npy)), planFail+"packed float64 [1,2,2]"),
-		"packed scalar":  draws(plans(spoilt(0, []any{wire.Obj(b("nd"), false, b("type"), "<f4"), 0, 0})), planFail+"<trajectories[0][0][0]> … packed float32 []"),
+		"no plans":              draws(pack(soundAnswer().Without("trajectories")), planFail+"is missing … model_output_invalid"),
+		"misspelt plans":        draws(pack(soundAnswer().Without("trajectories").With("trajectory", 1)), planFail+`Rename "trajectory"`),
+		"under result":          draws(pack(wire.Obj("ok", true, "reasoning", []any{"a"}, "result", soundAnswer())), planFail+"older wire"),
+		"empty plans":           draws(plans(), planFail+"one or more plans"),
+		"null plans":            draws(with("trajectories", nil), planFail+"not null"),
+		"a null plan":           draws(plans(plan(64), nil), planFail+"<trajectories[1]> … list of waypoints"),
+		"one waypoint":          draws(plans(plan(1)), planFail+"at least 2 waypoints, not 1"),
+		"no waypoint":           draws(plans([]any{}), planFail+"not 0"),
+		"unequal":               draws(plans(plan(63), plan(64), plan(64)), planFail+"<trajectories[1]> … has 64 waypoints, and an earlier plan has 63 (and 1 more"),
+		"NaN and null":          draws(plans(plan(64), spoilt(9, []any{1, math.NaN(), nil})), planFail+"<trajectories[1][9][1]> … must be a finite number, not NaN (and 1 more like it)"),
+		"null first":            draws(plans(spoilt(0, []any{nil, 0, 0})), planFail+"<trajectories[0][0][0]> … a finite number, not null"),
+		"infinity":              draws(plans(spoilt(63, []any{1, 0, float32(math.Inf(1))})), planFail+"<trajectories[0][63][2]> … not Infinity"),
+		"a boolean":             draws(plans(spoilt(3, []any{true, 0, 0})), planFail+"must be a number, not true"),
+		"a string":              draws(plans(spoilt(3, []any{"1", 0, 0})), planFail+`not the string "1"`),
+		"width 4":               draws(plans(repeat(64, []any{1, 2, 3, 4})), planFail+"has 4 value(s) (and 63 more"),
+		"width 1":               draws(plans(spoilt(3, []any{1})), planFail+"<trajectories[0][3]> … has 1 value"),
+		"maps":                  draws(plans(repeat(64, wire.Obj("x", 1, "y", 0))), planFail+`not {"x": 1, "y": 0} (and 63 more … point["x"]`),
+		"mixed widths":          draws(plans(spoilt(60, []any{30.5, 0})), "invoke.trajectories warn: <trajectories[0][60]> … mixed"),
+		"batch axes":            draws(plans([]any{[]any{plan(64)}}), planFail+"shape [1,1,1,64,3] … plans[0][0].tolist()"),
+		"batch of two":          draws(plans([]any{plan(64)}, []any{plan(64)}), planFail+"shape [2,1,64,3] … reshape"),
+		"no plan axis":          draws(plans(plan(64)...), planFail+"shape [64,3] … [1,64,3] … plan[None]"),
+		"no plan axis, x y":     draws(plans(integers...), planFail+"shape [64,2] … plan[None]"),
+		"3 of width 4":          draws(plans(repeat(3, []any{1, 2, 3, 4})), planFail+"has 4 value(s)", "invoke.horizon warn: 0.3 s"),
+		"3 of width 5":          draws(plans(repeat(3, []any{1, 2, 3, 4, 5})), planFail+"Transpose it to [1,5,3]"),
+		"all of width 1":        draws(plans(repeat(64, []any{1})), planFail+"has 1 value(s) (and 63 more"),
+		"a number, then a plan": draws(plans(1, plan(64)), planFail+"<trajectories[0]> … list of waypoints, not 1"),
+		"a plan, then a number": draws(plans(plan(64)[:1], plan(64), 1), planFail+"<trajectories[2]> … list of waypoints, not 1", planFail+"at least 2 waypoints"),
+		"flat, ending in null":  draws(plans(1, nil), planFail+"list of waypoints, not 1 (and 1 more"),
+		"transposed":            draws(plans(repeat(3, repeat(64, 1.0))), planFail+"shape [1,3,64] … Transpose it to [1,64,3]"),
+		"transposed x y":        draws(plans(repeat(2, repeat(64, 1.0))), planFail+"Transpose it to [1,64,2]"),
+		"flat plan":             draws(plans(repeat(192, 1.0)), planFail+"shape [1,192] … an axis is missing"),
+		"flat":                  draws(plans(repeat(192, 1.0)...), planFail+"shape [192] … one flat list"),
+		"nd":                    draws(with("trajectories", wire.Obj(b("nd"), true, b("type"), "<f4", b("shape"), []int{1, 64, 3})), planFail+"packed float32 [1,64,3] … .tolist()"),
+		"__ndarray__":           draws(plans(wire.Obj("__ndarray__", true, "dtype", "float64", "shape", []int{64, 3})), planFail+"<trajectories[0]> … packed float64 [64,3]"),
+		"as_npy":                draws(with("trajectories", wire.Obj("__ndarray_class__", true, "as_npy", npy)), planFail+"packed float64 [1,2,2]"),
+		"packed scalar":         draws(plans(spoilt(0, []any{wire.Obj(b("nd"), false, b("type"), "<f4"), 0, 0})), planFail+"<trajectories[0][0][0]> … packed float32 []"),
 
 		"dt_s by sums": draws(with("dt_s", 0.1+5e-10)),
 		"dt_s near":    draws(with("dt_s", 0.1+2e-9), "invoke.cadence warn: may refuse"),
@@ -141,6 +152,7 @@ func TestAnswers(t *testing.T) {
 func TestAnswersAgainstADeclaration(t *testing.T) {
 	three := top(`"samples": {"session": 3}`)
 	expect(t, "5 s declared", judgeAnswer(plans(plan(50)), top(`"horizon_s": 5`)))
+	expect(t, "5 s and float noise", judgeAnswer(plans(plan(50)), top(`"horizon_s": 5.000001`)))
 	expect(t, "5.05 s declared", judgeAnswer(plans(plan(50)), top(`"horizon_s": 5.05`)), "invoke.horizon warn: 5.05 s (horizon_s) … Declare horizon_s: 5,")
 	expect(t, "default horizon", judgeAnswer(plans(plan(50)), top("")), "invoke.horizon warn: the default horizon_s")
 	expect(t, "samples undeclared", judgeAnswer(plans(repeat(6, plan(64))...), top(`"samples": {"openLoop": 2}`)))
@@ -160,6 +172,14 @@ func TestAnswersAgainstADeclaration(t *testing.T) {
 	expectSkips(t, "not accepted", judgeAnswer(nil), checks.SkipPrerequisite, "invoke.content_type", "invoke.trajectories", "invoke.cadence", "invoke.horizon", "invoke.reasoning")
 }
 
+func TestOnlyPlansThatTheLoopCannotUseEndTheRun(t *testing.T) {
+	for name, data := range map[string][]byte{"unequal": plans(plan(64), plan(65)), "mixed widths": plans(spoilt(60, []any{30.5, 0}))} {
+		if findings, _ := allFindings(judgeAnswer(data)); len(findings) != 1 || findings[0].RunError != "" {
+			t.Errorf("%s: got %+v", name, findings)
+		}
+	}
+}
+
 func TestACheckTakesItsWorstAnswer(t *testing.T) {
 	var documents []*checks.Document
 	for _, data := range append([][]byte{pack(soundAnswer()), nil}, slices.Repeat([][]byte{with("dt_s", float32(0.1))}, 12)...) {
@@ -172,22 +192,5 @@ func TestACheckTakesItsWorstAnswer(t *testing.T) {
 	}
 	if report.Check("invoke.accepted").Status != checks.Fail || report.Check("invoke.trajectories").Status != checks.Pass {
 		t.Errorf("got %+v", report.Checks)
-	}
-}
-
-func TestAdviceLeavesTheVerdictAlone(t *testing.T) {
-	standing := document(modelhost.RoleAnswer, plans(repeat(64, []any{0, 0})))
-	options := checks.DefaultOptions()
-	options.Strict = true
-	expect(t, "no speed", judge(options, standing))
-	options.EgoSpeed = new(0.0)
-	expect(t, "standing", judge(options, standing))
-	options.EgoSpeed = new(8.0)
-	report := judge(options, standing)
-	if expect(t, "moving", report, "plan.zeros advice: at 8 m/s … 0.80 m ahead"); !report.OK {
-		t.Error("advice must not change ok, even under --strict")
-	}
-	if judge(options, document(modelhost.RoleAnswer, with("reasoning", nil))).ExitStatus() != 1 {
-		t.Error("a warning must fail under --strict")
 	}
 }

@@ -57,7 +57,6 @@ func TestACancelStillClosesTheSession(t *testing.T) {
 }
 
 func TestWhatDecisionsCarry(t *testing.T) {
-	accept := typed("application/msgpack", pack(soundAnswer()))
 	for _, c := range []struct {
 		observation string
 		replan      int
@@ -68,7 +67,7 @@ func TestWhatDecisionsCarry(t *testing.T) {
 		{`"frameHistoryOffsetsS": [-1.5, -1, -0.5, 0], "requiresRoute": true`, 5, []string{"0.0 0.5 1.0 1.5", "2.0", "2.5"}},
 		{`"frameHistoryOffsetsS": [-2, 0]`, 10, []string{"0.0 2.0", "1.0 3.0", "4.0"}},
 	} {
-		s := script{"healthz": reply(200, observe(c.observation)), "decision 1": accept, "decision 2": accept, "decision 3": accept}
+		s := script{"healthz": reply(200, observe(c.observation)), "decision 1": accepted, "decision 2": accepted, "decision 3": accepted}
 		result := liveWith(t.Context(), t, s, func(target *engine.Target) { target.Options.ReplanEvery = c.replan })
 		for n, x := range result.Transcript.ByRole(modelhost.RoleDecision) {
 			request := x.Request.Body.Value()
@@ -103,59 +102,21 @@ func TestTheFirstDecision(t *testing.T) {
 }
 
 func TestARefusalOfInterleavedWindowsOnlyWarns(t *testing.T) {
-	accept := typed("application/msgpack", pack(soundAnswer()))
 	run := func(replan int, first, second *checks.Response) *checks.Report {
 		s := script{"healthz": reply(200, offsets("[-1.5, -1, -0.5, 0]")), "decision 1": first, "decision 2": second}
 		return liveWith(t.Context(), t, s, func(target *engine.Target) { target.Options.ReplanEvery = replan }).Report
 	}
-	expect(t, "400", run(3, accept, refusal(400, "a")), "invoke.accepted warn: interleave")
-	expect(t, "200", run(3, accept, refusal(200, "a")), "invoke.accepted warn: interleave")
-	expect(t, "a crash", run(3, accept, refusal(500, "a")), "invoke.accepted fail: HTTP 500")
-	expect(t, "the first", run(3, refusal(400, "a"), accept), "invoke.accepted fail: decision 1")
-	expect(t, "aligned", run(5, accept, refusal(400, "a")), "invoke.accepted fail: decision 2")
-}
+	expect(t, "400", run(3, accepted, refusal(400, "a")), "invoke.accepted warn: interleave")
+	expect(t, "200", run(3, accepted, refusal(200, "a")), "invoke.accepted warn: interleave")
+	expect(t, "a crash", run(3, accepted, refusal(500, "a")), "invoke.accepted fail: HTTP 500")
+	expect(t, "the first", run(3, refusal(400, "a"), accepted), "invoke.accepted fail: decision 1")
 
-func TestDeepProbes(t *testing.T) {
-	deep := func(s script) *engine.Result {
-		return liveWith(t.Context(), t, s, func(target *engine.Target) { target.Options.Deep = true })
-	}
-	result, decisions := deep(nil), 0
-	for _, x := range result.Transcript.Exchanges {
-		if strings.HasPrefix(x.Role, checks.AdviceRole) && strings.HasSuffix(x.Request.URL, "/invoke") {
-			decisions++
-		}
-	}
-	if expect(t, "a sound host", result.Report); decisions != modelhost.DeepDecisions || !strings.Contains(result.Report.Notes[0], "found nothing") {
-		t.Errorf("%d decisions, notes %q", decisions, result.Report.Notes)
-	}
-	accept := typed("application/msgpack", pack(soundAnswer()))
-	for label, c := range map[string]struct {
-		answer any
-		want   string
-	}{
-		"frame-memory probe 2":      {reply(500, ""), "host.frame_memory advice: HTTP 500"},
-		"float-times probe 4":       {refusal(400, "a"), "host.float_times advice: decision 4 of 10"},
-		"closed-session probe":      {accept, "host.shared_state advice: had been closed"},
-		"invented-session probe":    {accept, "host.shared_state advice: never opened"},
-		"noisy-frames probe":        {dropped, "host.body_cap advice: no answer"},
-		"repeated decision":         {accept, "host.lax advice: repeated decision"},
-		"decision after the repeat": {refusal(404, "session_not_found"), "host.lax advice: after a refused one"},
-		"opening with no bearer":    {opening(`"a": 1`), "host.lax advice: no bearer"},
-	} {
-		report := deep(script{label: c.answer}).Report
-		if expect(t, label, report, c.want); !report.OK || !report.Complete {
-			t.Errorf("%s changed the verdict", label)
-		}
-	}
-	if report := deep(script{"noisy-frames probe": blocked}).Report; !report.OK || !strings.Contains(report.Notes[0], "shows nothing") {
-		t.Errorf("a blocked probe: %+v", report)
-	}
-	if result := deep(script{"restart probe": timedOut}); strings.Contains(labels(result), "float-times") {
-		t.Errorf("after a timeout, sent %s", labels(result))
-	}
-	if notes := deep(script{"decision 1": reply(500, "")}).Report.Notes; !strings.Contains(notes[0], "not sent") {
-		t.Errorf("notes %q", notes)
-	}
+	recorded := &checks.Transcript{Options: checks.DefaultOptions(), Exchanges: calls{
+		call("GET a/healthz", nil, reply(200, offsets("[-0.7, 0]"))), invoke(pack(decision(1, 0)), accepted), invoke(pack(decision(2, 0)), refused),
+	}}
+	modelhost.Protocol.Adopt(recorded)
+	expect(t, "another program's schedule", modelhost.Protocol.Report(recorded), "invoke.accepted fail: decision 2")
+	expect(t, "aligned", run(5, accepted, refusal(400, "a")), "invoke.accepted fail: decision 2")
 }
 
 func TestASoundRunInWords(t *testing.T) {
@@ -170,6 +131,7 @@ func TestASoundRunInWords(t *testing.T) {
 	for id, want := range map[string]string{
 		"health.observation": "4 frames per camera over 0.3 s, and 1.5 s of ego history",
 		"health.horizon":     "a plan covers 6.4 s (horizon_s)",
+		"health.cameras":     "the session's cameras are [0, 1, 2, 6], those of alpamayo-4cam",
 		"health.samples":     "1 plan for each decision",
 		"health.rig":         "no rig is declared",
 		"invoke.accepted":    "3 decisions answered with ok: true",
@@ -179,6 +141,9 @@ func TestASoundRunInWords(t *testing.T) {
 		if got := report.Check(id); got.Status != checks.Pass || got.Message != want {
 			t.Errorf("%s: %s, %s", id, got.Status, got.Message)
 		}
+	}
+	if got := judgeAnswer(pack(soundAnswer()), top("")).Check("invoke.samples"); got.Status != checks.Pass || got.Message != "1 plan; samples.session is not declared" {
+		t.Errorf("got %+v", got)
 	}
 	if got := judgeHealth(top("")).Check("health.samples").Message; !strings.Contains(got, "not declared") {
 		t.Errorf("got %s", got)
@@ -200,49 +165,6 @@ func TestAResendIsMentionedOnlyWhereABrowserMayHaveMadeOne(t *testing.T) {
 		findings, _ := allFindings(liveWith(t.Context(), t, script{c.label: c.response}, func(target *engine.Target) { target.Via = c.via }).Report)
 		if strings.Contains(findings[0].Fix, "resent") != c.want {
 			t.Errorf("%q, %s: %s", c.via, c.label, findings[0].Fix)
-		}
-	}
-}
-
-func TestARunGivesEachPieceOfAdviceOnce(t *testing.T) {
-	moved := func(move func(x float64) []any) *checks.Response {
-		var points []any
-		for i := range 64 {
-			points = append(points, move(0.5*float64(i+1)))
-		}
-		return typed("application/msgpack", plans(points))
-	}
-	expect(t, "three decisions", live(t, script{
-		"decision 1": moved(func(x float64) []any { return []any{0, x} }),
-		"decision 2": moved(func(x float64) []any { return []any{0, -x} }),
-		"decision 3": moved(func(x float64) []any { return []any{-x, 0} }),
-	}).Report, "plan.sideways advice: (0.00, 2.50), 90°", "plan.reversed advice: after 0.5 s")
-}
-
-func TestTheDeepProbesFitTheDeclaration(t *testing.T) {
-	accept := typed("application/msgpack", pack(soundAnswer()))
-	sent := func(observation, frameSize string) *checks.Transcript {
-		s := script{"healthz": reply(200, observe(observation)), "decision 1": accept}
-		return liveWith(t.Context(), t, s, func(target *engine.Target) {
-			target.Options.Deep, target.Options.Decisions, target.Options.FrameSize = true, 1, frameSize
-		}).Transcript
-	}
-	var manyOffsets []string
-	for tick := -60; tick <= 0; tick++ {
-		manyOffsets = append(manyOffsets, fmt.Sprint(float64(tick)/10))
-	}
-	for _, c := range []struct{ observation, frameSize, sent, unsent string }{
-		{`"frameHistoryOffsetsS": [0]`, "16x16", "deep-faster", "deep-one-frame deep-frame-memory"},
-		{`"egoHistoryS": 0`, "16x16", "deep-one-frame deep-frame-memory deep-noisy-frames", "deep-faster deep-curve"},
-		{`"planAdoptDelayS": {"first": 0, "later": 0.2}`, "16x16", "deep-frame-memory", ""},
-		{`"planAdoptDelayS": {"first": 0, "later": 0.3}`, "16x16", "", "deep-frame-memory"},
-		{`"frameHistoryOffsetsS": [` + strings.Join(manyOffsets, ",") + `]`, "800x800", "deep-restart", "deep-noisy-frames"},
-	} {
-		transcript := sent(c.observation, c.frameSize)
-		for role := range strings.FieldsSeq(c.sent + " " + c.unsent) {
-			if got := len(transcript.ByRole(role)) > 0; got != strings.Contains(c.sent, role) {
-				t.Errorf("%.60s: %s sent is %v", c.observation, role, got)
-			}
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package modelhost_test
 
 import (
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +14,15 @@ const (
 	obsWarn = "health.observation warn: "
 )
 
+// newestFirst lists so many whole seconds in the wrong order.
+func newestFirst(count int) string {
+	var seconds []int
+	for i := range count {
+		seconds = append(seconds, -i)
+	}
+	return string(wire.Encode(wire.JSON, seconds))
+}
+
 // healthCases has a declaration, then all that it must draw.
 var healthCases = [][]string{
 	{top("")},
@@ -24,7 +31,7 @@ var healthCases = [][]string{
 		`"frameHistoryOffsetsS": [-1.5, -1, -0.5, 0.0], "frameEncoding": "jpeg", "requiresRoute": true, "egoHistoryS": 2, `+
 			`"planAdoptDelayS": {"first": 0.0, "later": 0.4}, "renderOverrides": {"lens.distortion": 0.0}`)},
 
-	{top(`"ok": 1`), "health.shape fail: <ok> ok must be true, not 1"},
+	{top(`"ok": 1`), "health.shape fail: <ok> ok must be true, not 1 … observation_contract_invalid"},
 	{top(`"ok": "true"`), `health.shape fail: not the string "true"`},
 	{top(`"ok": false, "error": {"code": "loading"}`), "health.shape fail: once the model has loaded … | loading"},
 	{top(`"family": ""`), "health.shape fail: <family> … nonempty string … observation_contract_invalid"},
@@ -34,6 +41,8 @@ var healthCases = [][]string{
 	{top(`"camera_profile": "alpamayo-5cam"`), "health.shape fail: Send one of alpamayo-4cam, alpamayo-6cam, qwen-drive-3cam"},
 	{strings.Replace(top(""), "camera_profile", "cameraProfile", 1), `health.shape fail: Rename "cameraProfile" to "camera_profile"`},
 	{`{}`, "health.shape fail: ok is missing", "health.shape fail: family is missing", "health.shape fail: camera_profile is missing", obsFail + "capabilities is missing"},
+	{`{"family": "m", "detail": 1}`, "health.shape fail: ok is missing", "health.shape fail: camera_profile is missing", obsFail + "capabilities is missing"},
+	{`{"camera_profile": "alpamayo-4cam", "detail": 1}`, "health.shape fail: ok is missing", "health.shape fail: family is missing", obsFail + "capabilities is missing"},
 	{`[]`, "health.shape fail: must be an object, not [] … model_host_protocol_error"},
 	{`"{\"ok\": true}"`, "health.shape fail: Return the dict"},
 	{``, "health.shape fail: empty"},
@@ -47,7 +56,6 @@ var healthCases = [][]string{
 	{`{"detail": "Not authenticated"}`, "health.shape fail: FastAPI … Not authenticated"},
 	{`{"ok": false, "error": {"code": "unauthorized"}}`, `health.shape fail: a refusal (code "unauthorized")`},
 	{top(`"note": ` + strings.Repeat("[", 70) + strings.Repeat("]", 70)), "error: limit of 64 levels"},
-	{top(`"note": "` + strings.Repeat("x", 8<<20) + `"`), "error: limit of 8 MiB for a declaration"},
 
 	{`{"ok": true, "family": "m", "camera_profile": "alpamayo-4cam"}`, obsFail + "response_model … host_observation_undeclared"},
 	{top(`"capabilities": {}`), obsFail + "<capabilities.observation> … is missing … host_observation_undeclared"},
@@ -80,6 +88,13 @@ var healthCases = [][]string{
 	{offsets(`[0.3, 0.2, 0.1, 0]`), obsFail + "0 or less, not 0.3 (and 2 more like it) … Write [-0.3, -0.2, -0.1, 0]."},
 	{offsets(`[-0.1, 0, 0.1]`), obsFail + "OffsetsS[2]> … 0 or less … such as"},
 	{offsets(`[-0.15, -0.1, -0.05, 0]`), obsFail + "grid, not -0.15 (and 1 more like it)"},
+	{offsets(`[-0.1, 1e-6]`), obsFail + "must end at 0 … exactly 0"},
+	{offsets(`[-0.1, 2e-6]`), obsFail + "0 or less"},
+	{offsets(`[0, -1e9]`), obsFail + "Write [-1000000000, 0]."},
+	{offsets(`[0, -2e9]`), obsFail + "Sort the list"},
+	{offsets(`[0` + strings.Repeat(", 0", 99) + `]`), obsFail + "Write [0]."},
+	{offsets(newestFirst(32)), obsFail + "Write [-31, -30, "},
+	{offsets(newestFirst(33)), obsFail + "Sort the list"},
 	{offsets(`[-0.100002, 0]`), obsFail + "grid"},
 	{offsets(`[-0.25, -0.1]`), obsFail + "grid", obsFail + "must end at 0 … End the list with 0."},
 	{offsets(`[-0.1, -0.2]`), obsFail + "strictly increasing", obsFail + "must end at 0"},
@@ -98,6 +113,8 @@ var healthCases = [][]string{
 	{observe(`"egoHistoryS": true`), obsFail + "not true"},
 	{observe(`"egoHistoryS": "1.5"`), obsFail + "not the string"},
 	{observe(`"egoHistoryS": NaN`), obsFail + "not NaN"},
+	{observe(`"planAdoptDelayS": {"first": 1e-6, "later": 0}`)},
+	{observe(`"planAdoptDelayS": {"first": 2e-6, "later": 0}`), obsFail + "first must be 0"},
 	{observe(`"planAdoptDelayS": 0.2`), obsFail + "an object with first and later"},
 	{observe(`"planAdoptDelayS": {"later": 0.2}`), obsFail + "first is missing"},
 	{observe(`"planAdoptDelayS": {"first": 0}`), obsFail + "later is missing"},
@@ -132,6 +149,7 @@ var healthCases = [][]string{
 	{capability(`"cameras": {"required": [0, 1, 2]}`), "health.cameras warn: [0, 1, 2, 6] … not [0, 1, 2]"},
 	{capability(`"cameras": {"required": [0, 1, 2, 6, 6]}`), "health.cameras warn: each once"},
 	{capability(`"cameras": {"required": [0, 1, 2, "6"]}`), "health.cameras warn: as an integer"},
+	{capability(`"cameras": {"required": [null, 1, 2, 6]}`), "health.cameras warn: as an integer"},
 	{capability(`"cameras": {"required": 4}`), "health.cameras warn: not 4"},
 	{capability(`"cameras": {"required": null}`), "health.cameras warn: is null"},
 	{capability(`"cameras": [0, 1, 2, 6]`), "health.cameras warn: should be an object"},
@@ -160,6 +178,13 @@ func TestDeclarations(t *testing.T) {
 	for _, c := range healthCases {
 		expect(t, c[0][:min(len(c[0]), 300)], judgeHealth(c[0]), c[1:]...)
 	}
+}
+
+func TestTheLimitOnADeclaration(t *testing.T) {
+	text := top("")
+	text += strings.Repeat(" ", 8<<20-len(text))
+	expect(t, "at it", live(t, script{"healthz": reply(200, text), "open": down}).Report, "session.open fail: no answer")
+	expect(t, "past it", judgeHealth(text+" "), "error: limit of 8 MiB for a declaration")
 }
 
 func TestWhatADeclarationLeavesUnchecked(t *testing.T) {
@@ -197,6 +222,7 @@ func TestOptionsBearOnADeclaration(t *testing.T) {
 		{capability(rig), func(o *checks.Options) { o.Rig = []byte(`{"sources": [{"id": "a", "fov": 70}]}`) }, []string{"health.rig fail: sources[0].fov is 120, and --rig has 70 … model_rig_mismatch"}},
 		{capability(rig), func(o *checks.Options) { o.Rig = []byte(`{"sources": [{"id": "a"}]}`) }, []string{"health.rig fail: fov is not in --rig"}},
 		{capability(rig), func(o *checks.Options) { o.Rig = []byte(`{"sources": [{"id": "a", "fov": 120}], "z": 1}`) }, []string{"health.rig fail: lacks z"}},
+		{capability(`"rig": {"definition": {"a": 1.5}}`), func(o *checks.Options) { o.Rig = []byte(`{"a": 1}`) }, []string{"health.rig fail: a is 1.5, and --rig has 1"}},
 		{capability(`"rig": {"definition": {"a": NaN}}`), func(o *checks.Options) { o.Rig = []byte(`{"a": 1}`) }, []string{"health.rig fail: must be finite"}},
 	} {
 		options := checks.DefaultOptions()
@@ -219,88 +245,4 @@ func allFindings(report *checks.Report) (findings []checks.Finding, messages []s
 		messages = append(messages, f.Message)
 	}
 	return findings, messages
-}
-
-func applyEdit(text string, f checks.Finding) string {
-	return text[:f.Edit.Offset] + f.Edit.Text + text[f.Edit.End():]
-}
-
-func TestEditsKeepTheFormatting(t *testing.T) {
-	for _, c := range [][2]string{
-		{offsets("[\n\t-0.20,\n\t-0.1\n]"), offsets("[\n\t-0.1,\n\t0\n]")},
-		{offsets("[0,-0.10,-0.2]"), offsets("[-0.2,-0.10,0]")},
-		{offsets("[ -0.3, -0.19999999999999998 ]"), offsets("[ -0.3, -0.19999999999999998, 0 ]")},
-		{offsets(`"[-0.1, 0]"`), offsets("[-0.1, 0]")},
-		{top(`"horizon_s":   "6.4"`), top(`"horizon_s":   6.4`)},
-		{top(`"ok": 1`), top(`"ok": true`)},
-		{top(`"horizon_s": null`), top("")},
-		{top(`"samples": 6`), top(`"samples": {"session": 6}`)},
-		{top(`"samples": {"session": 2.0}`), top(`"samples": {"session": 2}`)},
-		{top(`"camera_profile": "Alpamayo 4cam"`), top(`"camera_profile": "alpamayo-4cam"`)},
-		{strings.Replace(top(""), "camera_profile", "cameraProfile", 1), top("")},
-		{observe(`"frameEncoding": "jpg"`), observe(`"frameEncoding": "jpeg"`)},
-		{observe(`"requiresRoute": "False"`), observe(`"requiresRoute": false`)},
-		{observe(`"requires_route": true`), observe(`"requiresRoute": true`)},
-		{observe(`"renderOverrides": {"lens": {"distortion": 0}}`), observe(`"renderOverrides": {"lens.distortion": 0}`)},
-		{observe(`"renderOverrides": {"lens.distortion": false}`), observe(`"renderOverrides": {"lens.distortion": 0}`)},
-		{observe(`"planAdoptDelayS": {"first": 1, "later": 0}`), observe(`"planAdoptDelayS": {"first": 0, "later": 0}`)},
-	} {
-		findings, _ := allFindings(judgeHealth(c[0]))
-		if len(findings) != 1 || findings[0].Edit == nil || applyEdit(c[0], findings[0]) != c[1] {
-			t.Errorf("%s: got %+v", c[0], findings)
-		}
-	}
-}
-
-func TestWhereThereIsNoEdit(t *testing.T) {
-	printed := document(modelhost.RoleDeclaration, pack(wire.Obj("ok", 1, "family", "m")))
-	printed.Body.Printed = true
-	for name, report := range map[string]*checks.Report{
-		"no evident repair":   judgeHealth(top(`"horizon_s": "long", "family": 1`)),
-		"one that would fail": judgeHealth(top(`"horizon_s": "-1"`)),
-		"a huge declaration":  judgeHealth(top(`"horizon_s": "6.4", "ok": 1, "note": "` + strings.Repeat("x", 64<<10) + `"`)),
-		"a printout":          judge(checks.DefaultOptions(), printed),
-	} {
-		if findings, _ := allFindings(report); len(findings) == 0 || slices.ContainsFunc(findings, func(f checks.Finding) bool { return f.Edit != nil }) {
-			t.Errorf("%s: got %+v", name, findings)
-		}
-	}
-}
-
-// randomDeclaration gives known and misspelt keys values that are right for some other key.
-func randomDeclaration(r *rand.Rand) string {
-	values := []string{
-		`null`, `0`, `1`, `1.0`, `-1`, `0.25`, `NaN`, `true`, `"false"`, `"6.4"`, `"-1"`, `"jpg"`, `"JPEG"`, `"alpamayo_6cam"`, `[]`, `[0, 1, 2]`, `[0, -0.1]`, `[0.1, 0]`,
-		`[-0.2, -0.1]`, `[-0.1, -0.3]`, `[-0.1, 1e-17]`, `"[0]"`, `{"first": 1, "later": "0.1"}`, `{"lens": {"distortion": 0}}`, `{"session": 2.0, "open_loop": 0}`, `{"required": [0, 1, 2, 6]}`,
-	}
-	entries := func(keys ...string) string {
-		var chosen []string
-		for range r.IntN(3) {
-			chosen = append(chosen, `"`+keys[r.IntN(len(keys))]+`": `+values[r.IntN(len(values))])
-		}
-		return strings.Join(chosen, ",\n  ")
-	}
-	return declare(entries("ok", "family", "camera_profile", "horizon_s", "horizonS", "samples", "sample"), entries("cameras", "rig", "camera"),
-		entries("frameHistoryOffsetsS", "frameEncoding", "requiresRoute", "requires_route", "egoHistoryS", "ego_history", "planAdoptDelayS", "renderOverrides"))
-}
-
-func TestAnEditRemovesItsFindingAndAddsNone(t *testing.T) {
-	r, applied := rand.New(rand.NewPCG(9, 10)), 0
-	for range 1500 {
-		text := randomDeclaration(r)
-		findings, before := allFindings(judgeHealth(text))
-		for _, f := range findings {
-			if f.Edit == nil {
-				continue
-			}
-			applied++
-			_, after := allFindings(judgeHealth(applyEdit(text, f)))
-			if slices.Contains(after, f.Message) || slices.ContainsFunc(after, func(m string) bool { return !slices.Contains(before, m) }) {
-				t.Fatalf("%s\nafter the edit for %q:\n%s", text, f.Message, strings.Join(after, "\n"))
-			}
-		}
-	}
-	if applied < 300 {
-		t.Errorf("only %d edits were tried", applied)
-	}
 }

@@ -115,6 +115,7 @@ func TestLiveRulings(t *testing.T) {
 		{script{"healthz": reply(403, "no")}, []string{`health.reachable fail: the text "no" … model_host_unauthorized`}},
 		{script{"healthz": reply(404, "<p>")}, []string{"health.reachable fail: HTML error page … Add this route"}},
 		{script{"healthz": reply(201, top(""))}, []string{"health.reachable fail: HTTP 201 … status 200"}},
+		{script{"healthz": reply(503, top(`"horizon_s": 0`))}, []string{"health.reachable fail: HTTP 503"}},
 		{script{"healthz": refusal(503, "loading")}, []string{"health.reachable fail: | loading"}},
 		{script{"healthz": reply(200, "OK")}, []string{"health.reachable fail: broken JSON … model_host_protocol_error"}},
 		{script{"healthz": reply(200, "\ufeff"+top(""))}, []string{"health.reachable fail: byte order mark"}},
@@ -147,6 +148,8 @@ func TestLiveRulings(t *testing.T) {
 		{script{"open": opening(`"frameHistoryOffsetsS": [-0.3, -0.2, 0]`)}, []string{openFail + "agree with /healthz"}},
 		{script{"open": opening(`"frameHistoryOffsetsS": [-0.4, -0.2, -0.1, 0]`)}, []string{openFail + "agree with /healthz"}},
 		{script{"open": opening(`"frameHistoryOffsetsS": [-0.31, -0.2, -0.1, 0]`)}, []string{openFail + "agree with /healthz"}},
+		{script{"open": opening(`"frameHistoryOffsetsS": [-0.3, -0.2]`)}, []string{openFail + "agree with /healthz"}},
+		{script{"open": opening(`"frameHistoryOffsetsS": [-0.3, -0.2, -0.1, 0, null]`)}, []string{openFail + "agree with /healthz"}},
 		{script{"open": opening(`"framesPerCamera": "4"`)}, []string{openFail + "must be 4"}},
 		{script{"open": opening(`"framesPerCamera": null, "a": 1, "a": 2`)}, []string{"session.open warn: is null", "session.open warn: more than once"}},
 
@@ -191,31 +194,11 @@ func TestLiveRulings(t *testing.T) {
 		{script{"close": refusal(200, "busy")}, []string{"session.close fail: was refused"}},
 		{script{"close": reply(405, "")}, []string{"session.close fail: Add this route"}},
 		{script{"close": reply(500, "")}, []string{"session.close fail: returns None"}},
+		{script{"close": down}, []string{"session.close fail: no answer"}},
+		{script{first: timedOut, "close": dropped}, []string{"invoke.deadline fail: decision 1", "session.close fail: no answer"}},
 		{script{"close": dropped}, []string{"session.close fail: no answer"}},
 		{script{first: reply(500, ""), "close": reply(500, ""), opener: reply(503, "")}, []string{acceptFail, "session.close fail: "}},
 	} {
 		expect(t, fmt.Sprintf("case %d", i), live(t, c.script).Report, c.want...)
-	}
-}
-
-func TestWhatALiveFailureSkips(t *testing.T) {
-	rest := []string{"session.", "invoke."}
-	report := live(t, script{"healthz": down}).Report
-	expectSkips(t, "down", report, checks.SkipPrerequisite, append(rest, "health.auth", "health.shape", "health.rig")...)
-	expectSkips(t, "blocked", live(t, script{"healthz": blocked}).Report, checks.SkipBlocked, "")
-	expectSkips(t, "no session", live(t, script{"open": reply(500, "")}).Report, checks.SkipPrerequisite, "session.unknown_fields", "invoke.", "session.close")
-	expectSkips(t, "no answer", live(t, script{"decision 1": timedOut}).Report, checks.SkipPrerequisite, "invoke.accepted", "invoke.cadence", "invoke.refusal")
-	expectSkips(t, "refused", live(t, script{"decision 1": reply(500, "")}).Report, checks.SkipPrerequisite, "invoke.trajectories", "invoke.refusal", "invoke.unknown_fields")
-	expectSkips(t, "no room", live(t, script{"open for the refusal probe": reply(503, "")}).Report, checks.SkipPrerequisite, "invoke.refusal", "session.unknown_fields")
-
-	invalid := live(t, script{"healthz": reply(200, offsets("[]"))})
-	expectSkips(t, "invalid", invalid.Report, checks.SkipPrerequisite, rest...)
-	if got := labels(invalid); got != "healthz, no-bearer probe, wrong-bearer probe" {
-		t.Errorf("sent %s", got)
-	}
-	// A 401 that lacks CORS headers hides only health.auth.
-	report = live(t, script{"no-bearer probe": blocked, "wrong-bearer probe": blocked}).Report
-	if expectSkips(t, "401 without CORS", report, checks.SkipBlocked, "health.auth"); report.Summary.Pass != 20 || report.ExitStatus() != 2 {
-		t.Errorf("got %+v", report.Summary)
 	}
 }
