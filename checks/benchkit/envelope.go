@@ -171,7 +171,7 @@ func envelopeEcho(e *evidence, o *checks.Outcome) {
 				return true
 			}
 			return false
-		case c.wrong != nil && (c.wrong.check == "probe.json" || c.wrong.check == "probe.envelope") && (null || !sent.Exists()):
+		case c.wrongFor("probe.json", "probe.envelope") && (null || !sent.Exists()):
 		case null:
 			fs.Fail(echo, "is null, and the request's envelope was sound: the client cannot match the reply").WithFix(fix)
 		case wire.Diff(echo, sent) != nil:
@@ -245,11 +245,8 @@ var probeChecks = []check{
 
 func probe(id, rule, why, fix string) check {
 	return define(id, phaseProbes, rule+" Serving one fails, and another code warns.", why, func(e *evidence, o *checks.Outcome) {
-		o.Once()
-		count := e.refusals(o, id, fix)
-		if count == 0 {
+		if !e.judgeRefusals(o, id, fix) {
 			e.lack(o, wantProbe)
 		}
-		o.Pass("%s rightly refused", checks.Plural(count, "wrong request"))
 	})
 }

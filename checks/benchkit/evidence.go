@@ -65,13 +65,6 @@ func parse(body *checks.Body) wire.Value {
 	return v
 }
 
-func object(v wire.Value) wire.Value {
-	if v.Kind() != wire.Map {
-		return wire.Value{}
-	}
-	return v
-}
-
 func gather(t *checks.Transcript) *evidence {
 	e := &evidence{Transcript: t, servers: map[string]*server{}, latest: map[string]*server{}}
 	e.admitted = slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Response != nil && x.Response.Status == 200 })
@@ -116,7 +109,7 @@ func (e *evidence) keep(c *call) {
 }
 
 func loneCall(body *checks.Body) *call {
-	c, v := &call{got: body}, object(parse(body))
+	c, v := &call{got: body}, spec.Object(parse(body))
 	switch {
 	case v.Get("op").Exists() || v.Get("params").Exists():
 		c.sent, c.got = body, nil
@@ -129,7 +122,7 @@ func loneCall(body *checks.Body) *call {
 			c.op = "reset"
 		}
 	case isTransition(v):
-		c.served, c.transition, c.observation, c.op = true, v, object(v.Get("observation")), "step"
+		c.served, c.transition, c.observation, c.op = true, v, spec.Object(v.Get("observation")), "step"
 	case v.Exists():
 		c.served, c.op = true, guessOp(v)
 		c.readResult(v)
@@ -138,12 +131,12 @@ func loneCall(body *checks.Body) *call {
 }
 
 func (c *call) readRequest() {
-	c.request = object(parse(c.sent))
+	c.request = spec.Object(parse(c.sent))
 	c.op, c.params = c.request.Get("op").Text(), c.request.Get("params")
 }
 
 func (c *call) readReply() {
-	if c.reply = object(parse(c.got)); !c.reply.Exists() {
+	if c.reply = spec.Object(parse(c.got)); !c.reply.Exists() {
 		return
 	}
 	if spec.Refused(c.reply) {
@@ -155,16 +148,16 @@ func (c *call) readReply() {
 	if c.sent == nil {
 		c.op = guessOp(c.reply.Get("result"))
 	}
-	c.readResult(object(c.reply.Get("result")))
+	c.readResult(spec.Object(c.reply.Get("result")))
 }
 
 func (c *call) readResult(result wire.Value) {
 	switch c.result = result; c.op {
 	case "reset":
-		c.observation = object(result.Get("observation"))
+		c.observation = spec.Object(result.Get("observation"))
 	case "step":
-		c.transition = object(result.Get("transition"))
-		c.observation = object(c.transition.Get("observation"))
+		c.transition = spec.Object(result.Get("transition"))
+		c.observation = spec.Object(c.transition.Get("observation"))
 	}
 }
 
@@ -216,7 +209,7 @@ func (c *call) status() int {
 
 // isRPC reports whether the request should have got past the route and the token.
 func (c *call) isRPC() bool {
-	return c.wrong == nil || c.wrong.check != "http.route" && c.wrong.check != "http.auth"
+	return !c.wrongFor("http.route", "http.auth")
 }
 
 // sequence is the one that a sound reset or step carries, or nil.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
+	"slices"
 
 	"hostcheck/checks"
 	"hostcheck/contract"
@@ -11,7 +12,10 @@ import (
 	"hostcheck/contract/wire"
 )
 
-const wantFinish = "a live episode, or saved exchanges with finish"
+const (
+	wantFinish      = "a live episode, or saved exchanges with finish"
+	fixSecondFinish = "Keep the result of finish, and give it again."
+)
 
 var finishChecks = []check{
 	define("finish.inventory", phaseEnd,
@@ -77,7 +81,7 @@ func finishRepeat(e *evidence, o *checks.Outcome) {
 	for _, c := range e.calls {
 		if c.op == "finish" && c.earlier != nil && c.result.Exists() {
 			count++
-			c.review(o, func(fs *contract.Findings) { differs(fs, c, "Keep the result of finish, and give it again.") })
+			c.review(o, func(fs *contract.Findings) { differs(fs, c, fixSecondFinish) })
 		}
 	}
 	if count == 0 {
@@ -138,10 +142,7 @@ func artifactRead(e *evidence, o *checks.Outcome) {
 			}
 		}
 	}
-	probed := false
-	for _, c := range e.calls {
-		probed = probed || c.wrong != nil && c.wrong.check == "artifact.read"
-	}
+	probed := slices.ContainsFunc(e.calls, func(c *call) bool { return c.wrongFor("artifact.read") })
 	if count == 0 && !probed {
 		e.lackEpisode(o, "a live episode, or saved exchanges with read_artifact")
 	}

@@ -55,6 +55,8 @@ func httpStatus(e *evidence, o *checks.Outcome) {
 	o.Pass("%s got HTTP 200", checks.Plural(count, "request"))
 }
 
+const fixRedirect = "Serve POST /rpc at this very URL: the client follows no redirect."
+
 func fixNoAnswer(c *call) string {
 	switch c.exchange.Failure.Kind {
 	case checks.TimedOut:
@@ -62,7 +64,7 @@ func fixNoAnswer(c *call) string {
 	case checks.Unreachable:
 		return "Start the server, and check the URL. It listens on 127.0.0.1 only, so reach a remote one through an SSH tunnel."
 	case checks.Redirected:
-		return "Serve POST /rpc at this very URL: the client follows no redirect."
+		return fixRedirect
 	}
 	return "Look in the server's log for a crash, and answer every fault with HTTP 200 and an error code."
 }
@@ -78,7 +80,7 @@ func adviseOnStatus(c *call) (message, fix string) {
 	case c.code != "":
 		return fmt.Sprintf("an error came with HTTP %d, not 200: the client would never read its code", status), "Send every RPC error with HTTP 200."
 	case status/100 == 3:
-		fix = "Serve POST /rpc at this very URL: the client follows no redirect."
+		fix = fixRedirect
 	case c.op == "describe" && c.wrong == nil && (status == 404 || status == 405 || status == 501):
 		fix = "Check that the URL is the base of a SIM server, which serves POST /rpc."
 	}
@@ -156,7 +158,7 @@ func (e *evidence) turnedAway(o *checks.Outcome, id string, status int, level co
 	o.Once()
 	count := 0
 	for _, c := range e.calls {
-		if c.wrong == nil || c.wrong.check != id {
+		if !c.wrongFor(id) {
 			continue
 		}
 		count++

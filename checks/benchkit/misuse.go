@@ -29,10 +29,9 @@ func malformed(check, request string, codes ...string) *misuse {
 	return &misuse{check, request, codes, true}
 }
 
-func breaks(rules func(*contract.Findings, wire.Value), v wire.Value) bool {
-	var fs contract.Findings
-	rules(&fs, v)
-	return fs.Failed()
+// wrongFor reports whether the request is wrong in a way that one of these checks answers for.
+func (c *call) wrongFor(ids ...string) bool {
+	return c.wrong != nil && slices.Contains(ids, c.wrong.check)
 }
 
 // classify tests a request in the order in which the reference server does.
@@ -57,7 +56,7 @@ func (e *evidence) classify(c *call, onRoute bool) *misuse {
 		return malformed("probe.json", "a body that is no JSON object", "service_request_failed")
 	case len(c.request.Quirks(wire.DuplicateKey)) > 0:
 		return malformed("probe.json", "a request with a duplicate key", "service_request_failed")
-	case breaks(spec.ReviewJSON, c.request):
+	case spec.Breaks(spec.ReviewJSON, c.request):
 		return malformed("probe.json", "a request with a number or a string that JSON forbids", "service_request_failed")
 	}
 	var fs contract.Findings
@@ -65,13 +64,13 @@ func (e *evidence) classify(c *call, onRoute bool) *misuse {
 		return malformed("probe.envelope", "an envelope that is wrong at "+fs.List[0].Path, "invalid_envelope")
 	}
 	switch {
-	case breaks(spec.ReviewIdentity, c.request):
+	case spec.Breaks(spec.ReviewIdentity, c.request):
 		return malformed("probe.identity", "a request with the server_id "+c.request.Get("server_id").String(), "server_identity_mismatch")
 	case c.op != "describe" && c.server.id != "" && c.request.Get("server_id").Text() != c.server.id:
 		return wrongly("probe.identity", "a request for another server_id", "server_identity_mismatch")
 	case owner(c.op) == "" && c.params.Kind() == wire.Map:
 		return malformed("probe.unknown", "an unknown operation", "unknown_operation")
-	case owner(c.op) == "" || breaks(spec.ReviewParams, c.request):
+	case owner(c.op) == "" || spec.Breaks(spec.ReviewParams, c.request):
 		return malformed("probe.unknown", "a request with the wrong parameters", "invalid_fields")
 	case c.op == "describe":
 		return nil
@@ -184,7 +183,7 @@ func (e *evidence) refusals(o *checks.Outcome, id, fix string) (count int) {
 			count++
 			c.reportRefusal(o)
 		}
-		if c.wrong == nil || c.wrong.check != id {
+		if !c.wrongFor(id) {
 			continue
 		}
 		count++
@@ -200,6 +199,14 @@ func (e *evidence) refusals(o *checks.Outcome, id, fix string) (count int) {
 		}
 	}
 	return count
+}
+
+// judgeRefusals is all of a check that judges only refusals. It reports whether there were any.
+func (e *evidence) judgeRefusals(o *checks.Outcome, id, fix string) bool {
+	o.Once()
+	count := e.refusals(o, id, fix)
+	o.Pass("%s rightly refused", checks.Plural(count, "wrong request"))
+	return count > 0
 }
 
 // unjudged skips a check over a reply that is neither a result nor a coded refusal.
@@ -220,7 +227,7 @@ func (c *call) reportRefusal(o *checks.Outcome) {
 	const traceback = " The traceback is in sim_server_errors.jsonl, in the episode's folder on the server."
 	switch {
 	case c.fault == "finish.repeat":
-		level, message, fix = contract.Warn, "a second finish was refused with "+wire.Quote(c.code), "Keep the result of finish, and give it again."
+		level, message, fix = contract.Warn, "a second finish was refused with "+wire.Quote(c.code), fixSecondFinish
 	case c.fault == "action.receipt" || c.fault == "sequence.strict":
 		message, fix = message+", just after a refusal that should have changed nothing", "Leave the sequence and the state as they are when you refuse a request."
 	case c.op == "reset" && (c.code == "native_open_failed" || c.code == "invalid_session_state"):

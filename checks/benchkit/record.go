@@ -78,7 +78,7 @@ func (r *record) counted(o *checks.Outcome) bool {
 // eachEpisode runs a rule on each episode that is an object.
 func (r *record) eachEpisode(o *checks.Outcome, rule func(*contract.Findings, wire.Value)) (count int) {
 	for _, body := range r.episodes() {
-		if v := object(parse(body)); v.Exists() {
+		if v := spec.Object(parse(body)); v.Exists() {
 			count++
 			o.In(body, func(fs *contract.Findings) { rule(fs, v) })
 		}
@@ -147,13 +147,12 @@ func (r *record) matchResults(o *checks.Outcome) {
 	for _, body := range slices.Concat(r.lines, r.results) {
 		ids[body] = parse(body).Get("episode", "id")
 	}
-	idOf := func(body *checks.Body) wire.Value { return ids[body] }
-	unnamed := func(body *checks.Body) bool { return !idOf(body).Exists() }
+	unnamed := func(body *checks.Body) bool { return !ids[body].Exists() }
 	// A file that cannot be read may be the missing partner, and has its own finding.
 	broken := func(body *checks.Body) bool { return parse(body).Kind() != wire.Map }
 	results, matched := map[string]*checks.Body{}, map[string]bool{}
 	for _, result := range r.results {
-		id := idOf(result)
+		id := ids[result]
 		o.In(result, func(fs *contract.Findings) {
 			if results[key(id)] != nil && id.Exists() {
 				fs.Fail(id, "is %s, as in %s: an episode has one result", id, results[key(id)].Source.Name).WithFix("Remove the folder of the attempt that does not belong to this run.")
@@ -166,7 +165,7 @@ func (r *record) matchResults(o *checks.Outcome) {
 	}
 	complete := r.whole && !slices.ContainsFunc(r.results, unnamed)
 	for _, line := range r.lines {
-		id := idOf(line)
+		id := ids[line]
 		if matched[key(id)] || !id.Exists() {
 			continue // record.schedule or record.episode has the finding
 		}
@@ -193,7 +192,7 @@ func (r *record) matchResults(o *checks.Outcome) {
 		return
 	}
 	for _, result := range r.results {
-		if id := idOf(result); results[key(id)] == result && !matched[key(id)] {
+		if id := ids[result]; results[key(id)] == result && !matched[key(id)] {
 			o.In(result, func(fs *contract.Findings) {
 				fs.Fail(id, "is %s, and no line of episodes.jsonl has that id", id).WithFix(fix)
 			})

@@ -166,7 +166,7 @@ func (e *evidence) assignFault(c *call) {
 		// A refusal just before it has changed the session, which none may do.
 		if last := s.calls[len(s.calls)-1]; spec.IsReceipt(last.reply.Get("error")) {
 			c.fault = "action.receipt"
-		} else if last.wrong != nil && last.wrong.check == "sequence.strict" && c.op == "step" {
+		} else if last.wrongFor("sequence.strict") && c.op == "step" {
 			c.fault = "sequence.strict"
 		}
 	}

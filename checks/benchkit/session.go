@@ -67,12 +67,9 @@ var stepChecks = []check{
 // refusing makes the check that judges one kind of wrong request within an episode.
 func refusing(id, fix string) func(*evidence, *checks.Outcome) {
 	return func(e *evidence, o *checks.Outcome) {
-		o.Once()
-		count := e.refusals(o, id, fix)
-		if count == 0 {
+		if !e.judgeRefusals(o, id, fix) {
 			e.lackEpisode(o, "a live episode, or saved exchanges with such a wrong request")
 		}
-		o.Pass("%s rightly refused", checks.Plural(count, "wrong request"))
 	}
 }
 
@@ -133,7 +130,7 @@ func actionVector(e *evidence, o *checks.Outcome) {
 		executed++
 		o.Used(c.label())
 		switch misfit := c.server.space.Misfit(c.params.Get("action")); {
-		case misfit == nil || c.wrong != nil && c.wrong.check == "action.vector":
+		case misfit == nil || c.wrongFor("action.vector"):
 		case e.live():
 			o.Skip(checks.SkipPrerequisite, "the server executed hostcheck's malformed action: see action.refused")
 		default:

@@ -56,9 +56,8 @@ type Space struct {
 
 // ReadSpace reads an action_spec. It is nil if the spec is absent or breaks a rule.
 func ReadSpace(declared wire.Value) *Space {
-	var fs contract.Findings
 	size, fits := declared.Get("size").Int()
-	if ReviewActionSpec(&fs, declared); fs.Failed() || !fits {
+	if !fits || Breaks(ReviewActionSpec, declared) {
 		return nil
 	}
 	s := &Space{Size: size}

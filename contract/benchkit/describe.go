@@ -157,8 +157,7 @@ type Channels struct {
 
 // ReadChannels reads an observation_spec. It is nil if the spec is absent or breaks a rule.
 func ReadChannels(declared wire.Value) *Channels {
-	var fs contract.Findings
-	if ReviewObservationSpec(&fs, declared); fs.Failed() || !declared.Exists() {
+	if !declared.Exists() || Breaks(ReviewObservationSpec, declared) {
 		return nil
 	}
 	c := &Channels{isCamera: map[string]bool{}, states: declared.Get("state_names").Len(), feedback: declared.Get("control_feedback_schema").Text()}

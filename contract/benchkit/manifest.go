@@ -74,27 +74,19 @@ var (
 
 const maxModels = 64
 
-// object is v if it is an object, and otherwise absent, since its own field has the finding.
-func object(v wire.Value) wire.Value {
-	if v.Kind() != wire.Map {
-		return wire.Value{}
-	}
-	return v
-}
-
 // ReviewManifest judges manifest.json.
 func ReviewManifest(fs *contract.Findings, manifest wire.Value) {
 	fields(fs, manifest, manifestFields)
-	fields(fs, object(manifest.Get("benchmark")), benchmarkFields)
-	fields(fs, object(manifest.Get("recording")), recordingFields)
+	fields(fs, Object(manifest.Get("benchmark")), benchmarkFields)
+	fields(fs, Object(manifest.Get("recording")), recordingFields)
 	if method := manifest.Get("method"); method.Exists() {
-		fields(fs, object(manifest.Get("policy")), benchmarkFields[:1])
-		reviewMethod(fs, object(method))
+		fields(fs, Object(manifest.Get("policy")), benchmarkFields[:1])
+		reviewMethod(fs, Object(method))
 	} else {
-		fields(fs, object(manifest.Get("policy")), legacyPolicyFields)
+		fields(fs, Object(manifest.Get("policy")), legacyPolicyFields)
 	}
 
-	action, channels := object(manifest.Get("action_spec")), object(manifest.Get("observation_spec"))
+	action, channels := Object(manifest.Get("action_spec")), Object(manifest.Get("observation_spec"))
 	fields(fs, action, recordedActionFields)
 	reviewDimensions(fs, action)
 	for _, pair := range [][2]string{{"low", "high"}, {"high", "low"}} {
@@ -107,7 +99,7 @@ func ReviewManifest(fs *contract.Findings, manifest wire.Value) {
 		eachItem(fs, list, aLabel)
 	}
 
-	protocol := object(manifest.Get("protocol"))
+	protocol := Object(manifest.Get("protocol"))
 	fields(fs, protocol, protocolFields)
 	seen := map[string]bool{}
 	for i, id := range protocol.Get("episode_ids").Items() {
@@ -136,7 +128,8 @@ func reviewMethod(fs *contract.Findings, method wire.Value) {
 		seen[id.Text()] = true
 	}
 	const maxValues = 8192
-	if configuration := object(method.Get("configuration")); reviewConfiguration(fs, configuration, 0) > maxValues {
+	configuration := Object(method.Get("configuration"))
+	if values := reviewConfiguration(fs, configuration, 0); values > maxValues {
 		fs.Fail(configuration, "holds more than %d values", maxValues).WithFix("Keep only the settings that define the method.")
 	}
 }

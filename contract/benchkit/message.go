@@ -54,7 +54,7 @@ func ReviewParams(fs *contract.Findings, request wire.Value) {
 	for i, name := range params {
 		table[i] = field{name: name, want: want{"the operation takes it", wire.Value.Exists}}
 		if name == "episode_id" {
-			table[i].want = want{"a string", func(v wire.Value) bool { return v.Kind() == wire.String }}
+			table[i].want = aString
 		}
 	}
 	exactFields(fs, request.Get("params"), table)

@@ -78,7 +78,7 @@ func reviewPixels(fs *contract.Findings, image wire.Value) {
 			f.WithCode("rgb = rgba[..., :3]")
 		}
 	}
-	if !data.Exists() || !(want{"a string of base64", func(v wire.Value) bool { return v.Kind() == wire.String }}).check(fs, data) {
+	if !data.Exists() || !(want{"a string of base64", aString.holds}).check(fs, data) {
 		return
 	}
 	text := data.Bytes()

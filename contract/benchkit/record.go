@@ -31,12 +31,12 @@ var (
 // ReviewLine judges one episode's result: a line of episodes.jsonl.
 func ReviewLine(fs *contract.Findings, line wire.Value) {
 	fields(fs, line, lineFields)
-	fields(fs, object(line.Get("episode")), identityFields)
-	fields(fs, object(line.Get("recording")), recordingFields)
+	fields(fs, Object(line.Get("episode")), identityFields)
+	fields(fs, Object(line.Get("recording")), recordingFields)
 	success, failure := line.Get("success"), line.Get("error")
 	switch line.Get("status").Text() {
 	case "completed":
-		metrics := object(line.Get("metrics"))
+		metrics := Object(line.Get("metrics"))
 		fields(fs, line, successFields)
 		fields(fs, metrics, successFields)
 		if native := metrics.Get("success"); aBoolean.holds(success) && aBoolean.holds(native) && success.IsTrue() != native.IsTrue() {
@@ -50,7 +50,7 @@ func ReviewLine(fs *contract.Findings, line wire.Value) {
 			fs.Fail(success, "must be null in an episode that ended in an error, not %s: its outcome is unknown", success).WithFix("Write null.")
 		}
 		fields(fs, line, []field{{"error", want{"an object with a type and a category, since status is error", anObject.holds}, required}})
-		fields(fs, object(failure), errorFields)
+		fields(fs, Object(failure), errorFields)
 	}
 }
 
@@ -128,8 +128,10 @@ func reviewLedger(fs *contract.Findings, ledger wire.Value) {
 	}
 }
 
-// Ledger sums usage. One unknown amount makes its sum unknown, which is NaN here.
-type Ledger [6]float64
+// Ledger sums usage. One unknown amount makes its sum unknown.
+type Ledger struct {
+	sums [6]float64 // in the order of usageFields; NaN if unknown
+}
 
 // Add books a usage object, which may be null or absent.
 func (l *Ledger) Add(usage wire.Value) {
@@ -138,7 +140,7 @@ func (l *Ledger) Add(usage wire.Value) {
 		if !known {
 			amount = math.NaN()
 		}
-		l[i] += amount
+		l.sums[i] += amount
 	}
 }
 
@@ -146,12 +148,12 @@ func (l *Ledger) Add(usage wire.Value) {
 func (l *Ledger) Review(fs *contract.Findings, summary wire.Value, path ...string) {
 	claimed := summary.Get(path...)
 	for i, f := range usageFields {
-		v, sum := claimed.Get(f.name), strconv.FormatFloat(l[i], 'g', 15, 64)
+		v, sum := claimed.Get(f.name), strconv.FormatFloat(l.sums[i], 'g', 15, 64)
 		amount, known := v.Float()
-		switch unknown := math.IsNaN(l[i]); {
+		switch unknown := math.IsNaN(l.sums[i]); {
 		case unknown && known:
 			fs.Fail(v, "must be null, not %s: an episode's amount is unknown, and so the sum is", v).WithFix("Write null: unknown is not zero.").WithEdit(v, "null")
-		case unknown || known && nearly(amount, l[i]):
+		case unknown || known && nearly(amount, l.sums[i]):
 		case v.Exists():
 			fs.Fail(v, "is %s, and the episodes add up to %s", v, sum).WithFix("Write the sum of the episodes.")
 		case anObject.holds(claimed):

@@ -35,6 +35,7 @@ var (
 	aText    = want{"a string that is not blank", func(v wire.Value) bool { return trim(v.Text()) != "" }}
 	anObject = want{"an object", func(v wire.Value) bool { return v.Kind() == wire.Map }}
 	anArray  = want{"an array", func(v wire.Value) bool { return v.Kind() == wire.Array }}
+	aString  = want{"a string", func(v wire.Value) bool { return v.Kind() == wire.String }}
 	aBoolean = want{"true or false", func(v wire.Value) bool { return v.Kind() == wire.Bool }}
 	anInt    = want{"an integer", func(v wire.Value) bool { return Whole(v) != nil }}
 	aCount   = want{"an integer of 0 or more", func(v wire.Value) bool { return count(v) != nil }}
@@ -78,6 +79,21 @@ func count(v wire.Value) *big.Int {
 		return n
 	}
 	return nil
+}
+
+// Object is v if it is an object, and otherwise absent, since its own field has the finding.
+func Object(v wire.Value) wire.Value {
+	if !anObject.holds(v) {
+		return wire.Value{}
+	}
+	return v
+}
+
+// Breaks reports whether rules find a failure in v.
+func Breaks(rules func(*contract.Findings, wire.Value), v wire.Value) bool {
+	var fs contract.Findings
+	rules(&fs, v)
+	return fs.Failed()
 }
 
 // given reports whether v is present and not null.

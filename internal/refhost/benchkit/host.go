@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"hostcheck/checks"
-	"hostcheck/contract"
 	spec "hostcheck/contract/benchkit"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/refhost"
@@ -110,12 +109,6 @@ func (h *host) RoundTrip(ctx context.Context, request *checks.Request) (*checks.
 	return response, nil
 }
 
-func obeys(rules func(*contract.Findings, wire.Value), v wire.Value) bool {
-	var fs contract.Findings
-	rules(&fs, v)
-	return !fs.Failed()
-}
-
 func (h *host) serve(body *checks.Body) (id any, op string, result wire.Object, refused refusal) {
 	if body == nil || len(body.Data) == 0 || len(body.Data) > spec.MaxMessage {
 		return nil, "", nil, wire.Obj("code", "invalid_length")
@@ -124,7 +117,7 @@ func (h *host) serve(body *checks.Body) (id any, op string, result wire.Object, 
 	if err != nil {
 		return nil, "", nil, wire.Obj("code", "service_request_failed")
 	}
-	if refused = firstOf(h.unless(obeys(spec.ReviewJSON, request), "service_request_failed"), h.unless(obeys(spec.ReviewEnvelope, request), "invalid_envelope")); refused != nil {
+	if refused = firstOf(h.unless(!spec.Breaks(spec.ReviewJSON, request), "service_request_failed"), h.unless(!spec.Breaks(spec.ReviewEnvelope, request), "invalid_envelope")); refused != nil {
 		return nil, "", nil, refused
 	}
 	id, op = request.Get("request_id").Text(), request.Get("op").Text()
@@ -133,7 +126,7 @@ func (h *host) serve(body *checks.Body) (id any, op string, result wire.Object, 
 	refused = firstOf(
 		h.unless(op == "describe" && named.Kind() == wire.Null || op != "describe" && named.Text() == serverID, "server_identity_mismatch"),
 		h.unless(known || params.Kind() != wire.Map, "unknown_operation"),
-		h.unless(obeys(spec.ReviewParams, request), "invalid_fields"))
+		h.unless(!spec.Breaks(spec.ReviewParams, request), "invalid_fields"))
 	if refused == nil {
 		result, refused = h.dispatch(op, params)
 	}
