@@ -60,7 +60,7 @@ func (s *spy) target(episode string) engine.Target {
 	return engine.Target{URL: "http://sim.invalid", Contract: "benchkit", Options: options, HTTP: s}
 }
 
-func live(ctx context.Context, t *testing.T, target engine.Target) *engine.Result {
+func live(ctx context.Context, t testing.TB, target engine.Target) *engine.Result {
 	t.Helper()
 	result, err := engine.Live(ctx, target)
 	if err != nil {

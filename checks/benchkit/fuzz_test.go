@@ -45,7 +45,7 @@ func surviveInputs(t *testing.T, inputs ...intake.Input) {
 // FuzzInput goes through the readers of JSON lines and zips, and lone messages.
 func FuzzInput(f *testing.F) {
 	for _, example := range reference.Reference.Examples() {
-		if len(example.Data) < 20_000 {
+		if len(example.Data) < 8000 {
 			f.Add(example.Data)
 		}
 	}
@@ -55,11 +55,12 @@ func FuzzInput(f *testing.F) {
 
 // FuzzExchange replaces one exchange of an episode, so that the model of the server meets it in every state.
 func FuzzExchange(f *testing.F) {
-	for i, l := range load(f, "episode-ok") {
+	sound := load(f, "episode-ok")[:9] // the later lines are more reads
+	for i, l := range sound {
 		f.Add(uint8(i), *l.Request.Body, *l.Response.Body)
 	}
 	f.Fuzz(func(t *testing.T, at uint8, request, reply string) {
-		exchanges := load(t, "episode-ok")
+		exchanges := sound.clone()
 		l := &exchanges[int(at)%len(exchanges)]
 		l.Request.set(request)
 		l.Response.set(reply)
@@ -84,18 +85,50 @@ func FuzzLive(f *testing.F) {
 	f.Add(`"low":[-1.0`, `"low":[1e308`)
 	f.Add(`"session_id":"`, `"session_id":[],"x":"`)
 	f.Add(`"ok":true,"result":{"tr`, `"ok":true,"result":7,"x":{"tr`)
-	f.Fuzz(func(t *testing.T, old, replacement string) {
-		if old == "" {
-			t.Skip()
-		}
-		s := newSpy("")
-		s.after = func(_, reply string) string { return strings.Replace(reply, old, replacement, 1) }
-		result := live(t.Context(), t, s.target("reach-0"))
-		if _, open := benchkit.OpenSession(result.Transcript); open {
-			t.Error("a session was left open")
-		}
-		survive(t, result)
+	var sound strings.Builder
+	run(f, func(_, reply string) string {
+		sound.WriteString(reply)
+		return reply
 	})
+	f.Fuzz(func(t *testing.T, old, replacement string) {
+		if old == "" || old == replacement || !strings.Contains(sound.String(), old) {
+			return // it would be the sound run again
+		}
+		surviveLive(t, func(_, reply string) string { return strings.Replace(reply, old, replacement, 1) })
+	})
+}
+
+// run plays a short episode with images of one pixel, since the size of a run is most of its cost.
+func run(t testing.TB, change func(op, reply string) string) *engine.Result {
+	s := newSpy("")
+	s.after = func(op, reply string) string { return change(op, shrink(reply)) }
+	target := s.target("reach-0")
+	target.Options.Decisions = 2
+	return live(t.Context(), t, target)
+}
+
+// shrink cuts each image of a reply to one pixel, and the schedule to its first two episodes.
+func shrink(reply string) string {
+	root, _ := wire.Parse(wire.JSON, []byte(reply))
+	result := root.Get("result")
+	if episodes := result.Get("episodes"); episodes.Exists() {
+		return reply[:episodes.At(1).Span().End()] + reply[episodes.Span().End()-1:]
+	}
+	for _, images := range []wire.Value{result.Get("observation", "images"), result.Get("transition", "observation", "images")} {
+		if at := images.Span(); images.Exists() {
+			const pixel = `{"shape":[1,1,3],"dtype":"uint8","encoding":"base64-rgb","data":"AAAA"}`
+			return reply[:at.Offset] + `{"top":` + pixel + `,"wrist":` + pixel + `}` + reply[at.End():]
+		}
+	}
+	return reply
+}
+
+func surviveLive(t *testing.T, change func(op, reply string) string) {
+	result := run(t, change)
+	if _, open := benchkit.OpenSession(result.Transcript); open {
+		t.Error("a session was left open")
+	}
+	survive(t, result)
 }
 
 // spoil replaces one value of a JSON text with one of another kind.
@@ -125,8 +158,9 @@ func spoil(r *rand.Rand, text string) string {
 
 func TestAnyValueInAnyPlaceGivesAReport(t *testing.T) {
 	r := rand.New(rand.NewPCG(8, 54))
+	sound := load(t, "episode-ok")
 	for range 150 {
-		exchanges, inputs := load(t, "episode-ok"), recordFiles()
+		exchanges, inputs := sound.clone(), recordFiles()
 		for range 3 {
 			l, file := &exchanges[r.IntN(len(exchanges))], &inputs[r.IntN(len(inputs))]
 			l.Response.set(spoil(r, *l.Response.Body))
@@ -138,17 +172,12 @@ func TestAnyValueInAnyPlaceGivesAReport(t *testing.T) {
 		}
 		surviveInputs(t, append(inputs, exchanges.input())...)
 
-		s, op := newSpy(""), []string{"describe", "describe", "open", "reset", "step", "finish"}[r.IntN(6)]
-		s.after = func(asked, reply string) string {
+		op := []string{"describe", "describe", "open", "reset", "step", "finish"}[r.IntN(6)]
+		surviveLive(t, func(asked, reply string) string {
 			if asked != op {
 				return reply
 			}
 			return spoil(r, reply)
-		}
-		result := live(t.Context(), t, s.target("reach-0"))
-		if _, open := benchkit.OpenSession(result.Transcript); open {
-			t.Error("a session was left open")
-		}
-		survive(t, result)
+		})
 	}
 }

@@ -3,6 +3,7 @@ package benchkit_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -42,6 +43,14 @@ func load(t testing.TB, name string) (c capture) {
 			t.Fatal(err)
 		}
 		c = append(c, l)
+	}
+	return c
+}
+
+func (c capture) clone() capture {
+	c = slices.Clone(c)
+	for i, l := range c {
+		c[i].Request.Headers, c[i].Response.Headers = maps.Clone(l.Request.Headers), maps.Clone(l.Response.Headers)
 	}
 	return c
 }
