@@ -101,13 +101,14 @@ func (s *Space) Misfit(action wire.Value) *Misfit {
 	return nil
 }
 
-// MildActions lists actions that fit the space, to try in order. A benchmark
-// may refuse one that fits: zeros are no unit quaternion. state is the robot's.
+// MildActions lists one or more actions that fit the space, to try in order. A
+// benchmark may refuse one that fits: zeros are no unit quaternion. state is the robot's.
 func (s *Space) MildActions(state wire.Value) [][]float64 {
 	rest := make([]float64, s.Size)
 	for i := range s.Low {
 		if s.Low[i] > 0 || s.High[i] < 0 {
-			rest[i] = s.Low[i]/2 + s.High[i]/2
+			// Halves cannot overflow, but those of the least floats round to zero.
+			rest[i] = max(s.Low[i], min(s.Low[i]/2+s.High[i]/2, s.High[i]))
 		}
 	}
 	upright := slices.Clone(rest)
