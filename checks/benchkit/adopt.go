@@ -84,12 +84,18 @@ func resultOf(v wire.Value) string {
 
 // guessOp names the operation of a reply whose request is not known.
 func guessOp(result wire.Value) string {
+	if op := resultOf(result); op != "" {
+		return op
+	}
+	if isTransition(result) { // without the key that should hold it
+		return "step"
+	}
 	for _, pair := range [][2]string{{"transition", "step"}, {"observation", "reset"}, {"metrics", "metrics"}, {"files", "finish"}, {"data", "read_artifact"}, {"episodes", "describe"}, {"session_id", "open"}} {
 		if result.Get(pair[0]).Exists() {
 			return pair[1]
 		}
 	}
-	return resultOf(result)
+	return ""
 }
 
 // address splits an exchange's URL. onRoute is true if it is unknown.

@@ -60,10 +60,11 @@ var describeChecks = []check{
 		}, func(v wire.Value) string { return checks.Plural(v.Len(), "episode") + " with unique ids" }),
 }
 
-// descriptionFailed reports whether the client would refuse the description.
-func descriptionFailed(result func(id string) checks.Result) bool {
-	return slices.ContainsFunc([]string{"describe.fields", "spec.descriptor", "spec.action", "spec.observation", "spec.budget", "spec.episodes"},
-		func(id string) bool { return result(id).Status == checks.Fail })
+// descriptionFailed reports whether the client would refuse the description of a live run.
+func (e *evidence) descriptionFailed(result func(id string) checks.Result) bool {
+	return spec.Breaks(spec.ReviewJSON, e.described[0].reply) ||
+		slices.ContainsFunc([]string{"describe.fields", "spec.descriptor", "spec.action", "spec.observation", "spec.budget", "spec.episodes"},
+			func(id string) bool { return result(id).Status == checks.Fail })
 }
 
 // part defines the check of one key of the description.
@@ -116,7 +117,7 @@ func describeStable(e *evidence, o *checks.Outcome) {
 		})
 	}
 	if count == 0 {
-		e.lack(o, "a live server, or two saved results of describe")
+		e.lack(o, "a live server, or saved exchanges with two of describe")
 	}
 	o.Pass("describe gave the same result %d times", count+1)
 }

@@ -37,7 +37,7 @@ func drive(ctx context.Context, run *checks.Run) error {
 	d.probes()
 	d.End(phaseProbes)
 	id := run.Transcript.Options.SpendEpisode
-	if id == "" || d.halted() || descriptionFailed(checks.Judge(list, run.Transcript, d.model).Check) {
+	if id == "" || d.halted() || d.model.descriptionFailed(checks.Judge(list, run.Transcript, d.model).Check) {
 		return nil
 	}
 	if !d.server.episodes[id].Exists() {

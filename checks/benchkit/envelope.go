@@ -89,7 +89,9 @@ func jsonStrict(e *evidence, o *checks.Outcome) {
 		if body != nil && c.isRPC() && c.status() == 200 {
 			count++
 			o.Used(c.label())
-			strictJSON(o, body)
+			if strictJSON(o, body); body.Printed {
+				o.Skip(checks.SkipNoEvidence, "a printout does not show the JSON that was sent")
+			}
 		}
 	}
 	if count == 0 {
@@ -193,9 +195,12 @@ func (c *call) failure() wire.Value {
 	return c.reply.Get("error")
 }
 
+// mayHaveReceipt reports whether the call is a step, or may be one.
+func (c *call) mayHaveReceipt() bool { return c.op == "step" || c.sent == nil }
+
 // hasReceipt reports whether action.receipt judges the call's error.
 func (c *call) hasReceipt() bool {
-	return spec.IsReceipt(c.failure()) && (c.op == "step" || c.sent == nil)
+	return spec.IsReceipt(c.failure()) && c.mayHaveReceipt()
 }
 
 func errorShape(e *evidence, o *checks.Outcome) {

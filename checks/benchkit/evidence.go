@@ -100,8 +100,12 @@ func gather(t *checks.Transcript) *evidence {
 	return e
 }
 
+func (c *call) withGateway() bool {
+	return c.request.Get("protocol").Text() == spec.GatewayID || c.reply.Get("protocol").Text() == spec.GatewayID
+}
+
 func (e *evidence) keep(c *call) {
-	if c.request.Get("protocol").Text() == spec.GatewayID || c.reply.Get("protocol").Text() == spec.GatewayID {
+	if c.withGateway() {
 		e.gateway = true
 		return
 	}
@@ -282,7 +286,7 @@ func (e *evidence) lackLive(o *checks.Outcome) {
 		o.Skip(checks.SkipPrerequisite, "describe gave no description")
 	case slices.ContainsFunc(e.calls, func(c *call) bool { return c.status() == 0 }):
 		o.Skip(checks.SkipPrerequisite, "the server left an earlier request unanswered")
-	case len(e.sessions) == 0 && e.Options.SpendEpisode != "" && descriptionFailed(o.Earlier):
+	case len(e.sessions) == 0 && e.Options.SpendEpisode != "" && e.descriptionFailed(o.Earlier):
 		o.Skip(checks.SkipPrerequisite, "the description failed, so no episode was spent")
 	default:
 		o.Skip(checks.SkipPrerequisite, "an earlier reply ended the run before this could be asked")

@@ -146,8 +146,13 @@ func artifactRead(e *evidence, o *checks.Outcome) {
 	if count == 0 && !probed {
 		e.lackEpisode(o, "a live episode, or saved exchanges with read_artifact")
 	}
-	o.Pass("%d of %s read whole, each with the right SHA-256", len(verified), checks.Plural(listed, "listed file"))
-	if len(verified) < listed && e.live() {
-		o.Pass("%d of %s read whole, each with the right SHA-256; a run reads at most %d MiB, in %d requests", len(verified), checks.Plural(listed, "listed file"), maxDownload>>20, maxReads)
+	const whole = "%d of %s read whole, each with the right SHA-256"
+	switch files := checks.Plural(listed, "listed file"); {
+	case listed == 0:
+		o.Pass("%s in due form, and no listed file to verify", checks.Plural(count, "chunk"))
+	case len(verified) < listed && e.live():
+		o.Pass(whole+"; a run reads at most %d MiB, in %d requests", len(verified), files, maxDownload>>20, maxReads)
+	default:
+		o.Pass(whole, len(verified), files)
 	}
 }

@@ -158,7 +158,8 @@ func (e *evidence) turnedAway(o *checks.Outcome, id string, status int, level co
 	o.Once()
 	count := 0
 	for _, c := range e.calls {
-		if !c.wrongFor(id) {
+		// A 401 to a request with no token says nothing of its path.
+		if !c.wrongFor(id) || id == "http.route" && c.status() == 401 && c.exchange.Bearer == checks.BearerNone {
 			continue
 		}
 		count++
@@ -170,7 +171,7 @@ func (e *evidence) turnedAway(o *checks.Outcome, id string, status int, level co
 			e.lackLive(o)
 		case c.status() == 0:
 			c.report(o, contract.Warn, fmt.Sprintf("%s got no answer, not HTTP %d: %s", c.wrong.request, status, c.exchange.Failure.Message), fix)
-		case c.status() != status && (c.status() != 401 || c.exchange.Bearer != checks.BearerNone):
+		case c.status() != status:
 			c.report(o, contract.Warn, fmt.Sprintf("%s got HTTP %d, not %d", c.wrong.request, c.status(), status), fix)
 		}
 	}

@@ -75,6 +75,15 @@ func (r *record) counted(o *checks.Outcome) bool {
 	return r.tally != nil
 }
 
+// scheduled reports whether there is a schedule. If not, it skips the check.
+func (r *record) scheduled(o *checks.Outcome) bool {
+	known := r.schedule().Exists()
+	if r.has(o, r.manifest, "manifest.json") && !known {
+		o.Skip(checks.SkipPrerequisite, "the manifest has no schedule")
+	}
+	return known
+}
+
 // eachEpisode runs a rule on each episode that is an object.
 func (r *record) eachEpisode(o *checks.Outcome, rule func(*contract.Findings, wire.Value)) (count int) {
 	for _, body := range r.episodes() {
@@ -150,13 +159,14 @@ func (r *record) matchResults(o *checks.Outcome) {
 	unnamed := func(body *checks.Body) bool { return !ids[body].Exists() }
 	// A file that cannot be read may be the missing partner, and has its own finding.
 	broken := func(body *checks.Body) bool { return parse(body).Kind() != wire.Map }
+	linesNamed := !slices.ContainsFunc(r.lines, unnamed)
 	results, matched := map[string]*checks.Body{}, map[string]bool{}
 	for _, result := range r.results {
 		id := ids[result]
 		o.In(result, func(fs *contract.Findings) {
 			if results[key(id)] != nil && id.Exists() {
 				fs.Fail(id, "is %s, as in %s: an episode has one result", id, results[key(id)].Source.Name).WithFix("Remove the folder of the attempt that does not belong to this run.")
-			} else if unnamed(result) && !broken(result) && !slices.ContainsFunc(r.lines[:min(1, len(r.lines))], unnamed) {
+			} else if unnamed(result) && !broken(result) && linesNamed {
 				fs.Fail(parse(result), "has no episode.id to match with a line").WithFix(fix)
 			} else if id.Exists() {
 				results[key(id)] = result
@@ -188,7 +198,7 @@ func (r *record) matchResults(o *checks.Outcome) {
 			}
 		})
 	}
-	if slices.ContainsFunc(r.lines, unnamed) {
+	if !linesNamed {
 		return
 	}
 	for _, result := range r.results {

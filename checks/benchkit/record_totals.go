@@ -14,15 +14,11 @@ func recordSchedule(r *record, o *checks.Outcome) {
 		o.In(r.status, func(fs *contract.Findings) { spec.ReviewStatus(fs, parse(r.status), r.tally) })
 	}
 	r.counted(o)
-	if r.index == nil || !r.has(o, r.manifest, "manifest.json") {
+	if r.index == nil || !r.scheduled(o) {
 		return
 	}
 	schedule := r.schedule()
 	planned := schedule.Len()
-	if planned == 0 {
-		o.Skip(checks.SkipPrerequisite, "the manifest has no schedule")
-		return
-	}
 	const fix = "Write one line for each scheduled episode, in the schedule's order, errors included."
 	for i, wanted := range schedule.Items() {
 		if i == len(r.lines) {
@@ -99,7 +95,7 @@ func recordSummary(r *record, o *checks.Outcome) {
 			o.Pass("the totals and rates are those of the lines: %d of %d scheduled episodes succeeded", r.tally.Successes, r.tally.Planned)
 		}
 	})
-	r.has(o, r.manifest, "manifest.json")
+	r.scheduled(o)
 }
 
 func reportOutcome(e *evidence, o *checks.Outcome) {

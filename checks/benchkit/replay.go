@@ -62,6 +62,9 @@ func key(id wire.Value) string {
 // describe learns a description. In saved input another id is another server,
 // since a capture may span a restart.
 func (e *evidence) describe(c *call, host string) {
+	if c.withGateway() {
+		return
+	}
 	id := c.result.Get("server_id").Text()
 	known := e.servers[id]
 	if e.live() && len(e.described) > 0 {

@@ -161,7 +161,7 @@ func actionReceipt(e *evidence, o *checks.Outcome) {
 				}
 				spec.ReviewReceipt(fs, c.failure(), c.params.Get("sequence"))
 			})
-		case c.code == "invalid_action" && c.server.receipts:
+		case c.code == "invalid_action" && c.mayHaveReceipt() && c.server.receipts:
 			count++
 			c.report(o, contract.Warn, "invalid_action came with no receipt, though describe advertises action_rejection: the client ends the episode",
 				"Add executed: false, next_sequence and the rejection to the error.")

@@ -32,7 +32,9 @@ func ReviewEnvelope(fs *contract.Findings, request wire.Value) { Schema.Check(fs
 
 // ReviewIdentity judges whether a request names a server when it should. It cannot know which.
 func ReviewIdentity(fs *contract.Findings, request wire.Value) {
-	switch id, describe := request.Get("server_id"), request.Get("op").Text() == "describe"; {
+	op, named := request.Get("op").Str()
+	switch id, describe := request.Get("server_id"), op == "describe"; {
+	case !named: // the envelope has the finding
 	case describe && given(id):
 		fs.Fail(id, "must be null for describe, not %s", id).WithFix("Send null.").WithEdit(id, "null")
 	case !describe && id.Exists() && id.Kind() != wire.String:
