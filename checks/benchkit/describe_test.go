@@ -8,8 +8,6 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
 )
 
 const (
@@ -134,10 +132,7 @@ func TestTheLongestSchedule(t *testing.T) {
 
 func TestOnlyEpisodesWithAnIDAreOfferedAndNoMoreThanAScheduleHolds(t *testing.T) {
 	offered := func(text string) []benchkit.Episode {
-		result, err := engine.Check([]intake.Input{pasted(text)}, "", checks.DefaultOptions(), "")
-		if err != nil {
-			t.Fatal(err)
-		}
+		result := judged(t, "", pasted(text))
 		return benchkit.Schedule(result.Transcript)
 	}
 	for _, id := range []string{``, `"id":"",`, `"id":0,`} {
@@ -171,10 +166,7 @@ func TestLoneMessages(t *testing.T) {
 	step, _ := wire.Parse(wire.JSON, []byte(*exchanges[3].Response.Body))
 	transition := step.Get("result", "transition")
 	for _, part := range []wire.Value{step, step.Get("result"), transition, transition.Get("observation")} {
-		result, err := engine.Check([]intake.Input{pasted(string(part.Raw()))}, "", checks.DefaultOptions(), "")
-		if err != nil {
-			t.Fatal(err)
-		}
+		result := judged(t, "", pasted(string(part.Raw())))
 		alone := result.Report
 		expect(t, alone)
 		expectStatus(t, alone, checks.Pass, "obs.fields", "obs.images")

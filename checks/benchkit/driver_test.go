@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
@@ -247,6 +248,51 @@ func TestASavedRunIsJudgedAsItWasLive(t *testing.T) {
 			if was := result.Report.Checks[i]; again.Status != was.Status || again.Message != was.Message {
 				t.Errorf("%s: %s was %q, and is %q", fault, was.ID, was.Message, again.Message)
 			}
+		}
+	}
+}
+
+func TestAnActionOfTooManyComponentsSpendsNothing(t *testing.T) {
+	for size, refused := range map[int]bool{65_536: false, 65_537: true} {
+		bounded := `"size":3,"names":["x","y","grip"],"low":[-1.0,-1.0,0.0],"high":[1.0,1.0,1.0]`
+		r := driven(t, []string{fmt.Sprintf(`describe ~ %s=>"size":%d,"names":[],"low":null,"high":null`, bounded, size), "open > server_busy"}).Report
+		if strings.Contains(r.Error, "past hostcheck's limit of 65536 components") != refused {
+			t.Errorf("%d: %s", size, r.Error)
+		}
+	}
+}
+
+// Starting or closing a simulator is slow, but a sound server refuses a probe at once.
+func TestOpenAndFinishOutlastTheDeadline(t *testing.T) {
+	s := newSpy("")
+	target := s.target("reach-0")
+	target.Options.DeadlineMs = 60_000
+	var label string
+	var patient []string
+	target.OnStep = func(text string) { label, _, _ = strings.Cut(text, " (") }
+	target.HTTP = roundTrip(func(ctx context.Context, request *checks.Request) (*checks.Response, error) {
+		if deadline, _ := ctx.Deadline(); time.Until(deadline) > time.Minute {
+			patient = append(patient, label)
+		}
+		return s.RoundTrip(ctx, request)
+	})
+	if live(t.Context(), t, target); !slices.Equal(patient, []string{"open", "finish"}) {
+		t.Error(patient)
+	}
+}
+
+func TestAFileIsReadOnlyIfAllOfItFitsTheCap(t *testing.T) {
+	for size, wanted := range map[int]bool{16 << 20: true, 16<<20 + 1: false} {
+		result := driven(t, []string{fmt.Sprintf(`finish > {"files":[{"path":"hostcheck-no-such-file","size_bytes":%d,"sha256":"%064d"}]}`, size, 0)})
+		var paths []string
+		for _, x := range result.Transcript.Exchanges {
+			if path := x.Request.Body.Value().Get("params", "path").Text(); path != "" {
+				paths = append(paths, path)
+			}
+		}
+		// The probe's own made-up path is listed here.
+		if slices.Contains(paths, "hostcheck-no-such-file") != wanted || paths[len(paths)-1] != "hostcheck-no-such-file-2" {
+			t.Errorf("%d: asked for %q", size, paths)
 		}
 	}
 }

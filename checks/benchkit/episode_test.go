@@ -9,7 +9,6 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
 )
 
 // endingAt makes a host whose reply to a step has a flag set, such as terminated.
@@ -85,10 +84,7 @@ func TestAnEpisodesOwnCapOnlyLowersTheBudgetOfDialectD(t *testing.T) {
 		described.change(t, rejection, rejection+feedback)
 		described.change(t, longBudget, replace(t, c.budget, ":3", ":"+c.shared))
 		described.change(t, `"layout":0`, `"environment_step_cap":`+c.own)
-		result, err := engine.Check([]intake.Input{exchanges.input()}, "", checks.DefaultOptions(), "")
-		if err != nil {
-			t.Fatal(err)
-		}
+		result := judged(t, "", exchanges.input())
 		if got := benchkit.Sessions(result.Transcript)[0].Limit; got != c.limit {
 			t.Errorf("%+v: the limit is %d", c, got)
 		}

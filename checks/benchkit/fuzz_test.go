@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
@@ -35,11 +34,7 @@ func survive(t *testing.T, result *engine.Result) {
 }
 
 func surviveInputs(t *testing.T, inputs ...intake.Input) {
-	result, err := engine.Check(inputs, "benchkit", checks.DefaultOptions(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	survive(t, result)
+	survive(t, judged(t, "benchkit", inputs...))
 }
 
 // FuzzInput goes through the readers of JSON lines and zips, and lone messages.

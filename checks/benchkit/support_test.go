@@ -95,13 +95,18 @@ func (c capture) input() intake.Input {
 
 func pasted(text string) intake.Input { return intake.Input{Name: "paste", Data: []byte(text)} }
 
-func check(t testing.TB, inputs ...intake.Input) *checks.Report {
+func judged(t testing.TB, contract string, inputs ...intake.Input) *engine.Result {
 	t.Helper()
-	result, err := engine.Check(inputs, "", checks.DefaultOptions(), "")
+	result, err := engine.Check(inputs, contract, checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result.Report
+	return result
+}
+
+func check(t testing.TB, inputs ...intake.Input) *checks.Report {
+	t.Helper()
+	return judged(t, "", inputs...).Report
 }
 
 // expect compares every finding of a report, each as "level check path", and wants no error.
