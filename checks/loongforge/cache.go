@@ -1,6 +1,7 @@
 package loongforge
 
 import (
+	"cmp"
 	"slices"
 
 	"hostcheck/checks"
@@ -64,7 +65,7 @@ func (e *evidence) replay() *cacheReview {
 		if c.request == nil || c.kind.wrong() || c.kind == kindPing {
 			continue
 		}
-		key := episodeKey{c.server, string(c.Payload.Get("episode_id").Bytes())}
+		key := episodeKey{c.server, cmp.Or(string(c.Payload.Get("episode_id").Bytes()), "default")}
 		if entries[key] == nil {
 			entries[key] = &entry{}
 		}

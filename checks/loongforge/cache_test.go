@@ -84,6 +84,9 @@ func TestTheCacheIsReplayed(t *testing.T) {
 	reset, done := ask(spec.Reset, "episode_id", "a"), answer("reset").With("data", wire.Obj("episode_id", "a"))
 	whole := func(n int) sent { return step(n, "return_action_chunk", true) }
 	uncached := func(n int) sent { return step(n, "disable_action_cache", true) }
+	unnamed := func(n int) sent {
+		return ask(spec.Infer, "images", []any{array("uint8", []int{1, 1, 3}, []byte{1, 2, 3})}, "instructions", []string{"go"}, "episode_step", n)
+	}
 	declared := metadata("pi05", 1).With("action_horizon", 3)
 	on := func(first wire.Object, benchmark string, events ...any) *checks.Report {
 		transcript := recording("loongforge")
@@ -106,6 +109,8 @@ func TestTheCacheIsReplayed(t *testing.T) {
 		{"a reply with no latency loses the place", three(step(0), ran, step(1), untimed(1), step(2), ran), cycle},
 		{"a hit after the first reset of a recording", three(reset, done, step(0), hit, step(1), ran), "cache.isolation"},
 		{"a run after a reset", three(reset, done, step(0), ran), "cache.reset cache.isolation"},
+		{"a request with no id is of the episode default", three(ask(spec.Reset, "episode_id", "default"), done.With("data", wire.Obj("episode_id", "default")), unnamed(0), hit, unnamed(1), ran), ""},
+		{"a reset with no id clears nothing", three(unnamed(0), ran, ask(spec.Reset), refusal("reset"), unnamed(1), hit), cycle},
 		{"a gap after a reset", three(reset, done, step(1), hit, step(2), ran), "cache.reset"},
 		{"hits follow the chunk", three(whole(0), reply(1.5, 1, 2, nan), step(1), reply(nil, 2), step(2), reply(nil, nan), step(3), reply(1.5, 9)), chunk},
 		{"hits stray from the chunk", three(whole(0), reply(1.5, 1, 2, 3), step(1), reply(nil, 3), step(2), reply(nil, 2), step(3), hit), ""},

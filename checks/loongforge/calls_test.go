@@ -195,3 +195,13 @@ func TestAProbesWarningDoesNotHideTheSameFaultInARunnersCall(t *testing.T) {
 		}
 	}
 }
+
+func TestACallIsTimedOnlyIfBothItsEndsAre(t *testing.T) {
+	for _, timed := range []int{1, 2} {
+		transcript := recording("loongforge", metadata("pi05", 7), inference("a"), result(rows(1, 7), 1.5))
+		transcript.Sockets[0].Frames[timed].At = time.Unix(1e9, 0)
+		if got := loongforge.Protocol.Report(transcript).Check("lf.infer.duration"); got.SkipReason != checks.SkipNoEvidence {
+			t.Errorf("%+v", got)
+		}
+	}
+}

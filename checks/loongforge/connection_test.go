@@ -10,6 +10,7 @@ import (
 	"hostcheck/checks/loongforge"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/intake"
 )
 
 var garbage = wire.Raw("\xc1")
@@ -83,6 +84,8 @@ func TestHowAConnectionOpensAndEnds(t *testing.T) {
 		{"the metadata is text", first("", `{"protocol_version": "1.0"}`), "frame.msgpack metadata.version"},
 		{"the metadata is no msgpack", first("openpi", garbage), "infer.ok"},
 		{"the metadata is a list", first("loongforge", []int{1}), "metadata.version"},
+		{"saved metadata is cut short", judge(t, "", intake.Input{Name: "cut", Data: pack(metadata("pi05", 7))[:30]}), "metadata.version"},
+		{"lingbot_va has another version", first("", metadata("lingbot_va", 7).With("protocol_version", "2.0")), "infer.ok"},
 		{"openpi's metadata is nil", first("openpi", nil), "infer.ok"},
 		{"openpi's metadata has an integer key", first("openpi", wire.Raw("\x81\x01\x02")), ""},
 		{"openpi's metadata has an array", first("openpi", wire.Obj("reset", array("f4", []int{2}, floats(1)))), "array.keys"},

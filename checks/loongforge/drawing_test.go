@@ -58,3 +58,13 @@ func TestNothingIsDrawnOfWhatIsNotJudged(t *testing.T) {
 		}
 	}
 }
+
+func TestAChainIsDrawnOnlyOfAModelThatShowedSomething(t *testing.T) {
+	for drawn, frame := range map[bool]wire.Object{true: result(rows(1, 7), 1.5), false: answer("pong")} {
+		transcript := recording("loongforge")
+		transcript.Options.Benchmark, transcript.Sockets[0] = "libero", socket("main", step(0), frame)
+		if chain := loongforge.Drawings(transcript)[0].Chain; (chain != nil) != drawn {
+			t.Errorf("%v has the chain %+v", frame, chain)
+		}
+	}
+}

@@ -66,7 +66,8 @@ func (f *frame) textFinding(level contract.Level, what string) contract.Finding 
 
 // arrived reports a missing or text reply at the call's level. It is true when there is a reply to read.
 func (c *call) arrived(o *checks.Outcome, what string) bool {
-	if c.unanswered(o) || c.reply == nil {
+	if c.reply == nil {
+		c.unanswered(o)
 		return false
 	}
 	if c.use(o); c.crashed() {

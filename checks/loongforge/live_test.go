@@ -101,6 +101,7 @@ func TestEveryHorizon(t *testing.T) {
 func TestRequestsSuitTheModelAndTheBenchmark(t *testing.T) {
 	for _, test := range []struct{ model, benchmark, want string }{
 		{"pi05", "", "1 views, state nothing, domain nothing"},
+		{"pi05", "libero", "2 views, state nothing, domain nothing"},
 		{"pi05", "robotwin", "3 views, state [14], domain nothing"},
 		{"xvla", "", "1 views, state nothing, domain 3"},
 		{"xvla", "calvin", "2 views, state [20], domain 2"},

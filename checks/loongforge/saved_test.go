@@ -316,3 +316,23 @@ func TestThereAre42Checks(t *testing.T) {
 		t.Errorf("there are %d", got)
 	}
 }
+
+func TestWhichSavedFramesArePaired(t *testing.T) {
+	ping, pong, refused := ask(spec.Ping).message, answer("pong"), refusal("inference_result")
+	cut := pack(inference("a"))
+	for _, test := range []struct {
+		inputs []intake.Input
+		id     string
+		read   []string
+	}{
+		// Names that two requests share decide nothing.
+		{[]intake.Input{file("req", ping), file("request", ping), file("reply", pong)}, "lf.ping.pong", []string{"request", "reply"}},
+		{[]intake.Input{file("a", ping), file("b", pong.With("type", "other"))}, "lf.ping.pong", []string{"a", "b"}},
+		{[]intake.Input{{Name: "a", Data: cut[:len(cut)-1]}, file("b", refused.With("type", "unknown"))}, "lf.reply.envelope", []string{"a", "b"}},
+		{[]intake.Input{file("a", ping), file("b", refused)}, "lf.reply.envelope", []string{"b"}},
+	} {
+		if got := judge(t, "", test.inputs...).Check(test.id).Evidence; !slices.Equal(got, test.read) {
+			t.Errorf("%s read %q, want %q", test.id, got, test.read)
+		}
+	}
+}

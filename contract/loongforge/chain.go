@@ -2,7 +2,6 @@ package loongforge
 
 import (
 	"cmp"
-	"slices"
 
 	"hostcheck/contract"
 )
@@ -121,8 +120,7 @@ func (b *Benchmark) Compose(m Metadata, width int) Chain {
 			chains = append(chains, chain)
 		}
 	}
-	// The widest need that the model meets is the likeliest, and failing that the narrowest.
-	slices.SortStableFunc(chains, func(x, y Chain) int { return x.Need - y.Need })
+	// The widest need that the model meets is the likeliest, and failing that the first, which is the narrowest.
 	best := chains[0]
 	for _, chain := range chains {
 		if chain.Need <= width && chain.Need > best.Need {
