@@ -69,13 +69,6 @@ func TestAChunkIsFollowedNoFurtherThanShowsItsCycle(t *testing.T) {
 	}
 }
 
-// step is an inference of the episode "a", with more keys and values for its payload.
-func step(n int, more ...any) sent {
-	return ask(spec.Infer, append([]any{"images", []any{array("uint8", []int{1, 1, 3}, []byte{1, 2, 3})}, "instructions", []string{"go"}, "episode_id", "a", "episode_step", n}, more...)...)
-}
-
-func (s sent) as(role string) sent { return sent{s.message, role} }
-
 func TestTheCacheIsReplayed(t *testing.T) {
 	reply := func(latency any, numbers ...float32) wire.Object {
 		return result(array("float32", []int{len(numbers), 1}, floats(numbers...)), latency)

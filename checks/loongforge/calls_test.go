@@ -120,17 +120,15 @@ func TestAnOptionOfTheOtherDialectIsSaidToBeUnused(t *testing.T) {
 
 func TestALoneRefusalAsksForItsRequest(t *testing.T) {
 	const asks, needs = `a request was refused with "no": add its frame, to see whether it was valid`, "needs the reply to an inference"
-	refusal := func(kind string) intake.Input {
-		return file("refusal", wire.Obj("status", "error", "ok", false, "type", kind, "request_id", "default", "error", wire.Obj("message", "no")))
-	}
+	saved := func(kind string) intake.Input { return file("refusal", refusal(kind)) }
 	for i, test := range []struct {
 		inputs []intake.Input
 		says   string
 	}{
-		{[]intake.Input{refusal("inference_result")}, asks},
-		{[]intake.Input{refusal("inference_result"), file("served", result(rows(1, 7), 1.5))}, "1 inference got actions"},
-		{[]intake.Input{refusal("reset")}, needs},
-		{[]intake.Input{refusal("unknown")}, needs},
+		{[]intake.Input{saved("inference_result")}, asks},
+		{[]intake.Input{saved("inference_result"), file("served", result(rows(1, 7), 1.5))}, "1 inference got actions"},
+		{[]intake.Input{saved("reset")}, needs},
+		{[]intake.Input{saved("unknown")}, needs},
 		{[]intake.Input{file("accepted", wire.Obj("ok", true, "type", "other"))}, needs},
 		{[]intake.Input{file("with no ok", wire.Obj("status", "error", "type", "other"))}, needs},
 		{captures(t, "loongforge/generic-01*"), needs},

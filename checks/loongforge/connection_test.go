@@ -1,7 +1,6 @@
 package loongforge_test
 
 import (
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -12,60 +11,6 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/intake"
 )
-
-var garbage = wire.Raw("\xc1")
-
-// sent is a frame from the client, with a role if its content does not show its purpose.
-type sent struct {
-	message any
-	role    string
-}
-
-// socket records a connection. An event is sent, or is what a script may answer. Frames are named by their index.
-func socket(role string, events ...any) *checks.Socket {
-	s := &checks.Socket{Role: role, Label: role + " connection", Opened: true}
-	for i, event := range events {
-		f := &checks.Frame{}
-		if request, isSent := event.(sent); isSent {
-			f.Sent, f.Role, event = true, request.role, request.message
-		}
-		switch name := "frame " + strconv.Itoa(i); event := event.(type) {
-		case *checks.Close:
-			s.Close = event
-		case *checks.Failure:
-			s.Failure = event
-		case string:
-			f.Text, f.Body = true, checks.NewBody(name, []byte(event))
-		default:
-			f.Body = checks.NewBody(name, pack(event))
-		}
-		if f.Body != nil {
-			s.Frames = append(s.Frames, f)
-		}
-	}
-	return s
-}
-
-func recorded(protocol *checks.Protocol, sockets ...*checks.Socket) *checks.Report {
-	return protocol.Report(&checks.Transcript{Contract: protocol.Name, Options: checks.DefaultOptions(), Sockets: sockets})
-}
-
-// talk judges a recording of what followed sound metadata.
-func talk(events ...any) *checks.Report {
-	return recorded(loongforge.Protocol, socket("main", append([]any{metadata("pi05", 7)}, events...)...))
-}
-
-func ask(kind string, payload ...any) sent {
-	return sent{message: spec.Envelope(kind, "default", wire.Obj(payload...))}
-}
-
-func answer(kind string) wire.Object {
-	return wire.Obj("status", "ok", "ok", true, "type", kind, "request_id", "default")
-}
-
-func refusal(kind string) wire.Object {
-	return answer(kind).With("status", "error").With("ok", false).With("error", wire.Obj("message", "no"))
-}
 
 func TestHowAConnectionOpensAndEnds(t *testing.T) {
 	lf, infer := loongforge.Protocol, sent{message: inference("a")}

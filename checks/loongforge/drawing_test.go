@@ -6,22 +6,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/loongforge"
-	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 )
-
-// recording holds a first frame, and then requests and replies by turns. Each is named by its index.
-func recording(contract string, messages ...any) *checks.Transcript {
-	socket := &checks.Socket{Role: "main", Label: "connection", Opened: true}
-	for i, message := range messages {
-		socket.Frames = append(socket.Frames, &checks.Frame{Sent: i%2 == 1, Body: checks.NewBody(fmt.Sprint("frame ", i), pack(message))})
-	}
-	return &checks.Transcript{Contract: contract, Options: checks.DefaultOptions(), Sockets: []*checks.Socket{socket}}
-}
-
-func inference(episode string) wire.Object {
-	return spec.Envelope(spec.Infer, "default", wire.Obj("images", []any{array("uint8", []int{1, 1, 3}, []byte{1, 2, 3})}, "instructions", []string{"go"}, "episode_id", episode))
-}
 
 func TestWhatIsDrawnOfAServer(t *testing.T) {
 	first, a, b := metadata("pi05", 2), inference("a"), inference("b")
