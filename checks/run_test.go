@@ -78,6 +78,7 @@ func TestOptionsAtTheirBounds(t *testing.T) {
 			[]func(*Options){func(o *Options) { o.FrameSize = "1 X 8192" }},
 			[]func(*Options){func(o *Options) { o.FrameSize = "0x1" }, func(o *Options) { o.FrameSize = "1x8193" }, func(o *Options) { o.FrameSize = "4x" }},
 		},
+		"--rig":        {[]func(*Options){func(o *Options) { o.Rig = []byte("{}") }}, []func(*Options){func(o *Options) { o.Rig = []byte("{") }}},
 		"--camera-ids": {[]func(*Options){func(o *Options) { o.CameraIDs = []int{0} }}, []func(*Options){func(o *Options) { o.CameraIDs = []int{-1} }}},
 		"--ego-speed": {
 			[]func(*Options){func(o *Options) { o.EgoSpeed = new(0.0) }, func(o *Options) { o.EgoSpeed = new(200.0) }},
@@ -90,6 +91,14 @@ func TestOptionsAtTheirBounds(t *testing.T) {
 			if err := options.Validate(); (err == nil) != (i < len(c.valid)) || err != nil && !strings.HasPrefix(err.Error(), flag) {
 				t.Errorf("%s, case %d: %v", flag, i, err)
 			}
+		}
+	}
+}
+
+func TestHalfAFrameSizeIsNone(t *testing.T) {
+	for _, size := range []string{"4x", "x4"} {
+		if width, height := (Options{FrameSize: size}).Frame(); width != 0 || height != 0 {
+			t.Errorf("%s: got %d by %d", size, width, height)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package contract_test
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"hostcheck/contract"
@@ -54,6 +55,17 @@ func TestASchemaWithFewAnnotationsStillWordsItsFindings(t *testing.T) {
 		if plain.Check(&fs, c.definition, parse(t, wire.Msgpack, c.value)); !slices.Equal(worded(fs), c.want) {
 			t.Errorf("%s:\n got %q\nwant %q", c.definition, worded(fs), c.want)
 		}
+	}
+}
+
+func TestADescribedKeyIsJudgedHoweverLateItComes(t *testing.T) {
+	fields := make(wire.Object, 1<<17)
+	for i := range fields {
+		fields[i].Key = strconv.Itoa(i)
+	}
+	var fs contract.Findings
+	if plain.Check(&fs, "Open", parse(t, wire.Msgpack, fields.With("text", true))); fs.Count() != 1 {
+		t.Errorf("got %q", worded(fs))
 	}
 }
 

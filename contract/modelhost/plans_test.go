@@ -54,7 +54,7 @@ func TestPlansAreReadThroughTheUsualMistakes(t *testing.T) {
 	}
 	for i, want := range map[int]Point{127: {5, 6}, 128: {7, 8}, 499: {9, 10}} {
 		long, _ := Plans(packed(t, wire.Obj("result", wire.Obj("trajectories", []any{slices.Repeat(plan, 100)}))), 1)
-		if first, got := long[0].At(0), long[0].At(i); first != (Point{1, 2}) || got != want {
+		if got, last := long[0].At(i), long[0].At(499); got != want || last != (Point{9, 10}) {
 			t.Errorf("waypoint %d of a long plan reads %v", i, got)
 		}
 	}

@@ -50,6 +50,7 @@ func TestAnNpyFileIsReadAsFarAsItGoes(t *testing.T) {
 		strings.Replace(file, "False", "True ", 1): "uint8 [2] ",
 		strings.Replace(file, "NUMPY", "OTHER", 1): `"" [] `,
 		file[:26]: "uint8 [] ",
+		file[:10]: `"" [] `,
 		file[:9]:  `"" [] `,
 	} {
 		a := read(t, wire.Obj("__ndarray_class__", true, "as_npy", []byte(sent)))

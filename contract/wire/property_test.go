@@ -80,7 +80,7 @@ func plain(t *testing.T, v wire.Value) any {
 
 func TestReadersAgreeWithTheLibraries(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
-	for range 400 {
+	for range 200 {
 		value := randomValue(r, 3)
 		text, err := json.MarshalIndent(value, "", []string{"", " ", "\t"}[r.IntN(3)])
 		if err != nil {

@@ -148,6 +148,8 @@ func TestDiffAcrossWireTypes(t *testing.T) {
 		{false, nil, false},
 		{true, true, true},
 		{"a", "b", false},
+		{[]int{1}, []int{1, 2}, false},
+		{[]int{1, 2}, []int{1}, false},
 		{"a", []byte("a"), false},
 		{wire.Obj("a", 1), wire.Obj([]byte("a"), 1), false},
 		{wire.Obj(1, 1, 2, 2), wire.Obj(2, 2, 1, 1), true},

@@ -89,6 +89,7 @@ func TestBrokenMsgpack(t *testing.T) {
 		{"db ff ff ff ff", wire.Truncated, 0},
 		{"c9 ff ff ff ff 01", wire.Truncated, 0},
 		{"92 01 da 00", wire.Truncated, 2},
+		{"91 dc 00", wire.Truncated, 1},
 		{"91 cb 00 00", wire.Truncated, 1},
 		{"91 92 01 cb 00", wire.Truncated, 3},
 		{"92 92 01 01", wire.Truncated, 4},
@@ -97,7 +98,7 @@ func TestBrokenMsgpack(t *testing.T) {
 		{"91 a2 61 ff", wire.InvalidUTF8, 3},
 		{"80 0a", wire.Trailing, 1},
 	} {
-		_, err := wire.Parse(wire.Msgpack, unhex(t, c.hex))
+		_, err := wire.Parse(wire.Msgpack, slices.Clip(unhex(t, c.hex)))
 		var broken *wire.SyntaxError
 		if !errors.As(err, &broken) || broken.Problem != c.problem || broken.Span.Offset != c.offset {
 			t.Errorf("%s: got %+v", c.hex, err)
