@@ -88,7 +88,7 @@ func part(id, key, rule, why string, review func(*contract.Findings, wire.Value)
 }
 
 func describeFields(e *evidence, o *checks.Outcome) {
-	if e.refusals(o, "describe.fields", "")+len(e.described) == 0 {
+	if e.refusals(o, "describe.fields", ""); len(e.described) == 0 {
 		e.lack(o, wantDescription)
 	}
 	for _, c := range e.described {

@@ -63,9 +63,8 @@ func (d *driver) play(s *session) {
 		if i > 0 {
 			label = fmt.Sprintf("step 1, action %d", i+1)
 		}
-		// A receipt proves that nothing ran, so another action is no retry.
-		c := d.step(s, label, s.next, candidate)
-		if moving = c.served; moving || !c.hasReceipt() {
+		// Of the refusals only a receipt leaves the session running. It proves that nothing ran, so this is no retry.
+		if moving = d.step(s, label, s.next, candidate).served; moving {
 			action = candidate
 			break
 		}
@@ -109,7 +108,7 @@ func (d *driver) afterTheEnd(s *session, action []float64) {
 
 // step sends nothing once the session's sequence is in doubt, or its simulator has failed.
 func (d *driver) step(s *session, label string, sequence int64, action any) *call {
-	if s.state != running && s.state != terminal || s.next < 0 {
+	if s.state != running && s.state != terminal {
 		return &call{}
 	}
 	return d.ask(label, d.inSession(s, "step", "sequence", sequence, "action", action))

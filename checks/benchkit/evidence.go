@@ -233,13 +233,12 @@ func (c *call) review(o *checks.Outcome, rules func(*contract.Findings)) bool {
 	o.Used(c.label())
 	var fs contract.Findings
 	rules(&fs)
-	if found := len(fs.List); found > 0 {
-		for _, number := range parse(c.got).Quirks(wire.NonFinite) {
-			fs.List = slices.DeleteFunc(fs.List, func(f *contract.Finding) bool { return f.Offset == number.Span().Offset })
-		}
-		if len(fs.List) < found {
-			o.Skip(checks.SkipPrerequisite, "json.strict failed on a number here")
-		}
+	found := len(fs.List)
+	for _, number := range parse(c.got).Quirks(wire.NonFinite) {
+		fs.List = slices.DeleteFunc(fs.List, func(f *contract.Finding) bool { return f.Offset == number.Span().Offset })
+	}
+	if len(fs.List) < found {
+		o.Skip(checks.SkipPrerequisite, "json.strict failed on a number here")
 	}
 	o.Take(c.got, &fs)
 	return !fs.Failed()
@@ -286,7 +285,7 @@ func (e *evidence) lackLive(o *checks.Outcome) {
 		o.Skip(checks.SkipPrerequisite, "describe gave no description")
 	case slices.ContainsFunc(e.calls, func(c *call) bool { return c.status() == 0 }):
 		o.Skip(checks.SkipPrerequisite, "the server left an earlier request unanswered")
-	case len(e.sessions) == 0 && e.Options.SpendEpisode != "" && e.descriptionFailed(o.Earlier):
+	case e.Options.SpendEpisode != "" && e.descriptionFailed(o.Earlier):
 		o.Skip(checks.SkipPrerequisite, "the description failed, so no episode was spent")
 	default:
 		o.Skip(checks.SkipPrerequisite, "an earlier reply ended the run before this could be asked")

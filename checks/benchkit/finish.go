@@ -120,11 +120,11 @@ func artifactRead(e *evidence, o *checks.Outcome) {
 		if c.session != nil && c.session.files[at.path].Path != "" {
 			left = c.session.files[at.path].Size - offset
 		}
-		chunk, sound := spec.ReviewChunk(fs, c.result, left)
+		chunk, _ := spec.ReviewChunk(fs, c.result, left)
 		if offset == 0 {
 			downloads[at] = &download{digest: sha256.New()}
 		}
-		if d := downloads[at]; sound && left > 0 && d != nil && d.read == offset {
+		if d := downloads[at]; d != nil && d.read == offset {
 			d.digest.Write(chunk)
 			if d.read += int64(len(chunk)); int64(len(chunk)) == left {
 				verify(c.session, c.session.files[at.path], d.digest)

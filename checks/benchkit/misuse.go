@@ -142,7 +142,7 @@ func (e *evidence) classifyInSession(c *call) (wrong *misuse) {
 		sent := c.params.Get("sequence")
 		sequence, fits := sent.Int()
 		// A capture may leave steps out. The observation's own count tells that from a server that lets one skip.
-		if !e.live() && fits && sequence > s.next && (s.state == opened || s.state == running) && wire.Diff(sent, c.observation.Get("step")) == nil {
+		if !e.live() && sequence > s.next && (s.state == opened || s.state == running) && wire.Diff(sent, c.observation.Get("step")) == nil {
 			s.state, s.next = running, sequence
 		}
 		if s.next >= 0 && (!fits || sequence != s.next) {

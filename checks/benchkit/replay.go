@@ -1,6 +1,7 @@
 package benchkit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -109,15 +110,18 @@ func (s *server) stepLimit(episode string) int64 {
 	if s.first == nil {
 		return 0
 	}
-	limit, fits := s.first.result.Get("budget", "environment_step_cap").Int()
-	if !fits {
-		limit = 0
+	positive := func(v wire.Value) int64 {
+		if n, fits := v.Int(); fits {
+			return max(n, 0)
+		}
+		return 0
 	}
-	own, fits := s.episodes[episode].Get("metadata", "environment_step_cap").Int()
-	if dialect, _ := spec.Dialect(s.first.result); dialect == "D" && fits && own > 0 && (limit <= 0 || own < limit) {
-		return own
+	limit := positive(s.first.result.Get("budget", "environment_step_cap"))
+	own := positive(s.episodes[episode].Get("metadata", "environment_step_cap"))
+	if dialect, _ := spec.Dialect(s.first.result); dialect == "D" && own > 0 {
+		return min(own, cmp.Or(limit, own))
 	}
-	return max(limit, 0)
+	return limit
 }
 
 func (e *evidence) begin(s *server, id wire.Value) *session {
