@@ -34,3 +34,12 @@ func TestAdviceIsCapped(t *testing.T) {
 		t.Errorf("%+v", advice)
 	}
 }
+
+func TestAMessageThatEndsTooDeepHasItsFindingWithinIt(t *testing.T) {
+	for depth := 63; depth <= 66; depth++ {
+		text := `{"protocol":"starvla-rsi.sim-server/v1","a":` + strings.Repeat("[", depth)
+		if f := check(t, pasted(text)).Check("json.strict").Findings[0]; f.End() > len(text) {
+			t.Errorf("at a depth of %d: %+v", depth, f)
+		}
+	}
+}

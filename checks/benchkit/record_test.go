@@ -278,3 +278,9 @@ func benchmarkRecord(b *testing.B, n int) {
 		}
 	}
 }
+
+func TestALinePastTheLongestScheduleIsFound(t *testing.T) {
+	ids := `["a"` + strings.Repeat(`,"a"`, 9999) + "]"
+	report := check(t, inFolder("manifest.json", replace(t, manifest, `["a","b","c"]`, ids)), inFolder("episodes.jsonl", strings.Repeat("{}\n", 10_002)))
+	expectSaid(t, report, "record.schedule", "this line is one more than the 10000 episodes scheduled")
+}

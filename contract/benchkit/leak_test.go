@@ -17,7 +17,7 @@ func TestKeysThatNameHiddenState(t *testing.T) {
 		`control_feedback={"score":1}`:             "warn: control_feedback.score looks like a score",
 		`metadata={"aSeed":1,"zSeed":1,"seedA":1}`: "warn: metadata.aSeed|warn: metadata.zSeed|warn: metadata.seedA",
 		`metadata={"seedZ":1,"seed~":1,"seed_":1}`: `warn: metadata.seedZ|warn: metadata["seed~"]|warn: metadata.seed_`,
-		`metadata={"seeda":1,"seedz":1,"ASEED":1}`: "",
+		`metadata={"seeda":1,"seedz":1,"SEEDZ":1}`: "",
 	})
 }
 

@@ -76,6 +76,12 @@ func TestUsage(t *testing.T) {
 	}
 }
 
+func TestASumMayBeAsLargeAsAFloat(t *testing.T) {
+	var ledger benchkit.Ledger
+	ledger.Add(parse(t, `{"latency_s":1.7e308}`))
+	expect(t, func(fs *contract.Findings, v wire.Value) { ledger.Review(fs, v) }, `{"latency_s":1.7000000001e308}`, "")
+}
+
 func TestOneUnknownAmountMakesItsSumUnknown(t *testing.T) {
 	var ledger benchkit.Ledger
 	ledger.Add(parse(t, `{"calls":0,"input_tokens":5,"latency_s":400}`))
