@@ -15,7 +15,7 @@ type Outcome struct {
 	report       *Report
 	result       Result
 	fails, warns int
-	seen         map[string]bool
+	seen         map[string]contract.Level
 }
 
 // Pass sets the message for the case that nothing is found.
@@ -78,15 +78,16 @@ func (o *Outcome) Add(source string, f contract.Finding) {
 }
 
 // Once makes the check list a mistake once, when every message of a live run
-// repeats it in the same words.
-func (o *Outcome) Once() { o.seen = map[string]bool{} }
+// repeats it in the same words. A failure takes the place of a warning.
+func (o *Outcome) Once() { o.seen = map[string]contract.Level{} }
 
 func (o *Outcome) keep(body *Body, f *contract.Finding) bool {
 	if o.seen != nil {
-		if o.seen[f.Message] {
+		if earlier := o.seen[f.Message]; earlier == f.Level || earlier == contract.Fail {
 			return false
 		}
-		o.seen[f.Message] = true
+		o.seen[f.Message] = f.Level
+		o.result.Findings = slices.DeleteFunc(o.result.Findings, func(warned Finding) bool { return warned.Message == f.Message })
 	}
 	count := &o.warns
 	if f.Level == contract.Fail {

@@ -98,3 +98,13 @@ func TestOnceDropsARepeatedMessage(t *testing.T) {
 		t.Errorf("got %+v", report.Checks)
 	}
 }
+
+func TestOnceNeverLetsAWarningHideAFailure(t *testing.T) {
+	warn, fail, other := contract.Finding{Level: contract.Warn, Message: "a"}, contract.Finding{Level: contract.Fail, Message: "a"}, contract.Finding{Level: contract.Warn, Message: "b"}
+	for _, order := range [][]contract.Finding{{warn, other, fail, warn}, {fail, warn, other}} {
+		got := reportOf(&Transcript{}, func(o *Outcome) { o.Once(); finds(order...)(o) }).Checks[0]
+		if got.Status != Fail || len(got.Findings) != 2 || got.Findings[1].Message != "b" {
+			t.Errorf("got %+v", got)
+		}
+	}
+}

@@ -59,7 +59,7 @@ func onArrays(part func(*spec.Arrays) *contract.Findings, passed string) func(*e
 				look(s.first, e.dialect.ReviewArrays(s.Value), contract.Fail)
 			}
 		}
-		for _, c := range e.runnersFirst() {
+		for _, c := range e.calls {
 			if c.reply != nil {
 				look(c.reply, c.reply.arrays, c.kind.level())
 				plain = plain || c.actions != nil && !c.reply.printed

@@ -225,25 +225,11 @@ func (c *call) use(o *checks.Outcome) {
 	}
 }
 
-// runnersFirst lists the calls whose faults fail before those whose faults warn.
-// A check lists the same words only once, and a probe's warning must not take the place of a failure.
-func (e *evidence) runnersFirst() []*call {
-	var runners, probes []*call
-	for _, c := range e.calls {
-		if c.kind.level() == contract.Fail {
-			runners = append(runners, c)
-		} else {
-			probes = append(probes, c)
-		}
-	}
-	return append(runners, probes...)
-}
-
 // each runs a rule on the calls that it applies to, and skips the check if there
 // are none. The rule reports whether it applied. It returns how many did.
 func (e *evidence) each(o *checks.Outcome, want string, rule func(*call) bool) (count int) {
 	o.Once()
-	for _, c := range e.runnersFirst() {
+	for _, c := range e.calls {
 		if rule(c) {
 			c.use(o)
 			count++

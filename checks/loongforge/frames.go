@@ -109,7 +109,7 @@ func checkMsgpack(e *evidence, o *checks.Outcome) {
 				Fix:     "Send the actions alone, with no images or activations beside them, and end the frame."})
 		}
 	}
-	for _, c := range e.runnersFirst() {
+	for _, c := range e.calls {
 		look(c.reply, c.kind.level())
 	}
 	if o.Pass("%s, each one msgpack map", checks.Plural(count, "frame")); count == 0 {
