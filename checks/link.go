@@ -95,7 +95,7 @@ func (l *Link) receive(ctx context.Context, role, name string, limit time.Durati
 func (l *Link) record(role, name string, data []byte) *Frame {
 	frame := &Frame{Role: role, At: now(), Body: NewBody(name, data)}
 	l.Frames = append(l.Frames, frame)
-	l.run.Record(len(data))
+	l.run.record(len(data))
 	return frame
 }
 

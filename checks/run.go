@@ -86,8 +86,8 @@ func (r *Run) Step(label string) {
 	}
 }
 
-// Record counts bytes that join the transcript, and stops the run when there are too many to save.
-func (r *Run) Record(size int) {
+// record counts bytes that join the transcript, and stops the run when there are too many to save.
+func (r *Run) record(size int) {
 	if r.recorded += size; r.recorded > maxRecorded && r.Transcript.Error == "" {
 		r.Transcript.Error = fmt.Sprintf("the run stopped at hostcheck's limit of %d MiB for a saved run: send fewer or smaller requests", MaxRun>>20)
 	}
@@ -127,7 +127,7 @@ func (r *Run) Do(ctx context.Context, call Call) *Exchange {
 		x.Failure = explain(ctx, err, limit)
 	} else {
 		x.Response, x.Elapsed = response, cmp.Or(response.Elapsed, x.Elapsed)
-		r.Record(len(call.Body) + len(response.Body.Data))
+		r.record(len(call.Body) + len(response.Body.Data))
 	}
 	// Whole microseconds survive a saved run, and zero would mean "not timed".
 	x.Elapsed = max(x.Elapsed.Truncate(time.Microsecond), time.Microsecond)

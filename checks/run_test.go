@@ -59,11 +59,11 @@ func TestDeadlinesAndCancels(t *testing.T) {
 
 func TestARunStopsBeforeItIsTooLargeToSave(t *testing.T) {
 	run := &Run{Transcript: &Transcript{Options: DefaultOptions()}, HTTP: slowHost(0)}
-	run.Record(192<<20 - 5)
+	run.record(192<<20 - 5)
 	if run.Do(t.Context(), Call{Body: []byte("abc")}); run.Stopped(t.Context()) {
 		t.Error("stopped at the limit itself")
 	}
-	if run.Record(1); !run.Stopped(t.Context()) || !strings.Contains(run.Transcript.Error, "256 MiB") {
+	if run.record(1); !run.Stopped(t.Context()) || !strings.Contains(run.Transcript.Error, "256 MiB") {
 		t.Errorf("the error is %q", run.Transcript.Error)
 	}
 }
