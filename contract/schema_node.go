@@ -112,7 +112,7 @@ func (n *node) wanted() string {
 	case len(n.options) > 0:
 		return "one of " + strings.Join(n.options, ", ")
 	case len(n.types) > 0:
-		return "of type " + strings.Join(n.types, " or ")
+		return "a value of type " + strings.Join(n.types, " or ")
 	}
 	return n.example
 }

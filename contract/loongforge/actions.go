@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"hostcheck/contract"
+	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 )
 
@@ -91,7 +91,7 @@ func (d decoder) measureList(fs *contract.Findings, v wire.Value) ([]int64, bool
 }
 
 // String is the shape, as in "[1,7]".
-func (a *Actions) String() string { return strings.ReplaceAll(fmt.Sprint(a.Shape), " ", ",") }
+func (a *Actions) String() string { return ndarray.ShapeText(a.Shape...) }
 
 // Width is D, the last size.
 func (a *Actions) Width() int { return int(a.Shape[len(a.Shape)-1]) }

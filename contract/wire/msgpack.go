@@ -116,7 +116,7 @@ func (p *msgpackParser) value(offset, depth int) (int, error) {
 		return 0, p.syntaxError(Malformed, offset, 1, "0xc1 starts no value", fixWhole)
 	}
 	if offset+int(c.width) >= len(data) {
-		return 0, p.truncated(offset, "it ends inside the header of a "+c.name)
+		return 0, p.truncated(offset, "it ends inside the header of this "+c.name)
 	}
 	payload, length := header(data, offset)
 	if left := len(data) - payload; length > int64(left) {
@@ -124,7 +124,7 @@ func (p *msgpackParser) value(offset, depth int) (int, error) {
 		if c.kind == Array || c.kind == Map {
 			unit = "entries"
 		}
-		return 0, p.truncated(offset, fmt.Sprintf("this %s claims %d %s, and %d bytes remain", c.name, length, unit, left))
+		return 0, p.truncated(offset, fmt.Sprintf("this %s claims %d %s, and only %d byte(s) follow", c.name, length, unit, left))
 	}
 	switch c.kind {
 	case Array:
