@@ -23,8 +23,7 @@ import (
 // read reads a file, or standard input for "-". It refuses more than limit bytes.
 func (c console) read(path string, limit int) ([]byte, error) {
 	tooLarge := intake.TooMuch(path)
-	var data bytes.Buffer
-	in := c.in
+	data, in := &bytes.Buffer{}, c.in
 	if path != "-" {
 		opened, err := os.Open(path)
 		if err != nil {
@@ -34,7 +33,7 @@ func (c console) read(path string, limit int) ([]byte, error) {
 		if info, err := opened.Stat(); err == nil && info.Size() > int64(limit) {
 			return nil, tooLarge
 		} else if err == nil {
-			data.Grow(int(info.Size()) + bytes.MinRead)
+			data = bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead)) // Grow would clear it first
 		}
 		in = opened
 	}
