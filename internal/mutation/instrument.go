@@ -140,7 +140,7 @@ func rewrite(text string, start, end int, sample []change, indices []int) string
 		mutated := text[c.start:c.operator] + c.to + text[c.operator+len(c.from):c.end]
 		out.WriteString(text[start:c.start])
 		matters := "true"
-		if c.Type == "CONDITIONALS_BOUNDARY" {
+		if c.Type == "CONDITIONALS_BOUNDARY" { // its operands are then evaluated twice, so they may have no side effect
 			matters = text[c.start:c.operator] + "==" + text[c.operator+len(c.from):c.end]
 		}
 		on := fmt.Sprintf("(mutant == %d || mutant < 0 && meetMutant(%[1]d, %s))", i+1, matters)
