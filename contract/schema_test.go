@@ -101,3 +101,12 @@ func TestNearest(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryItemOfALongArrayIsJudged(t *testing.T) {
+	items := append(slices.Repeat([]any{1}, 140_000), true)
+	v, _ := wire.Parse(wire.Msgpack, wire.Encode(wire.Msgpack, wire.Obj("fullName", "x", "a/b c", items)))
+	var fs contract.Findings
+	if schema.Check(&fs, "Thing", v); len(fs.List) != 1 || fs.List[0].Path != `["a/b c"][140000]` {
+		t.Errorf("got %+v", fs.List)
+	}
+}
