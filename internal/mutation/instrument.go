@@ -57,9 +57,11 @@ func choose(mutants []mutant, count int) (sample []change) {
 func findSites(folder string, sites map[string]change) {
 	positions := token.NewFileSet()
 	var files []*ast.File
+	lines := map[string][]string{}
 	for _, name := range must(filepath.Glob(folder + "/*.go")) {
 		if !strings.HasSuffix(name, "_test.go") {
-			files = append(files, must(parser.ParseFile(positions, name, nil, 0)))
+			source := must(os.ReadFile(name))
+			files, lines[name] = append(files, must(parser.ParseFile(positions, name, source, 0))), strings.Split(string(source), "\n")
 		}
 	}
 	exports := map[string]string{}
@@ -79,7 +81,7 @@ func findSites(folder string, sites map[string]change) {
 		at := positions.Position(binary.OpPos)
 		c := change{mutant: mutant{File: filepath.ToSlash(at.Filename), Line: at.Line, Column: at.Column}, from: binary.Op.String(), operator: at.Offset}
 		c.start, c.end = positions.Position(binary.Pos()).Offset, positions.Position(binary.End()).Offset
-		c.line = strings.TrimSpace(strings.Split(string(must(os.ReadFile(c.File))), "\n")[c.Line-1])
+		c.line = strings.TrimSpace(lines[at.Filename][c.Line-1])
 		if basic.Info()&types.IsNumeric != 0 {
 			c.number = basic.Name()
 		}
