@@ -39,6 +39,7 @@ func FindObservation(name string) (*Observation, error) {
 
 // ObservationOf finds the stock observation that a request is, by its first image and its states. It may be nil.
 func ObservationOf(request wire.Value) *Observation {
+	decoder := OpenPI.decoder()
 	for _, o := range observations {
 		images := request
 		if o.Nested {
@@ -46,7 +47,7 @@ func ObservationOf(request wire.Value) *Observation {
 		}
 		matches := images.Get(o.Images[0]).Exists()
 		for _, state := range o.States {
-			a, _ := OpenPI.decoder().unpack(split(request.Get(state.Key)))
+			a, _ := decoder.unpack(split(request.Get(state.Key)))
 			matches = matches && len(a.Shape) == 1 && a.Shape[0] == int64(state.Length)
 		}
 		if matches {
