@@ -1,3 +1,5 @@
+import { shown } from "./dom.js";
+
 /** @import { Channel } from "./channel.js" */
 /** @import { Reply } from "./protocol.js" */
 /** @import { Report } from "../hostcheck.js" */
@@ -50,7 +52,7 @@ export class Pane {
 
   /** Resolves once no task is left, whatever came of them. */
   async settled() {
-    await this.#draining?.catch(() => {});
+    await this.#draining?.catch(shown);
   }
 
   async #drain() {
