@@ -1,5 +1,6 @@
 /** One `<host-check>`: its contract and its tabs. */
 import { listen } from "./actions.js";
+import { ContractMenu } from "./contract-menu.js";
 import { DemoTab } from "./demo.js";
 import { all, one, shown } from "./dom.js";
 import { FilesTab } from "./files.js";
@@ -15,13 +16,8 @@ import { requestFields } from "./request.js";
 export class App {
   /** @type {Mode} */
   mode = "paste";
-  /** The contract that the user or the page chose, or "" while the content decides. */
-  chosenContract = "";
-  /** False from a choice in the menu until there is new input, so that old input does not take the choice back. */
-  follows = true;
   /** Called when there is something new to store. */
   onChange = () => {};
-  #menu;
   #tabs;
   #started = false;
   /** True while the editor has the embedding page's own example. */
@@ -37,7 +33,7 @@ export class App {
     this.host = host;
     this.root = root;
     this.engine = engine;
-    this.#menu = one(root, "#contract", HTMLSelectElement);
+    this.menu = new ContractMenu(this);
     this.#tabs = all(root, "[role=tab]");
     this.output = new Output(this);
     this.options = new OptionsForm(this);
@@ -51,16 +47,12 @@ export class App {
     }
     // On the site's own page, the controls could be used before this script came.
     if (this.paste.touched || this.options.summary) this.output.forgetOpening();
-    if (this.#menu.selectedIndex > 0) this.setContract(this.#menu.value);
+    this.menu.keepEarlyChoice();
     for (const name of ["contract", "replan-every", "modes", "mode", "fault"]) {
       if (host.hasAttribute(name)) this.readAttribute(name);
     }
     one(root, "[data-action=share]").hidden = !engine.site && !host.hasAttribute("standalone");
     this.files.acceptDrops(host);
-    this.#menu.addEventListener("change", () => {
-      this.follows = false;
-      this.setContract(this.#menu.value);
-    });
     listen(this);
   }
 
@@ -88,7 +80,7 @@ export class App {
       this.onChange();
       const detail = pane.reply?.report;
       if (detail) this.host.dispatchEvent(new CustomEvent("report", { detail, bubbles: true, composed: true }));
-      if (pane === this.pane && pane.reply) this.#followContent(pane.reply.contract);
+      if (pane === this.pane && pane.reply) this.menu.followContent(pane.reply.contract);
     });
   }
 
@@ -102,7 +94,7 @@ export class App {
   }
 
   get contract() {
-    return this.#menu.value;
+    return this.menu.contract;
   }
 
   /**
@@ -112,7 +104,7 @@ export class App {
    */
   async judge(pane, inputs) {
     const fields = requestFields({ ...this.options.read("paste"), token: this.live.token });
-    const how = { contract: this.chosenContract, loose: !this.host.hasAttribute("contract") };
+    const how = { contract: this.menu.chosen, loose: !this.host.hasAttribute("contract") };
     return pane.channel.ask({ op: "check", slot: pane.slot, ...fields, ...how, inputs: [...fields.inputs, ...inputs] });
   }
 
@@ -121,8 +113,7 @@ export class App {
     const value = this.host.getAttribute(name);
     try {
       if (name === "contract") {
-        this.#menu.hidden = value !== null;
-        this.setContract(value ?? "");
+        this.menu.readAttribute(value);
       } else if (name === "replan-every") {
         one(this.root, "[name=replanEvery]", HTMLInputElement).value = value ?? "";
         this.optionsChanged();
@@ -144,55 +135,13 @@ export class App {
     return modes?.some((name) => name === mode) ?? true;
   }
 
-  /** @param {string} name "" leaves it to the content */
-  setContract(name) {
-    const option = [...this.#menu.options].find(({ value }) => value === name || !name);
-    if (!option)
-      throw new Error(
-        `there is no contract "${name}": choose one of ${[...this.#menu.options].map((o) => o.value).join(", ")}`,
-      );
-    // The first contract is also what the engine falls back on.
-    this.chosenContract = option.index === 0 && !this.host.hasAttribute("contract") ? "" : name;
-    this.#showContract(option.value, true);
-    this.refresh();
-  }
-
   /**
-   * @param {string} name
-   * @param {boolean} withExample whether the editor's example, if it still has one, changes too
+   * Puts a contract's opening example in the editor, if that still holds an example of ours.
+   * @param {string} opening
    */
-  #showContract(name, withExample) {
-    this.#menu.value = name;
-    const opening = this.#menu.selectedOptions[0].dataset.opening ?? "";
-    if (withExample && !this.paste.touched && !this.#hasContent && this.paste.text !== opening) {
-      this.paste.load(opening, { isExample: true });
-    }
-    this.optionsChanged({ recheck: false });
-  }
-
-  /**
-   * Shows the controls of the contract that new input turned out to have.
-   * @param {string} name
-   */
-  #followContent(name) {
-    if (!this.follows || name === this.contract || this.host.hasAttribute("contract") || this.report?.error) return;
-    const before = this.options.summary;
-    this.chosenContract = "";
-    this.#showContract(name, this.mode !== "paste");
-    this.pane.stale = this.options.summary !== before;
-    this.refresh();
-  }
-
-  /**
-   * Moves to a contract that takes the scheme of a URL as it is typed.
-   * @param {string} url
-   */
-  followScheme(url) {
-    const scheme = /^\s*(\w+):\/\//.exec(url)?.[1].toLowerCase() ?? "";
-    const takers = [...this.#menu.options].filter((option) => option.dataset.schemes?.split(" ").includes(scheme));
-    if (takers.length === 0 || takers.some(({ selected }) => selected) || this.host.hasAttribute("contract")) return;
-    this.chosenContract = "";
-    this.#showContract(takers[0].value, true);
+  offerOpening(opening) {
+    if (this.paste.touched || this.#hasContent || this.paste.text === opening) return;
+    this.paste.load(opening, { isExample: true });
   }
 
   optionsChanged({ recheck = true } = {}) {
@@ -225,7 +174,7 @@ export class App {
     }
     for (const control of all(one(this.root, ".input"), "[data-for], [data-in]"))
       control.hidden = !applies(control, this.contract, this.mode);
-    this.live.url.placeholder = this.#menu.selectedOptions[0].dataset.url ?? "";
+    this.live.url.placeholder = this.menu.usualUrl;
     one(this.root, "#changed").textContent = this.options.summary;
   }
 
@@ -249,7 +198,7 @@ export class App {
 
   /** @param {Mode} mode */
   #enter(mode) {
-    this.follows = true;
+    this.menu.follows = true;
     this.#turnTo(mode);
     this.#started = true;
   }

@@ -27,7 +27,7 @@ export class LiveTab {
     this.url = one(app.root, "#url", HTMLInputElement);
     this.#episode = one(app.root, "#episode", HTMLSelectElement);
     this.url.addEventListener("input", () => {
-      app.followScheme(this.url.value);
+      app.menu.followScheme(this.url.value);
       // Consent is for one server's episode.
       if (this.url.value !== this.#listed) this.#episode.length = 1;
     });
@@ -113,8 +113,8 @@ export class LiveTab {
     const options = { ...app.options.read("live"), spendEpisode, evict: evict.checked && !evict.closest("[hidden]") };
     const fields = requestFields({ ...options, token: this.token });
     // A WebSocket server's first frame tells its dialect, unless the user has named one.
-    const contract = /^\s*wss?:/i.test(url) ? app.chosenContract : app.contract;
-    app.follows = true;
+    const contract = /^\s*wss?:/i.test(url) ? app.menu.chosen : app.contract;
+    app.menu.follows = true;
     let step = { label: "starting", since: performance.now() };
     const tick = () => {
       const seconds = ((performance.now() - step.since) / 1000).toFixed(1);

@@ -63,7 +63,7 @@ export class PasteTab {
 
   /** @param {InputEvent} event */
   #edited({ inputType }) {
-    this.#app.follows = true;
+    this.#app.menu.follows = true;
     this.#remember([]);
     this.#changed();
     const typed = /^(insertText|insertLineBreak|insertCompositionText|deleteContent)/.test(inputType ?? "");

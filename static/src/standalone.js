@@ -20,7 +20,7 @@ async function openLink(app) {
     } else {
       app.hold();
       const [contract, name = ""] = value.split("/").map(decodeURIComponent);
-      app.setContract(contract);
+      app.menu.choose(contract);
       await (kind === "demo" ? app.runDemo(name) : app.showExample(name));
     }
     // From here on a reload must keep what is typed, and not open the link again.

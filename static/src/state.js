@@ -83,7 +83,7 @@ export function snapshot(app) {
     !(token.length >= 8 && String(value).includes(token)) && !/bearer\s/i.test(String(value));
   return {
     contract: app.contract,
-    chosen: app.chosenContract !== "",
+    chosen: app.menu.chosen !== "",
     mode: app.mode,
     text: app.paste.touched && clean(app.paste.redacted.replace(/bearer\s/gi, "")) ? app.paste.redacted : undefined,
     url: (clean(url) && url) || undefined,
@@ -99,8 +99,8 @@ export function snapshot(app) {
  */
 export function restore(app, state) {
   app.hold();
-  app.setContract(state.contract ?? "");
-  if (!state.chosen) app.chosenContract = "";
+  app.menu.choose(state.contract ?? "");
+  if (!state.chosen) app.menu.chosen = "";
   app.options.restore(state.options ?? {});
   app.optionsChanged({ recheck: false });
   if (typeof state.text === "string") {
