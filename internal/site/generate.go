@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -83,7 +84,8 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 	build := fmt.Sprintf("%s-%.6x", version.Number, sha256.Sum256(slices.Concat(wasm, []byte(loader+ui+worker))))
 
 	// The Worker's script rides inside the engine, so the two cannot come apart.
-	packed := compress(slices.Concat(wasm, customSection("hostcheck.build", build), customSection("hostcheck.worker", worker)))
+	unpacked := slices.Concat(wasm, customSection("hostcheck.build", build), customSection("hostcheck.worker", worker))
+	packed := compress(unpacked)
 	list, err := pages(ctx, web.Home(validator, css, build))
 	if err != nil {
 		return nil, err
@@ -98,8 +100,10 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 		texts[page.File] = s.hosted(page)
 	}
 	files := map[string][]byte{"hostcheck.wasm.gz": packed}
+	marks := strings.NewReplacer(buildMark, build,
+		"__PACKED_SIZE__", strconv.Itoa(len(packed)), "__UNPACKED_SIZE__", strconv.Itoa(len(unpacked)))
 	for name, text := range texts {
-		files[name] = []byte(strings.ReplaceAll(text, buildMark, build))
+		files[name] = []byte(marks.Replace(text))
 	}
 	for _, contract := range engine.Contracts {
 		maps.Copy(files, contract.SchemaFiles)

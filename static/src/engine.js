@@ -2,13 +2,20 @@ import { Channel } from "./channel.js";
 
 /** @import { DevServer } from "./protocol.js" */
 
-/** The site generator writes the build's id here. */
+/** The site generator writes the build's id here, and the engine's sizes in bytes. */
 export const BUILD = "__BUILD__";
+const PACKED_SIZE = Number("__PACKED_SIZE__");
+const UNPACKED_SIZE = Number("__UNPACKED_SIZE__");
 
 /** @typedef {{download(): Promise<ReadableStream<Uint8Array>>, refresh?(): Promise<unknown>, site?: string}} Delivery */
 
-/** The compiled engine, which every element and call of a page shares. */
-export class Engine {
+/** The compiled engine, which every element and call of a page shares. It fires "progress" as it loads. */
+export class Engine extends EventTarget {
+  /**
+   * How many bytes have come, from the start of a load until the engine is compiled or has failed.
+   * @type {{loaded: number, total: number} | undefined}
+   */
+  progress;
   #delivery;
   /** @type {Promise<WebAssembly.Module> | undefined} */
   #module;
@@ -19,6 +26,7 @@ export class Engine {
 
   /** @param {Delivery} delivery */
   constructor(delivery) {
+    super();
     this.#delivery = delivery;
     this.site = delivery.site;
   }
@@ -29,26 +37,40 @@ export class Engine {
   }
 
   compile() {
-    this.#module ??= this.#load().catch((error) => {
-      this.#module = undefined; // so that the next call tries again
-      if (error.name === "UpdateError") throw error;
-      throw Object.assign(new Error(`the engine could not be loaded (${error.message})`), { name: "EngineError" });
-    });
+    this.#module ??= this.#load()
+      .catch((error) => {
+        this.#module = undefined; // so that the next call tries again
+        if (error.name === "UpdateError") throw error;
+        throw Object.assign(new Error(`the engine could not be loaded (${error.message})`), { name: "EngineError" });
+      })
+      .finally(() => this.#report(undefined));
     return this.#module;
   }
 
+  /** @param {number | undefined} share how much of the engine has come, from 0 to 1 */
+  #report(share) {
+    const loaded = Math.round(Math.min(share ?? 0, 1) * PACKED_SIZE);
+    this.progress = share === undefined ? undefined : { loaded, total: PACKED_SIZE };
+    this.dispatchEvent(new Event("progress"));
+  }
+
   async #load() {
+    this.#report(0);
     const reader = (await this.#delivery.download()).getReader();
-    const first = await reader.read();
+    let chunk = (await reader.read()).value;
+    // A server that adds Content-Encoding has had the browser unpack it already.
+    const packed = chunk?.[0] === 0x1f;
+    let received = 0;
     let stream = new ReadableStream({
-      start: (controller) => controller.enqueue(first.value),
-      async pull(controller) {
-        const { value } = await reader.read();
-        return value ? controller.enqueue(value) : controller.close();
+      pull: async (controller) => {
+        if (!chunk) return controller.close();
+        received += chunk.length;
+        this.#report(received / (packed ? PACKED_SIZE : UNPACKED_SIZE));
+        controller.enqueue(chunk);
+        chunk = (await reader.read()).value;
       },
     });
-    // A server that adds Content-Encoding has had the browser unpack it already.
-    if (first.value?.[0] === 0x1f) stream = stream.pipeThrough(new DecompressionStream("gzip"));
+    if (packed) stream = stream.pipeThrough(new DecompressionStream("gzip"));
     const module = await WebAssembly.compileStreaming(
       new Response(stream, { headers: { "Content-Type": "application/wasm" } }),
     );
