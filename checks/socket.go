@@ -2,6 +2,7 @@ package checks
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -15,6 +16,12 @@ type Socket struct {
 	Frames      []*Frame
 	// Opened is true once the handshake has succeeded.
 	Opened bool
+	// Refused is the HTTP status with which the server refused the handshake, if the dialer could see one.
+	Refused int
+	// Keyed is true when the handshake carried the user's key, which is never recorded.
+	Keyed bool
+	// Pings is nil when no ping was sent: the waits were short, or the connection could not ping.
+	Pings *Pings
 	// Close is how the server closed it, and Failure is why the handshake or a
 	// wait failed. Both are nil when hostcheck closed it in good order.
 	Close   *Close
@@ -39,9 +46,35 @@ type Close struct {
 
 func (c *Close) Error() string { return "the server closed the connection" }
 
+// Pings is how a server answered the WebSocket pings that were sent while it was awaited.
+type Pings struct {
+	// LongestMs is the longest that a ping went without its pong, and During labels that wait.
+	LongestMs int64  `json:"longestMs"`
+	During    string `json:"during"`
+}
+
+// Refusal is the error of a handshake that got another HTTP status than 101. It unwraps to its [*Failure].
+type Refusal struct {
+	Status  int
+	Failure *Failure
+}
+
+// RefuseHandshake is the [Refusal] with a status.
+func RefuseHandshake(status int) *Refusal {
+	return &Refusal{status, &Failure{Unreachable, fmt.Sprintf("the handshake got HTTP %d, not 101", status)}}
+}
+
+func (r *Refusal) Error() string { return r.Failure.Message }
+func (r *Refusal) Unwrap() error { return r.Failure }
+
 // Dialer opens WebSocket connections, offering no subprotocol.
 type Dialer interface {
 	Dial(ctx context.Context, url string) (Conn, error)
+}
+
+// HeaderDialer is a [Dialer] that can add headers to the handshake. A browser's cannot.
+type HeaderDialer interface {
+	DialHeader(ctx context.Context, url string, header Header) (Conn, error)
 }
 
 // Conn is an open WebSocket. Its errors are a [*Close], a [*Failure] or the
@@ -50,4 +83,11 @@ type Conn interface {
 	Send(ctx context.Context, data []byte, text bool) error
 	Receive(ctx context.Context) (data []byte, text bool, err error)
 	Close() error
+}
+
+// Pinger is a [Conn] that can send WebSocket pings. A browser's cannot.
+type Pinger interface {
+	// Ping sends a ping and waits for the server's own pong. It is called while a
+	// Receive is waiting, one at a time. The end of its context leaves the connection usable.
+	Ping(ctx context.Context) error
 }

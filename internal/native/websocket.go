@@ -25,24 +25,32 @@ var handshaker = &http.Client{
 }
 
 // Dial opens a WebSocket, with no subprotocol and no compression.
-func (Dialer) Dial(ctx context.Context, url string) (checks.Conn, error) {
+func (d Dialer) Dial(ctx context.Context, url string) (checks.Conn, error) {
+	return d.DialHeader(ctx, url, nil)
+}
+
+// DialHeader is Dial, with more headers in the handshake.
+func (Dialer) DialHeader(ctx context.Context, url string, header checks.Header) (checks.Conn, error) {
+	sent := http.Header{"User-Agent": {"hostcheck/" + version.Number}}
+	for _, field := range header {
+		sent.Add(field.Name, field.Value)
+	}
 	//nolint:bodyclose // the library closes the response's body
-	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{
-		HTTPClient: handshaker,
-		HTTPHeader: http.Header{"User-Agent": {"hostcheck/" + version.Number}},
-	})
+	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPClient: handshaker, HTTPHeader: sent})
 	switch {
 	case err == nil:
 		return newSocket(conn), nil
 	case response == nil:
 		return nil, classifySocket(err)
 	case response.StatusCode/100 == 3:
-		return nil, &checks.Failure{Kind: checks.Redirected, Message: fmt.Sprintf("the handshake was redirected (HTTP %d) to %s",
-			response.StatusCode, wire.Quote(response.Header.Get("Location")))}
+		target := wire.Quote(response.Header.Get("Location"))
+		message := fmt.Sprintf("the handshake was redirected (HTTP %d) to %s", response.StatusCode, target)
+		return nil, &checks.Refusal{Status: response.StatusCode, Failure: &checks.Failure{Kind: checks.Redirected, Message: message}}
 	case response.StatusCode != http.StatusSwitchingProtocols:
-		return nil, &checks.Failure{Kind: checks.Unreachable, Message: fmt.Sprintf("the handshake got HTTP %d, not 101", response.StatusCode)}
+		return nil, checks.RefuseHandshake(response.StatusCode)
 	}
-	return nil, &checks.Failure{Kind: checks.Unreachable, Message: "the handshake's answer is not valid (" + wire.Quote(innermost(err).Error()) + ")"}
+	message := "the handshake's answer is not valid (" + wire.Quote(innermost(err).Error()) + ")"
+	return nil, &checks.Failure{Kind: checks.Unreachable, Message: message}
 }
 
 func innermost(err error) error {
@@ -100,6 +108,21 @@ func (s socket) Receive(ctx context.Context) ([]byte, bool, error) {
 		return m.data, m.text, m.err
 	case <-ctx.Done():
 		return nil, false, ctx.Err()
+	}
+}
+
+// Ping works apart from ctx too: the library drops the connection when a ping's context ends while it writes.
+func (s socket) Ping(ctx context.Context) error {
+	answered := make(chan error, 1)
+	go func() { answered <- s.conn.Ping(context.WithoutCancel(ctx)) }()
+	select {
+	case err := <-answered:
+		if err != nil {
+			return classifySocket(err)
+		}
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
