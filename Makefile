@@ -9,6 +9,7 @@ GO_BUILD := go build -trimpath -ldflags '$(LDFLAGS)'
 
 NODE_BIN := e2e/node_modules/.bin
 VENV := .tools/venv
+PIP_INSTALL := $(VENV)/bin/pip install --quiet --disable-pip-version-check
 GOLANGCI := .tools/golangci-lint
 GOLANGCI_VERSION := v2.12.2
 GREMLINS_VERSION := v0.6.0
@@ -71,9 +72,10 @@ e2e/node_modules/.installed: e2e/package-lock.json
 	cd e2e && npm ci --no-audit --no-fund
 	touch $@
 
-$(VENV)/.installed: e2e/requirements.txt
+$(VENV)/.installed: e2e/requirements.txt e2e/requirements-no-deps.txt
 	python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	$(PIP_INSTALL) -r e2e/requirements.txt
+	$(PIP_INSTALL) --no-deps -r e2e/requirements-no-deps.txt
 	touch $@
 
 $(GOLANGCI):
