@@ -32,14 +32,17 @@ type Run struct {
 	OnStep  func(label string)
 	OnPhase func()
 
-	recorded int // bytes
+	recorded, largest int // bytes in all, and of one exchange or frame
 }
 
 const (
 	// MaxRun is the limit on the bytes of a saved run, or of all the inputs of one verdict.
 	MaxRun = 256 << 20
 	// maxRecorded is the limit on a live run's bodies, which base64 grows by a third when it is saved.
-	maxRecorded  = MaxRun / 4 * 3
+	// It leaves room for the options, and for the calls that clean up.
+	maxRecorded = (MaxRun - 8<<20) / 4 * 3
+	// entrySize allows for what a saved run says of an exchange or a frame besides its bodies.
+	entrySize    = 2 << 10
 	defaultGrace = 3 * time.Second
 
 	placeholderToken = "hostcheck-placeholder-token-00000000"
@@ -86,9 +89,11 @@ func (r *Run) Step(label string) {
 	}
 }
 
-// record counts bytes that join the transcript, and stops the run when there are too many to save.
+// record counts bytes that join the transcript, and stops the run while it can still be saved:
+// as soon as one more record like its largest would not fit.
 func (r *Run) record(size int) {
-	if r.recorded += size; r.recorded > maxRecorded && r.Transcript.Error == "" {
+	r.recorded, r.largest = r.recorded+size+entrySize, max(r.largest, size)
+	if r.recorded+r.largest > maxRecorded && r.Transcript.Error == "" {
 		r.Transcript.Error = fmt.Sprintf("the run stopped at hostcheck's limit of %d MiB for a saved run: send fewer or smaller requests", MaxRun>>20)
 	}
 }
