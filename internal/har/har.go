@@ -61,11 +61,26 @@ type payload struct {
 	Encoding string  `json:"encoding,omitempty"`
 }
 
+// pack keeps text readable, unless JSON's escapes would make much more of it than base64 does.
 func pack(data []byte) payload {
-	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+	const slack = 512
+	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && escapeBytes(data) <= len(data)/3+slack {
 		return payload{Text: new(string(data))}
 	}
 	return payload{new(base64.StdEncoding.EncodeToString(data)), "base64"}
+}
+
+// escapeBytes is at least as many bytes as JSON's escapes add to text.
+func escapeBytes(text []byte) (added int) {
+	for _, r := range string(text) {
+		switch {
+		case r == '"' || r == '\\' || r == '\n' || r == '\r' || r == '\t':
+			added++
+		case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029':
+			added += len(`\u003c`) - 1
+		}
+	}
+	return added
 }
 
 func (p payload) unpack() ([]byte, error) {
@@ -163,6 +178,8 @@ type entryNote struct {
 	Preflight bool            `json:"preflight,omitempty"`
 	Failure   *checks.Failure `json:"failure,omitempty"`
 	Close     *checks.Close   `json:"close,omitempty"`
+	Keyed     bool            `json:"keyed,omitempty"`
+	Pings     *checks.Pings   `json:"pings,omitempty"`
 	Request   *origin         `json:"request,omitempty"`
 	Reply     *origin         `json:"reply,omitempty"`
 }

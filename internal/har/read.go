@@ -28,18 +28,6 @@ type File struct {
 	Inputs []checks.Input
 }
 
-// Is reports whether data starts as a HAR does. It reads only the first bytes.
-func Is(data []byte) bool {
-	for _, token := range []string{"{", `"log"`, ":", "{"} {
-		var found bool
-		if data, found = bytes.CutPrefix(bytes.TrimLeft(data, " \t\r\n"), []byte(token)); !found {
-			return false
-		}
-	}
-	start := data[:min(len(data), 4096)]
-	return bytes.Contains(start, []byte(`"creator"`)) || bytes.Contains(start, []byte(`"entries"`)) || bytes.Contains(start, []byte(`"_hostcheck"`))
-}
-
 // Damage is the error for a file that is not whole.
 type Damage struct{ What, Fix string }
 
@@ -92,7 +80,7 @@ func (r *reader) decode(data []byte) error {
 	var note json.RawMessage
 	err := eachKey(d, func(key string) error {
 		if key != "log" {
-			return d.Decode(new(json.RawMessage))
+			return skip(d)
 		}
 		return eachKey(d, func(key string) error {
 			switch key {
@@ -101,7 +89,7 @@ func (r *reader) decode(data []byte) error {
 			case "_hostcheck":
 				return d.Decode(&note)
 			}
-			return d.Decode(new(json.RawMessage))
+			return skip(d)
 		})
 	})
 	switch {
@@ -261,7 +249,11 @@ func (r *reader) exchange(e *entry) *checks.Exchange {
 func (r *reader) socket(e *entry) *checks.Socket {
 	note := e.Note
 	s := &checks.Socket{Role: note.Role, Label: note.Label, URL: e.Request.URL, Via: note.Via, Started: e.started(), Close: note.Close, Failure: note.Failure}
+	s.Keyed, s.Pings = note.Keyed, note.Pings
 	s.Opened = e.Response.Status == statusSwitching || len(e.Messages) > 0
+	if !s.Opened {
+		s.Refused = max(e.Response.Status, 0)
+	}
 	if !s.Opened && r.note == nil {
 		s.Failure = e.Response.failure()
 	}

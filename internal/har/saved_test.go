@@ -97,6 +97,9 @@ func TestEveryFieldOfATranscriptSurvives(t *testing.T) {
 				{Text: true, Body: checks.NewBody("two", []byte("\xff"))},
 			}},
 			{Role: "s", Failure: &checks.Failure{Kind: checks.Unreachable, Message: "down"}},
+			{Role: "s", Refused: 401, Keyed: true, Failure: checks.RefuseHandshake(401).Failure},
+			{Role: "s", Opened: true, Pings: &checks.Pings{LongestMs: 45_000, During: "inference 1"}},
+			{Role: "s", Opened: true, Pings: &checks.Pings{}},
 		},
 	}
 	file, err := har.Read(save(t, &engine.Result{Transcript: want, Report: &checks.Report{}}))

@@ -15,9 +15,18 @@ import (
 )
 
 // Write saves a transcript of the protocol p, whose tokens are masked already.
-// inputs is how the report says that the user's inputs were read.
+// inputs is how the report says that the user's inputs were read. Of a run
+// that is too large to be opened again, nothing is written.
 func Write(out io.Writer, p *checks.Protocol, t *checks.Transcript, inputs []checks.Input) error {
-	w := &writer{out: bufio.NewWriter(out), places: trace(p, t), sources: map[*checks.Source]int{}}
+	places := trace(p, t)
+	if err := write(io.Discard, t, inputs, places); err != nil {
+		return err
+	}
+	return write(out, t, inputs, places)
+}
+
+func write(out io.Writer, t *checks.Transcript, inputs []checks.Input, places traced) error {
+	w := &writer{out: bufio.NewWriter(out), places: places, sources: map[*checks.Source]int{}}
 	w.note = runNote{Version: formatVersion, Contract: t.Contract, URL: t.URL, Error: t.Error, Options: t.Options, Rig: string(t.Options.Rig), Inputs: inputs}
 	w.note.Options.Rig = nil
 	for _, d := range t.Documents {
@@ -37,12 +46,14 @@ func Write(out io.Writer, p *checks.Protocol, t *checks.Transcript, inputs []che
 		separator = ",\n"
 	}
 	w.write("\n], \"_hostcheck\": ", w.note)
-	w.text("}}\n")
+	w.text(ending)
 	if w.err != nil {
 		return w.err
 	}
 	return w.out.Flush()
 }
+
+const ending = "}}\n"
 
 type writer struct {
 	out     *bufio.Writer
@@ -64,7 +75,8 @@ func (w *writer) write(before string, value any) {
 	}
 	w.text(before)
 	var data []byte
-	if data, w.err = json.Marshal(value); w.size+len(data) >= checks.MaxRun {
+	data, w.err = json.Marshal(value)
+	if w.size+len(data)+len(ending) > checks.MaxRun {
 		w.err = fmt.Errorf("the run is past hostcheck's limit of %d MiB for a saved run", checks.MaxRun>>20)
 		return
 	}
@@ -145,8 +157,9 @@ const statusSwitching = 101
 
 func (w *writer) socket(s *checks.Socket) *entry {
 	e := newEntry(s.Started, 0)
-	e.Note = &entryNote{Role: s.Role, Label: s.Label, Via: s.Via, Failure: s.Failure, Close: s.Close}
+	e.Note = &entryNote{Role: s.Role, Label: s.Label, Via: s.Via, Failure: s.Failure, Close: s.Close, Keyed: s.Keyed, Pings: s.Pings}
 	e.Request.Method, e.Request.URL, e.ResourceType, e.Messages = "GET", s.URL, "websocket", []message{}
+	e.Response.Status = s.Refused
 	if s.Opened {
 		e.Response.Status = statusSwitching
 	}
