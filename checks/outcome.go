@@ -16,6 +16,8 @@ type Outcome struct {
 	result       Result
 	fails, warns int
 	seen         map[string]contract.Level
+	// saved is true when the evidence is the user's files, and no live run.
+	saved bool
 }
 
 // Pass sets the message for the case that nothing is found.
@@ -93,12 +95,27 @@ func (o *Outcome) keep(body *Body, f *contract.Finding) bool {
 	if f.Level == contract.Fail {
 		count = &o.fails
 	}
-	if *count++; *count > contract.MaxFindings {
+	*count++
+	if *count > contract.MaxFindings && !o.isFirstOfFile(body, f.Level) {
 		o.result.Omitted++
 		return false
 	}
 	o.result.Findings = append(o.result.Findings, body.Place(*f))
 	return true
+}
+
+// maxFiles bounds the findings that are listed only to name a faulty file.
+const maxFiles = 200
+
+// isFirstOfFile reports whether a finding is the first at its level in one of
+// the user's files. It is listed past the cap, so that no faulty file is hidden.
+func (o *Outcome) isFirstOfFile(body *Body, level contract.Level) bool {
+	if !o.saved || body == nil || len(o.result.Findings) >= maxFiles {
+		return false
+	}
+	return !slices.ContainsFunc(o.result.Findings, func(f Finding) bool {
+		return f.Source == body.Source.Name && f.Level == level
+	})
 }
 
 // Place locates a finding on the body in the body's source. A nil body leaves it unplaced.
