@@ -20,6 +20,8 @@ type Socket struct {
 	Refused int
 	// Keyed is true when the handshake carried the user's key, which is never recorded.
 	Keyed bool
+	// Proxy names the environment variable that would send Python's client through a proxy, which hostcheck ignores.
+	Proxy string
 	// Pings is nil when no ping was sent: the waits were short, or the connection could not ping.
 	Pings *Pings
 	// Close is how the server closed it, and Failure is why the handshake or a
@@ -75,6 +77,12 @@ type Dialer interface {
 // HeaderDialer is a [Dialer] that can add headers to the handshake. A browser's cannot.
 type HeaderDialer interface {
 	DialHeader(ctx context.Context, url string, header Header) (Conn, error)
+}
+
+// ProxyFinder is a [Dialer] that can see the environment. A browser's cannot.
+type ProxyFinder interface {
+	// ProxyVariable names the variable whose proxy Python's websockets would use for a URL, or is "".
+	ProxyVariable(url string) string
 }
 
 // Conn is an open WebSocket. Its errors are a [*Close], a [*Failure] or the
