@@ -248,7 +248,7 @@ test("a slow result never replaces a newer one", async (t) => {
     },
     [BROKEN_DECLARATION, DECLARATION],
   );
-  assert.equal(slow.ok, true);
+  assert.equal(slow.ok, false);
   assert.deepEqual(await page.evaluate(() => window.reports), [true]);
 
   await page.locator("#pick-files").setInputFiles(big);

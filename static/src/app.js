@@ -203,10 +203,10 @@ export class App {
     this.#started = true;
   }
 
-  /** @param {string} [text] */
+  /** @param {string | null} [text] */
   check(text) {
     this.#enter("paste");
-    return text === undefined ? this.paste.check() : this.paste.setText(String(text));
+    return text == null ? this.paste.checkOwn() : this.paste.setText(String(text));
   }
 
   /** @param {import("./files.js").Entry[]} entries */

@@ -73,6 +73,7 @@ export class Output {
     one(this.#app.root, "#exports").hidden = !reply?.report;
     const next = reply ?? (busy ? "Checking…" : error ? "" : pane.hint);
     if (next === this.#drawn && next !== "") return;
+    const continues = typeof this.#drawn === "object" && this.#drawn.progress && reply?.progress;
     this.#drawn = next;
     one(this.#app.root, "#shared").replaceChildren();
     for (const fold of all(this.#result, "[data-fold]", HTMLDetailsElement)) {
@@ -81,6 +82,7 @@ export class Output {
     if (typeof next === "string") return this.#result.replaceChildren(next && make("p", { className: "empty" }, next));
     const hadFocus = this.#result.matches(":focus-within");
     this.#result.innerHTML = next.html; // templ has escaped it
+    if (!continues) this.#result.scrollTop = 0;
     if (hadFocus) this.#result.focus({ preventScroll: true });
     for (const fold of all(this.#result, "[data-fold]", HTMLDetailsElement))
       fold.open = this.#openFolds.has(fold.dataset.fold);

@@ -3,13 +3,18 @@ import { shown } from "./dom.js";
 /** @import { Channel } from "./channel.js" */
 /** @import { Reply } from "./protocol.js" */
 /** @import { Report } from "../hostcheck.js" */
+/** @typedef {() => Promise<Reply | undefined>} Task  One with nothing to check gives no reply. */
+/** @typedef {{task: Task, owed: boolean}} Job  A job is owed when a caller waits for its own report. */
 
 let panes = 0;
 
-/**
- * The result of one tab. It runs one task at a time, and of those that wait
- * only the newest, so a slow result never replaces a newer one.
- */
+/** @param {Reply | undefined} reply */
+function reportOf(reply) {
+  if (!reply) throw new Error("there is nothing to check");
+  return reply.report;
+}
+
+/** The result of one tab. It runs one task at a time and shows only the last, so a slow result never replaces a newer one. */
 export class Pane {
   /** The name under which the engine keeps the result. */
   slot = `pane ${++panes}`;
@@ -24,8 +29,8 @@ export class Pane {
   /** True while the input is newer than the result. */
   stale = true;
   #changed;
-  /** @type {(() => Promise<Reply | undefined>) | undefined} */
-  #next;
+  /** @type {Job[]} */
+  #waiting = [];
   /** @type {Promise<Report> | undefined} */
   #draining;
 
@@ -41,13 +46,26 @@ export class Pane {
   }
 
   /**
-   * Resolves to the newest task's report. A task with nothing to check gives no reply.
-   * @param {() => Promise<Reply | undefined>} task
+   * Resolves to the newest task's report. A task that is still waiting when another comes is never run.
+   * @param {Task} task
    */
   run(task) {
-    this.#next = task;
-    this.#draining ??= this.#drain();
-    return this.#draining;
+    return this.#enqueue({ task, owed: false });
+  }
+
+  /**
+   * Resolves to this task's own report, even if a newer one takes its place on screen.
+   * @param {Task} task
+   */
+  async runOwn(task) {
+    /** @type {ReturnType<Task> | undefined} */
+    let outcome;
+    const remembered = () => {
+      outcome = task();
+      return outcome;
+    };
+    await this.#enqueue({ task: remembered, owed: true }).catch(shown);
+    return reportOf(await outcome);
   }
 
   /** Resolves once no task is left, whatever came of them. */
@@ -55,16 +73,22 @@ export class Pane {
     await this.#draining?.catch(shown);
   }
 
-  async #drain() {
+  /** @param {Job} job */
+  #enqueue(job) {
+    this.#waiting = [...this.#waiting.filter(({ owed }) => owed), job];
     this.busy = true;
     this.error = undefined;
     this.#changed(this);
+    this.#draining ??= this.#drain();
+    return this.#draining;
+  }
+
+  async #drain() {
     /** @type {{reply?: Reply, error?: Error}} */
     let outcome = {};
-    for (let task = this.#next; task; task = this.#next) {
-      this.#next = undefined;
+    for (let job = this.#waiting.shift(); job; job = this.#waiting.shift()) {
       this.stale = false;
-      outcome = await task().then(
+      outcome = await job.task().then(
         (reply) => ({ reply }),
         (error) => ({ error }),
       );
@@ -74,8 +98,8 @@ export class Pane {
     this.reply = outcome.reply;
     this.error = outcome.error;
     this.#changed(this);
-    if (!outcome.reply) throw outcome.error ?? new Error("there is nothing to check");
-    return outcome.reply.report;
+    if (outcome.error) throw outcome.error;
+    return reportOf(outcome.reply);
   }
 
   /**

@@ -94,24 +94,35 @@ export class PasteTab {
     this.#changed();
   }
 
-  /** @param {string} text */
+  /**
+   * Resolves to the report on this text, whatever comes after it.
+   * @param {string} text
+   */
   setText(text, { isExample = false } = {}) {
     if (tooLong(text)) return this.#divert(text);
     this.load(text, { isExample });
-    return this.check();
+    return this.checkOwn();
+  }
+
+  /** Resolves to the report on the text as it is now. */
+  checkOwn() {
+    clearTimeout(this.#timer);
+    const { text } = this;
+    return this.pane.runOwn(() => this.#judge(text));
   }
 
   check() {
     clearTimeout(this.#timer);
-    return this.pane.run(async () => {
-      const text = this.text;
-      const reply = text.trim()
-        ? await this.#app.judge(this.pane, [{ name: EDITOR_NAME, role: "paste", data: text }])
-        : undefined;
-      this.#checked = text;
-      this.redacted = new TextDecoder("utf-8", { ignoreBOM: true }).decode(reply?.data);
-      return reply;
-    });
+    return this.pane.run(() => this.#judge(this.text));
+  }
+
+  /** @param {string} text */
+  async #judge(text) {
+    const inputs = [{ name: EDITOR_NAME, role: "paste", data: text }];
+    const reply = text.trim() ? await this.#app.judge(this.pane, inputs) : undefined;
+    this.#checked = text;
+    this.redacted = new TextDecoder("utf-8", { ignoreBOM: true }).decode(reply?.data);
+    return reply;
   }
 
   /** Marks the findings in the text, unless it has changed since. */
