@@ -116,6 +116,8 @@ func (s *Server) dispatch(ctx context.Context, request *Request, notify func(Rep
 		return s.run(ctx, request, notify)
 	case "example":
 		return example(request)
+	case "redact":
+		return redact(request), nil
 	case "shareable":
 		return Reply{}, shareable(request)
 	case "fragment", "export", "download":

@@ -129,6 +129,12 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	return reply, err
 }
 
+// redact gives the editor's text without its tokens, to store or share. It needs no valid options.
+func redact(request *Request) Reply {
+	paste, _ := request.input(rolePaste)
+	return Reply{Data: intake.Redact(paste.Data, request.tokens()...)}
+}
+
 // judge checks inputs. The default choice of a menu leaves the contract to the
 // content, and another choice gives way only if it cannot read the input.
 func (r *Request) judge(inputs []intake.Input, options checks.Options) (*engine.Result, error) {
