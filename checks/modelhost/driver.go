@@ -120,10 +120,14 @@ func (d *driver) open(role, label string, request wire.Object) string {
 	if d.Stopped(d.ctx) {
 		return ""
 	}
-	return sessionID(d.Do(d.ctx, checks.Call{
+	id := sessionID(d.Take(d.ctx, checks.Call{
 		Role: role, Label: label, Method: "POST", Path: "/v1/sessions",
-		ContentType: "application/json", Body: wire.Encode(wire.JSON, request), Bearer: d.bearer, Lasting: true,
+		ContentType: "application/json", Body: wire.Encode(wire.JSON, request), Bearer: d.bearer,
 	}))
+	if id != "" {
+		d.Hold(d.ctx, checks.Call{Method: "DELETE", Path: sessionPath(id)}, tokenEnv)
+	}
+	return id
 }
 
 func sessionPath(id string) string { return "/v1/sessions/" + url.PathEscape(id) }
@@ -141,7 +145,7 @@ func (d *driver) invoke(id, role, label string, request wire.Object) *checks.Exc
 
 // close is sent even after a failure or a cancel.
 func (d *driver) close(id, role, label string) *checks.Exchange {
-	return d.Do(d.ctx, checks.Call{Role: role, Label: label, Method: "DELETE", Path: sessionPath(id), Lasting: true})
+	return d.Free(d.ctx, checks.Call{Role: role, Label: label, Method: "DELETE", Path: sessionPath(id)})
 }
 
 // isAccepted reports whether a decision, which may not have been sent, got an ok answer.

@@ -39,6 +39,8 @@ const (
 	phaseProbes    = "probes"
 )
 
+const tokenEnv = "SIMFORGE_MODEL_HOST_TOKEN"
+
 type check = checks.Check[*evidence]
 
 // list has the checks in the order of the contract's table.
@@ -50,7 +52,7 @@ var Protocol = &checks.Protocol{
 	Title:        "SimForge model host v1",
 	Contract:     spec.ID,
 	ReportSchema: "simforge.model-host-conformance/v1",
-	TokenEnv:     "SIMFORGE_MODEL_HOST_TOKEN",
+	TokenEnv:     tokenEnv,
 	Schemes:      []string{"http", "https"},
 	SchemaFiles:  map[string][]byte{"model-host.v1.schema.json": spec.Schema.Source()},
 	Checks:       checks.Infos(list),
@@ -66,6 +68,7 @@ func (e *evidence) verdict() *checks.Report { return checks.Judge(list, e.Transc
 func judge(t *checks.Transcript) *checks.Report {
 	e := gather(t)
 	report := e.verdict()
+	report.Notes = LeftOpen(t)
 	e.advise(report)
 	return report
 }

@@ -136,6 +136,8 @@ func adviseOnStatus(f *contract.Finding, x *checks.Exchange) {
 			f.Message += ": no token was given, so hostcheck sent a placeholder"
 			f.Fix = "Give the host's token: in the Token field, or in SIMFORGE_MODEL_HOST_TOKEN for the command."
 		}
+	case status == 409 && x.Role == RoleOpen:
+		f.Fix = "The host may have no room because an earlier run left its session open. Close that session, or restart the host."
 	case status == 413:
 		f.Fix = "Raise the limit on request bodies. It sits in front of the model: nginx and aiohttp both stop at 1 MiB by default."
 		f.Code = "web.Application(client_max_size=64 * 2**20)  # nginx: client_max_body_size 64m;"

@@ -2,6 +2,7 @@ package modelhost
 
 import (
 	"slices"
+	"strings"
 
 	"hostcheck/checks"
 	"hostcheck/contract"
@@ -50,6 +51,10 @@ var sessionClose = check{
 	},
 	Run: func(e *evidence, o *checks.Outcome) {
 		for _, x := range e.toJudge(o, roleClose) {
+			if x.Response != nil && x.Unheeded() && e.AbandonedBefore(x) {
+				o.Skip(checks.SkipPrerequisite, "the host was still busy with a request that the run had stopped waiting for")
+				continue
+			}
 			succeeded(o, replyTo(x), 299)
 		}
 		o.Pass("DELETE /v1/sessions/{id} succeeded")
@@ -64,4 +69,24 @@ func (e *evidence) mayBeFull() bool {
 		return slices.ContainsFunc(e.ByRole(roleClose), func(x *checks.Exchange) bool { return !replyTo(x).served() })
 	}
 	return slices.ContainsFunc(plain, func(x *checks.Exchange) bool { return !opened(x) })
+}
+
+// LeftOpen has a sentence for each session that a live run may have left open,
+// with the command that closes it. A report has them among its notes.
+func LeftOpen(t *checks.Transcript) (notes []string) {
+	if t.URL == "" {
+		return nil
+	}
+	for _, x := range t.Exchanges {
+		isOpening := x.Request.Method == "POST" && strings.HasSuffix(x.Request.URL, "/v1/sessions")
+		switch {
+		case x.Request.Method == "DELETE" && x.Unheeded():
+			notes = append(notes, "the session may still be open, and the host may refuse the next run until it is closed. "+
+				"To close it, run: "+checks.FreeCommand(x.Request, x.Bearer, tokenEnv))
+		case isOpening && x.Failure != nil && (x.Failure.Kind == checks.TimedOut || x.Failure.Kind == checks.Cancelled):
+			notes = append(notes, "an opening was not answered, so a session may still be open under an id that hostcheck never saw. "+
+				"If the host refuses the next run, restart it")
+		}
+	}
+	return notes
 }
