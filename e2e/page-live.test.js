@@ -49,7 +49,7 @@ test("the demo conforms, and a fault breaks its own check", async (t) => {
 test("every contract's demo passes", async (t) => {
   const page = await open(t);
   for (const name of await page
-    .locator("#contract option")
+    .locator('#contract option:not([value=""])')
     .evaluateAll((options) => options.map(({ value }) => value))) {
     const report = await ui.runDemo(page, "", name);
     assert.ok(report.ok && report.summary.pass > 5, `${name}: ${report.error ?? failed(report)}`);
@@ -143,7 +143,7 @@ test("a WebSocket URL moves the menu, and its first frame tells the dialect", as
     const command = await hostcheck(["--url", server.url]);
     assert.equal(report.ok, true, report.error);
     assert.deepEqual(statuses(report), statuses(command.report));
-    assert.equal(await page.inputValue("#contract"), contract);
+    assert.equal(await page.getAttribute("#contract", "data-contract"), contract);
   }
   const report = await ui.runLive(page, site.url.replace("http", "ws"));
   assert.deepEqual([report.ok, failed(report)], [false, []]);

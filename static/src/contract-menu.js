@@ -1,38 +1,57 @@
-/** The menu of contracts. */
+/** The menu of contracts. Its first entry, Detect, leaves the choice to the input. */
 import { one } from "./dom.js";
 
 /** @import { App } from "./app.js" */
 
 export class ContractMenu {
-  /** The contract that the user or the page chose, or "" while the content decides. */
-  chosen = "";
   /** False from a choice in the menu until there is new input, so that old input does not take the choice back. */
   follows = true;
   #app;
   #menu;
+  #detect;
+  #contracts;
+  /** The entry of the contract whose controls are on show. */
+  #shown;
 
   /** @param {App} app */
   constructor(app) {
     this.#app = app;
     this.#menu = one(app.root, "#contract", HTMLSelectElement);
+    [this.#detect, ...this.#contracts] = this.#menu.options;
+    this.#shown = this.#contracts[0];
     this.#menu.addEventListener("change", () => {
-      this.follows = false;
-      this.choose(this.#menu.value);
+      this.follows = this.chosen === "";
+      this.#show(this.chosen || this.contract, true);
+      app.refresh();
     });
   }
 
-  /** The contract whose controls are on show. */
-  get contract() {
+  /** The contract that the user or the page chose, or "" for Detect. */
+  get chosen() {
     return this.#menu.value;
   }
 
+  set chosen(name) {
+    this.#menu.value = name;
+  }
+
+  /** The contract whose controls are on show. It is never "". */
+  get contract() {
+    return this.#shown.value;
+  }
+
   get usualUrl() {
-    return this.#menu.selectedOptions[0].dataset.url ?? "";
+    return this.#shown.dataset.url ?? "";
+  }
+
+  /** True when the embedding page has fixed the contract. */
+  get fixed() {
+    return this.#app.host.hasAttribute("contract");
   }
 
   /** Takes up a choice that was made before the script came. */
   keepEarlyChoice() {
-    if (this.#menu.selectedIndex > 0) this.choose(this.#menu.value);
+    if (this.chosen) this.choose(this.chosen);
   }
 
   /** @param {string | null} name the element's `contract` attribute */
@@ -41,27 +60,56 @@ export class ContractMenu {
     this.choose(name ?? "");
   }
 
-  /** @param {string} name "" leaves it to the content */
+  /** @param {string} name "" is Detect */
   choose(name) {
-    const option = [...this.#menu.options].find(({ value }) => value === name || !name);
-    if (!option)
-      throw new Error(
-        `there is no contract "${name}": choose one of ${[...this.#menu.options].map((o) => o.value).join(", ")}`,
-      );
-    // The first contract is also what the engine falls back on.
-    this.chosen = option.index === 0 && !this.#app.host.hasAttribute("contract") ? "" : name;
-    this.#showContract(option.value, true);
+    this.#take(name, name);
+  }
+
+  /**
+   * Shows a contract's controls, and leaves the menu on Detect.
+   * @param {string} name
+   */
+  suggest(name) {
+    this.#take(name, this.fixed ? name : "");
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} chosen
+   */
+  #take(name, chosen) {
+    const { value } = this.#entry(name);
+    this.chosen = chosen;
+    this.#show(value, true);
     this.#app.refresh();
+  }
+
+  /** @param {string} name "" is the first contract, on which the engine falls back too */
+  #entry(name) {
+    const entry = this.#contracts.find(({ value }) => value === name || !name);
+    if (entry) return entry;
+    const names = this.#contracts.map(({ value }) => value).join(", ");
+    throw new Error(`there is no contract "${name}": choose one of ${names}`);
   }
 
   /**
    * @param {string} name
    * @param {boolean} withExample whether the editor's example, if it still has one, changes too
    */
-  #showContract(name, withExample) {
-    this.#menu.value = name;
-    if (withExample) this.#app.offerOpening(this.#menu.selectedOptions[0].dataset.opening ?? "");
+  #show(name, withExample) {
+    this.#shown = this.#entry(name);
+    this.#menu.dataset.contract = name;
+    this.showDetected("");
+    if (withExample) this.#app.offerOpening(this.#shown.dataset.opening ?? "");
     this.#app.optionsChanged({ recheck: false });
+  }
+
+  /**
+   * Says in the Detect entry what it found.
+   * @param {string} name "" if nothing was found
+   */
+  showDetected(name) {
+    this.#detect.text = name && !this.chosen ? `Detect: ${this.#entry(name).text}` : "Detect";
   }
 
   /**
@@ -69,25 +117,30 @@ export class ContractMenu {
    * @param {string} name
    */
   followContent(name) {
-    if (!this.follows || name === this.contract || this.#app.host.hasAttribute("contract") || this.#app.report?.error)
-      return;
-    const before = this.#app.options.summary;
-    this.chosen = "";
-    this.#showContract(name, this.#app.mode !== "paste");
-    this.#app.pane.stale = this.#app.options.summary !== before;
-    this.#app.refresh();
+    const app = this.#app;
+    const { error, summary } = app.report ?? {};
+    // The engine names a contract for any input. A live run may pass the first checks of one, and then stop.
+    const recognised = Boolean(summary?.pass);
+    const known = !error || (app.mode === "live" && recognised);
+    if (this.follows && known && name !== this.contract && !this.fixed) {
+      const before = app.options.summary;
+      this.chosen = "";
+      this.#show(name, app.mode !== "paste");
+      app.pane.stale = app.options.summary !== before;
+      app.refresh();
+    }
+    this.showDetected(known && recognised ? name : "");
   }
 
   /**
-   * Moves to a contract that takes the scheme of a URL as it is typed.
+   * Goes back to Detect if the contract on show does not take the scheme of a URL as it is typed.
    * @param {string} url
    */
   followScheme(url) {
     const scheme = /^\s*(\w+):\/\//.exec(url)?.[1].toLowerCase() ?? "";
-    const takers = [...this.#menu.options].filter((option) => option.dataset.schemes?.split(" ").includes(scheme));
-    if (takers.length === 0 || takers.some(({ selected }) => selected) || this.#app.host.hasAttribute("contract"))
-      return;
+    const takers = this.#contracts.filter(({ dataset }) => dataset.schemes?.split(" ").includes(scheme));
+    if (takers.length === 0 || takers.includes(this.#shown) || this.fixed) return;
     this.chosen = "";
-    this.#showContract(takers[0].value, true);
+    this.#show(takers[0].value, true);
   }
 }

@@ -112,8 +112,7 @@ export class LiveTab {
     const evict = one(app.root, "#evict", HTMLInputElement);
     const options = { ...app.options.read("live"), spendEpisode, evict: evict.checked && !evict.closest("[hidden]") };
     const fields = requestFields({ ...options, token: this.token });
-    // A WebSocket server's first frame tells its dialect, unless the user has named one.
-    const contract = /^\s*wss?:/i.test(url) ? app.menu.chosen : app.contract;
+    const contract = app.menu.chosen;
     app.menu.follows = true;
     let step = { label: "starting", since: performance.now() };
     const tick = () => {

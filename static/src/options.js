@@ -2,7 +2,7 @@
 import { all, one } from "./dom.js";
 
 /** @import { App } from "./app.js" */
-/** @import { Mode, Options } from "../hostcheck.js" */
+/** @import { Mode, Options, Report } from "../hostcheck.js" */
 
 /**
  * Reports whether a control is for this contract and mode.
@@ -16,6 +16,28 @@ export function applies({ dataset }, contract, mode) {
 
 /** @param {HTMLInputElement} control */
 const isSet = (control) => (control.type === "checkbox" ? control.checked : control.value.trim() !== "");
+
+/**
+ * A control's text, with a decimal comma as a point. "1,000" is left alone, since it may mean a thousand.
+ * @param {HTMLInputElement} control
+ */
+function textOf(control) {
+  const text = control.value.trim();
+  return control.inputMode === "decimal" && /^-?\d*,(?!\d{3}$)\d+$/.test(text) ? text.replace(",", ".") : text;
+}
+
+/** @param {string} name an option's name in the JS API */
+const flagOf = (name) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/**
+ * What a report says stands in the way of a verdict, and how to mend what it found.
+ * @param {Report} report
+ */
+function remedies({ error, checks, advice }) {
+  const skips = checks.filter(({ skipReason }) => skipReason && skipReason !== "not-applicable");
+  const fixes = [...checks.flatMap(({ findings }) => findings), ...advice].map(({ fix }) => fix);
+  return [error, ...skips.map(({ message }) => message), ...fixes].join("\n");
+}
 
 export class OptionsForm {
   #app;
@@ -32,17 +54,17 @@ export class OptionsForm {
    * The controls that are set and on show in a mode. No hidden one has a say in a verdict.
    * @param {Mode} mode
    */
-  #inForce(mode) {
-    return this.#controls.filter((c) => isSet(c) && applies(c.closest("label") ?? c, this.#app.contract, mode));
+  #inForce(mode, contract = this.#app.contract) {
+    return this.#controls.filter((c) => isSet(c) && applies(c.closest("label") ?? c, contract, mode));
   }
 
   /**
    * @param {Mode} mode
    * @returns {Options}
    */
-  read(mode) {
-    const entries = this.#inForce(mode).map((control) => {
-      const text = control.value.trim();
+  read(mode, contract = this.#app.contract) {
+    const entries = this.#inForce(mode, contract).map((control) => {
+      const text = textOf(control);
       if (control.type === "checkbox") return [control.name, true];
       if (control.type === "file") return [control.name, control.files?.[0]];
       if (!control.dataset.kind) return [control.name, text];
@@ -58,11 +80,33 @@ export class OptionsForm {
 
   /** The options in force, as the command's flags. */
   get summary() {
-    const flags = this.#inForce(this.#app.mode).map(({ name, type, value }) => {
-      const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-      return ["text", "select-one"].includes(type) ? `${flag} ${value.trim()}` : flag;
+    const flags = this.#inForce(this.#app.mode).map((control) => {
+      const flag = flagOf(control.name);
+      return ["text", "select-one"].includes(control.type) ? `${flag} ${textOf(control)}` : flag;
     });
     return flags.join(" ");
+  }
+
+  /**
+   * The controls that may have a say in a mode, under any contract.
+   * @param {Mode} mode
+   */
+  controlsOf(mode) {
+    return this.#controls.filter((control) => control.closest("label")?.dataset.in?.split(" ").includes(mode) ?? true);
+  }
+
+  /**
+   * Opens the options at those whose flags a report asks for, and marks them.
+   * @param {Report | undefined} report
+   */
+  offer(report) {
+    const asked = new Set(report && remedies(report).match(/--[a-z-]+/g));
+    for (const control of this.#controls) {
+      const label = control.closest("label") ?? control;
+      const needed = asked.has(flagOf(control.name)) && !label.hidden;
+      label.classList.toggle("needed", needed);
+      if (needed) one(this.#app.root, ".options", HTMLDetailsElement).open = true;
+    }
   }
 
   /**
