@@ -59,11 +59,23 @@ func (e *evidence) notes() (notes []string) {
 		notes = append(notes, "The reply to open was lost or gave no session_id. The episode may be used up, and the server may stay busy until it is restarted.")
 	}
 	if e.Options.SpendEpisode == "" && len(e.sessions) == 0 {
-		note := "This was a safe run: no episode was opened, so observations, actions and artifacts are unchecked."
-		if first := e.described[0].result.Get("episodes").At(0).Get("id"); first.Kind() == wire.String {
-			note += " To check them, spend an episode of a throwaway server, such as " + first.String() + "."
-		}
-		notes = append(notes, note)
+		notes = append(notes, e.safeRunNote())
 	}
 	return notes
+}
+
+// safeRunNote says all that spending an episode takes, while the user still has the episode.
+func (e *evidence) safeRunNote() string {
+	note := "This was a safe run: no episode was opened, so observations, actions and artifacts are unchecked."
+	described := e.described[0]
+	first := described.result.Get("episodes").At(0).Get("id")
+	if first.Kind() != wire.String {
+		return note
+	}
+	note += " To check them, spend an episode of a throwaway server, such as " + first.String() + "."
+	limit := described.server.stepLimit(first.Text())
+	if limit > int64(e.Options.Decisions) && limit <= maxDecisions {
+		note += fmt.Sprintf(" With --decisions %d, that run also checks the cap on its steps.", limit)
+	}
+	return note
 }

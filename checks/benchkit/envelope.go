@@ -107,6 +107,8 @@ func envelopeRequest(e *evidence, o *checks.Outcome) {
 		switch {
 		case c.sent == nil || !c.isRPC():
 			continue
+		case e.live() && len(e.described) == 0:
+			continue // our own request is no credit to a server that never answered it
 		case c.exchange != nil && (c.wrong == nil || !c.wrong.malformed):
 			sound++
 			continue

@@ -132,7 +132,7 @@ func httpFraming(e *evidence, o *checks.Outcome) {
 			fail("a reply's Content-Length is %s, which is not all digits", wire.Quote(lengths[0]))
 		// A pasted reply may have been indented, or have gained a line break.
 		case c.got != nil && c.got.Locate == nil && !c.got.Printed && length != uint64(len(c.got.Data)):
-			fail("a reply's Content-Length is %d, and its body has %d bytes", length, len(c.got.Data))
+			fail("a reply's Content-Length is %d, and its body has %s", length, checks.Plural(len(c.got.Data), "byte"))
 		}
 	})
 	o.Pass("each reply has one Content-Length, and is not chunked")

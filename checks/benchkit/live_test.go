@@ -125,3 +125,23 @@ func TestTheReportsOfTheNamedFaults(t *testing.T) {
 		t.Errorf("faults.txt lacks %v", unplayed)
 	}
 }
+
+func TestAServerThatIsDownPassesNothing(t *testing.T) {
+	target := newSpy("").target("")
+	target.HTTP = roundTrip(func(context.Context, *checks.Request) (*checks.Response, error) {
+		return nil, &checks.Failure{Kind: checks.Unreachable, Message: "refused"}
+	})
+	result, err := engine.Live(t.Context(), target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if sum := result.Report.Summary; sum.Pass != 0 || sum.Fail != 1 {
+		t.Errorf("got %+v", sum)
+	}
+}
+
+func TestASafeRunSaysHowManyDecisionsReachTheCap(t *testing.T) {
+	if notes := driven(t, []string{"safe"}).Report.Notes; !strings.Contains(strings.Join(notes, " "), "With --decisions 6,") {
+		t.Errorf("got %q", notes)
+	}
+}

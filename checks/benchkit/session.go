@@ -223,9 +223,11 @@ func budgetCap(e *evidence, o *checks.Outcome) {
 		switch {
 		case !e.live() || reached:
 		case played >= maxPlayed || s.limit > maxDecisions:
-			o.Skip(checks.SkipNotApplicable, "the run played %d steps, and the cap of %d is beyond what a run can play", steps, s.limit)
+			o.Skip(checks.SkipNotApplicable, "the run played %s, and the cap of %d is beyond what a run can play",
+				checks.Plural(int(steps), "step"), s.limit)
 		case steps >= int64(e.Options.Decisions) && steps < s.limit:
-			o.Skip(checks.SkipNotApplicable, "the run played %d of up to %d steps: to reach the cap, pass --decisions %d", steps, s.limit, s.limit)
+			o.Skip(checks.SkipNotApplicable, "the run played %d of up to %d steps: only another episode, with --decisions %d, would reach the cap",
+				steps, s.limit, s.limit)
 		default:
 			e.lackLive(o)
 		}

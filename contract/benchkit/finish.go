@@ -124,9 +124,9 @@ func ReviewChunk(fs *contract.Findings, result wire.Value, left int64) (chunk []
 	case size > MaxChunk:
 		fs.Fail(data, "holds %d bytes, and a chunk has at most %d", size, MaxChunk).WithFix(fix)
 	case left >= 0 && size > left:
-		fs.Fail(data, "holds %d bytes, and by the inventory only %d are left of the file", size, left).WithFix(fix)
+		fs.Fail(data, "holds more bytes than the inventory leaves of the file: %d, not %d", size, left).WithFix(fix)
 	case left > 0 && size == 0:
-		fs.Fail(data, "is empty, and by the inventory %d bytes are left of the file", left).WithFix(fix)
+		fs.Fail(data, "is empty, and the inventory leaves %d of the file's bytes to read", left).WithFix(fix)
 	default:
 		return chunk, true
 	}

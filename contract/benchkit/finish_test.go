@@ -69,9 +69,9 @@ func TestAChunk(t *testing.T) {
 	}{
 		{zeros(2), 2, ""}, {zeros(2), 3, ""}, {zeros(2), -1, ""}, {zeros(0), 0, ""}, {zeros(0), -1, ""}, {zeros(1 << 20), -1, ""},
 		{zeros(1<<20 + 1), -1, "data holds 1048577 bytes, and a chunk has at most 1048576"},
-		{zeros(2), 1, "data holds 2 bytes, and by the inventory only 1 are left"},
-		{zeros(2), 0, "data holds 2 bytes, and by the inventory only 0 are left"},
-		{zeros(0), 1, "data is empty, and by the inventory 1 bytes are left"},
+		{zeros(2), 1, "data holds more bytes than the inventory leaves of the file: 2, not 1"},
+		{zeros(2), 0, "data holds more bytes than the inventory leaves of the file: 2, not 0"},
+		{zeros(0), 1, "data is empty, and the inventory leaves 1 of"},
 		{`"AA"`, -1, "data must be standard base64"},
 		{`"AAAA\n"`, -1, "data must be standard base64"},
 		{`null`, -1, "data must be standard base64"},
