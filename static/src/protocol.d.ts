@@ -10,7 +10,7 @@ export interface Source {
 }
 
 export interface Request {
-  op: "check" | "live" | "demo" | "example" | "shareable" | "fragment" | "export" | "download" | "release";
+  op: "check" | "live" | "demo" | "example" | "shareable" | "fragment" | "export" | "download" | "release" | "mark";
   /** The name under which the result is kept and rendered. */
   slot?: string;
   contract?: string;
