@@ -13,6 +13,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
+	"hostcheck/web/views"
 )
 
 // Result is a verdict as the page shows it.
@@ -37,16 +38,12 @@ type verdict struct{ tone, title, detail string }
 
 func (r Result) verdict() verdict {
 	report, sum := r.Report, r.Report.Summary
-	warnings := ""
-	if sum.Warn > 0 {
-		warnings = ", with " + checks.Plural(sum.Warn, "warning")
-	}
-	tone := choose(sum.Warn > 0, "warn", "pass")
+	warnings, tone := views.Reservations(report), r.passingTone()
 	switch {
 	case r.Running:
 		return verdict{"pending", "Checking the host", ""}
 	case report.Error != "":
-		return verdict{"error", choose(sum.Pass+sum.Warn+sum.Fail > 0, "The check was not finished", "This could not be checked"), sentence(cmp.Or(r.Brief, report.Error))}
+		return verdict{"error", choose(sum.Pass+sum.Warn+sum.Fail > 0, "The check was not finished", "This could not be checked"), sentence(labelled(cmp.Or(r.Brief, report.Error)))}
 	case sum.Fail > 0:
 		return verdict{"fail", checks.Plural(sum.Fail, "check") + choose(sum.Fail == 1, " fails", " fail"), ""}
 	case !report.OK:
@@ -69,12 +66,23 @@ func (r Result) verdict() verdict {
 	return verdict{tone, "This input passes" + warnings, needs + " a live host or more input."}
 }
 
+// passingTone keeps plain green for a result with nothing to read.
+func (r Result) passingTone() string {
+	switch {
+	case r.Report.Summary.Warn > 0:
+		return "warn"
+	case len(r.Report.Advice) > 0:
+		return "advice"
+	}
+	return "pass"
+}
+
 // Spoken is the gist of the verdict, for a screen reader.
 func (r Result) Spoken() string {
 	v := r.verdict()
 	spoken := v.title + ". " + cmp.Or(v.detail, r.tally()+".")
 	if failed := r.with(checks.Fail); len(failed) > 0 {
-		spoken += " " + failed[0].ID + ": " + failed[0].Message
+		spoken += " " + failed[0].ID + ": " + labelled(failed[0].Message)
 	}
 	return spoken
 }
@@ -225,7 +233,7 @@ func sentence(text string) string {
 	if first, _, _ := strings.Cut(text, " "); slices.Contains([]string{"a", "an", "no", "nothing", "the", "this", "there"}, first) {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
-	if text == "" || strings.HasSuffix(text, ".") {
+	if text == "" || strings.TrimRight(text, ".?!…") != text {
 		return text
 	}
 	return text + "."

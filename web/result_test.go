@@ -55,3 +55,21 @@ func TestAFindingInAFileIsQuotedAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceIsNotPlainGreenAndTheResultNamesItsHost(t *testing.T) {
+	report := &checks.Report{OK: true, Complete: true, Summary: checks.Summary{Pass: 1}}
+	view := Result{Report: report, Transcript: &checks.Transcript{URL: "http://gpu7:8000"}}
+	if got := view.verdict().tone; got != "pass" {
+		t.Errorf("a clean pass has the tone %s", got)
+	}
+	report.Advice = []checks.Advice{{ID: "plan.axes", Message: "turned"}}
+	var html strings.Builder
+	if err := view.View().Render(t.Context(), &html); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{`class="verdict is-advice"`, "The host conforms, with advice", "http://gpu7:8000"} {
+		if !strings.Contains(html.String(), want) {
+			t.Errorf("the result lacks %s", want)
+		}
+	}
+}

@@ -29,16 +29,16 @@ type drawnAnswer struct {
 	numbers []int
 	total   int
 	faults  []waypoint
+	// failure is the message of the answer's first failure, or "" if it has none.
+	failure string
 }
 
 // waypoint is a place in a list of plans.
 type waypoint struct{ plan, index int }
 
 func plansPanel(t *checks.Transcript, report *checks.Report) []Panel {
-	bodies := slices.DeleteFunc(replies(t, modelhost.RoleAnswer, modelhost.RoleDecision), func(b *checks.Body) bool {
-		return !b.Value().Get("trajectories").Exists() && !b.Value().Get("result", "trajectories").Exists()
-	})
-	if len(bodies) == 0 {
+	bodies := replies(t, modelhost.RoleAnswer, modelhost.RoleDecision)
+	if !slices.ContainsFunc(bodies, hasPlans) {
 		return nil
 	}
 	chosen, bytes := thinAnswers(bodies, report), 0
@@ -47,21 +47,43 @@ func plansPanel(t *checks.Transcript, report *checks.Report) []Panel {
 	}
 	content := later(func() templ.Component {
 		var answers []drawnAnswer
+		var remarks []templ.Component
 		for _, body := range chosen {
-			if a := readAnswer(body, maxPlans/len(chosen), report); len(a.plans) > 0 {
+			a := readAnswer(body, maxPlans/len(chosen), report)
+			if len(a.plans) > 0 {
 				answers = append(answers, a)
+			}
+			if remark := a.remark(); remark != "" && len(bodies) > 1 {
+				remarks = append(remarks, note(remark))
 			}
 		}
 		if answers == nil {
 			return note("There is no waypoint to draw.")
 		}
-		parts := []templ.Component{row(topView(answers), speedPlot(answers, egoSpeed(t)))}
+		parts := append([]templ.Component{row(topView(answers), speedPlot(answers, egoSpeed(t)))}, remarks...)
 		if len(chosen) < len(bodies) {
 			parts = append(parts, note(fmt.Sprintf("%d of %d answers are drawn: those with a finding, and others evenly spread.", len(chosen), len(bodies))))
 		}
 		return templ.Join(append(parts, folded("The driven plans as a table", planTable(answers).view()))...)
 	})
 	return []Panel{{ID: "plans", Title: "The plans", Content: content, heavy: bytes > heavyInput}}
+}
+
+func hasPlans(b *checks.Body) bool {
+	return b.Value().Get("trajectories").Exists() || b.Value().Get("result", "trajectories").Exists()
+}
+
+// remark says what the picture cannot: why an answer is missing from it, or what its line hides.
+func (a drawnAnswer) remark() string {
+	switch {
+	case len(a.plans) == 0 && a.failure != "":
+		return "✕ " + a.name + " has no waypoint to draw: " + a.failure
+	case len(a.plans) == 0:
+		return a.name + " has no waypoint to draw."
+	case a.failure != "":
+		return "✕ " + a.name + " is drawn as far as it can be read: " + a.failure
+	}
+	return ""
 }
 
 // thinAnswers keeps the answers that have a finding, and an even spread of the others.
@@ -85,7 +107,12 @@ func thinAnswers(bodies []*checks.Body, report *checks.Report) []*checks.Body {
 func isSound(p spec.Point) bool { return finite(p.X) && finite(p.Y) }
 
 func readAnswer(body *checks.Body, limit int, report *checks.Report) drawnAnswer {
-	a := drawnAnswer{name: plain(strings.TrimSuffix(body.Source.Name, " reply"), 40)}
+	a := drawnAnswer{name: plain(strings.TrimSuffix(body.Source.Name, " reply"), maxText)}
+	for _, f := range findings(report) {
+		if f.Body == body && f.Level == contract.Fail && a.failure == "" {
+			a.failure = plain(f.Message, maxText)
+		}
+	}
 	// A finding knows of faults that x and y do not show, such as a NaN in z, and
 	// of those in plans past the limit, which are then drawn too.
 	var found []waypoint
@@ -201,10 +228,13 @@ func speedPlot(answers []drawnAnswer, ego float64) templ.Component {
 	p.Series = p.Series[max(0, len(p.Series)-maxSeries):]
 	for _, a := range answers {
 		for _, w := range a.faults {
-			p.Marks = append(p.Marks, mark{X: float64(w.index+1) * planStep, Y: stepSpeed(a.plans[w.plan], max(0, w.index-1))})
+			p.Marks = append(p.Marks, mark{X: float64(w.index+1) * planStep, Y: stepSpeed(a.plans[w.plan], w.index)})
 		}
 	}
 	p.Title = "The speed that each 0.1 s step asks for. The first step starts at the car."
+	if slices.ContainsFunc(p.Marks, func(m mark) bool { return !finite(m.Y) }) {
+		p.Title += " A ✕ above the axes marks a step that has no speed, since a waypoint cannot be read."
+	}
 	if finite(ego) {
 		p.Rules = append(p.Rules, rule{ego, "the car's speed, " + number(ego) + " m/s"})
 	}

@@ -29,7 +29,7 @@ type series struct {
 	Dots        bool
 }
 
-// mark is a fault at a point.
+// mark is a fault at a point. One whose Y is not finite has no value to stand at, and is drawn above the axes.
 type mark struct {
 	X, Y  float64
 	Label string
@@ -212,11 +212,14 @@ func (p plot) annotate(d *drawing, marks []mark, xs, ys scale) {
 		}
 	}
 	for _, m := range marks {
-		if !finite(m.Y) {
-			m.Y = (ys.low + ys.high) / 2
-		}
-		if finite(m.X) {
-			d.flag(xs.at(m.X), ys.at(m.Y), m.Label)
+		x := xs.at(m.X)
+		switch {
+		case !finite(m.X):
+		case finite(m.Y):
+			d.flag(x, ys.at(m.Y), m.Label)
+		default:
+			d.add("hv-stroke hv-dashed hv-sample hv-fail", outline{}.line(x, ys.from, x, ys.to))
+			d.flag(x, ys.to-5, m.Label)
 		}
 	}
 }

@@ -21,19 +21,31 @@ func Verdict(t *checks.Transcript, report *checks.Report) string {
 	case !report.Complete:
 		return "No failure so far; some checks could not be made"
 	case t.URL == "":
-		return "No check failed"
-	case s.Warn > 0:
-		return "The host conforms, with " + checks.Plural(s.Warn, "warning")
+		return "No check failed" + Reservations(report)
 	}
-	return "The host conforms"
+	return "The host conforms" + Reservations(report)
 }
 
+// Reservations is the end of a passing verdict's headline, as in ", with 1 warning". It is "" for a clean pass.
+func Reservations(report *checks.Report) string {
+	switch {
+	case report.Summary.Warn > 0:
+		return ", with " + checks.Plural(report.Summary.Warn, "warning")
+	case len(report.Advice) > 0:
+		return ", with advice"
+	}
+	return ""
+}
+
+// overall is the tone of a report's headline: a status, or "advice".
 func overall(report *checks.Report) checks.Status {
 	switch {
 	case !report.OK && report.Error == "":
 		return checks.Fail
 	case report.Error != "" || report.Summary.Warn > 0:
 		return checks.Warn
+	case len(report.Advice) > 0:
+		return "advice"
 	case !report.Complete:
 		return checks.Skipped
 	}

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,6 +108,8 @@ type robotGroup struct {
 	name  string
 	start int
 	parts []string
+	// padding is true for the last columns, if they stay near 0.
+	padding bool
 }
 
 // robotGroups names the columns where the model's layout is known, and otherwise only numbers them.
@@ -118,7 +121,7 @@ func robotGroups(d loongforge.Drawing) []robotGroup {
 		if len(groups) > 0 {
 			start = groups[len(groups)-1].start + len(groups[len(groups)-1].parts)
 		}
-		groups = append(groups, robotGroup{name, start, parts})
+		groups = append(groups, robotGroup{name: name, start: start, parts: parts})
 	}
 	switch model := d.Metadata.Model; {
 	case model == spec.XVLA && (width == 10 || width == 20):
@@ -132,12 +135,55 @@ func robotGroups(d loongforge.Drawing) []robotGroup {
 		add("Rotation", make([]string, 3)...)
 		add("Gripper", "")
 	default:
-		plots := (width + 3) / 4
+		used := width
+		for used > 0 && reach(d.Rows, used-1, used) <= paddingNoise {
+			used--
+		}
+		if used == 0 && reach(d.Rows, 0, width) > 0 {
+			used = width // small throughout, so none of it is padding
+		}
+		plots := (used + 3) / 4
 		for i := range plots {
-			add("Actions", make([]string, (i+1)*width/plots-i*width/plots)...)
+			add("Actions", make([]string, (i+1)*used/plots-i*used/plots)...)
+		}
+		if used < width {
+			groups = append(groups, robotGroup{name: "Actions", start: used, parts: make([]string, width-used), padding: true})
 		}
 	}
 	return groups
+}
+
+// paddingNoise is how far from 0 a model strays in the columns that it was trained to pad.
+const paddingNoise = 1e-3
+
+// reach is the largest magnitude in the columns from start up to end. It is NaN if they hold one.
+func reach(rows [][]float64, start, end int) (largest float64) {
+	for _, numbers := range rows {
+		for _, n := range numbers[start:end] {
+			largest = max(largest, math.Abs(n))
+		}
+	}
+	return largest
+}
+
+// title names the group and its columns.
+func (g robotGroup) title() string {
+	if len(g.parts) == 1 {
+		return fmt.Sprintf("%s, column %d", g.name, g.start)
+	}
+	return fmt.Sprintf("%s, columns %d to %d", g.name, g.start, g.start+len(g.parts)-1)
+}
+
+// stillLine stands in for the plot of a group that stays at 0. It is "" for any other.
+func stillLine(rows [][]float64, g robotGroup) string {
+	largest := reach(rows, g.start, g.start+len(g.parts))
+	switch {
+	case largest == 0:
+		return g.title() + ": 0 in every row."
+	case g.padding:
+		return g.title() + ": within " + number(largest) + " of 0 in every row, as padding is."
+	}
+	return ""
 }
 
 func robotChunk(d loongforge.Drawing) templ.Component {
@@ -155,29 +201,30 @@ func robotChunk(d loongforge.Drawing) templ.Component {
 	if len(d.Rows) == 1 {
 		return stack(note("One row, of shape "+d.Shape+". A chunk, or the replies of one episode, would be plotted."), values.view())
 	}
-	var plots []templ.Component
+	var plots, still []templ.Component
 	for _, group := range robotGroups(d) {
-		plots = append(plots, robotPlot(d.Rows, group).view())
+		if line := stillLine(d.Rows, group); line != "" {
+			still = append(still, note(line))
+		} else {
+			plots = append(plots, robotPlot(d.Rows, group).view())
+		}
 	}
 	about := fmt.Sprintf("Actions of shape %s, from %s.", d.Shape, plain(d.Source, 200))
 	if drawn := fmt.Sprintf("[%d,%d]", len(d.Rows), len(d.Rows[0])); drawn != d.Shape {
 		about += " The part drawn is " + drawn + "."
 	}
-	return stack(note(about), robotGrid(plots), folded("As a table", values.view()))
+	return stack(note(about), robotGrid(plots), templ.Join(still...), folded("As a table", values.view()))
 }
 
 func robotPlot(rows [][]float64, group robotGroup) plot {
-	p := plot{Title: fmt.Sprintf("%s, column %d.", group.name, group.start), XLabel: "row", Height: 170}
-	if len(group.parts) > 1 {
-		p.Title = fmt.Sprintf("%s, columns %d to %d.", group.name, group.start, group.start+len(group.parts)-1)
-	}
+	p := plot{Title: group.title() + ".", XLabel: "row", Height: 170}
 	for i, part := range group.parts {
 		column := group.start + i
 		p.Series = append(p.Series, series{Name: strings.TrimSpace(strconv.Itoa(column) + " " + part), N: len(rows), Dots: len(rows) <= 16,
 			At: func(row int) (x, y float64) { return float64(row), rows[row][column] }})
 		for row, numbers := range rows {
 			if !finite(numbers[column]) {
-				p.Marks = append(p.Marks, mark{X: float64(row)})
+				p.Marks = append(p.Marks, mark{X: float64(row), Y: math.NaN()})
 			}
 		}
 	}

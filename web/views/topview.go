@@ -87,12 +87,15 @@ func topView(answers []drawnAnswer) templ.Component {
 	}
 	legend, faults := []key{}, 0
 	for i, a := range answers {
-		legend = append(legend, key{colour(i), a.name})
-		for _, w := range a.faults {
+		// Among several answers, a number ties a mark to its name in the legend.
+		tag := either(len(answers) > 1, fmt.Sprintf("%d: ", i+1), "")
+		legend = append(legend, key{colour(i), tag + a.name + either(a.failure != "", " ✕", "")})
+		for n, w := range a.faults {
 			label := ""
-			if faults++; faults == 1 {
-				label = fmt.Sprintf("[%d][%d]", a.numbers[w.plan], w.index)
+			if n == 0 && faults < maxMarks {
+				label = fmt.Sprintf("%s[%d][%d]", tag, a.numbers[w.plan], w.index)
 			}
+			faults++
 			d.flag(xs.at(a.place(w).Y), ys.at(a.place(w).X), label)
 		}
 	}
@@ -105,7 +108,7 @@ func topView(answers []drawnAnswer) templ.Component {
 		caption += " The driven plans are all the same, so they overlap."
 	}
 	if faults > 0 {
-		caption += " ✕ marks a faulty waypoint."
+		caption += " ✕ marks a faulty waypoint or, if it has no place, the last sound one before it."
 	}
 	if drawn < total {
 		caption += fmt.Sprintf(" %d of %d plans are drawn.", drawn, total)
