@@ -40,7 +40,7 @@ func Infos[E any](list []Check[E]) []Info {
 func Judge[E any](list []Check[E], t *Transcript, evidence E) *Report {
 	report := &Report{Error: t.Error, Advice: []Advice{}}
 	for _, check := range list {
-		o := &Outcome{report: report, result: Result{ID: check.ID, Findings: []Finding{}}}
+		o := &Outcome{report: report, saved: t.URL == "", result: Result{ID: check.ID, Findings: []Finding{}}}
 		if !report.holdBack(check.Info, o) {
 			if slices.Contains(t.Pending, check.Phase) {
 				report.Checks = append(report.Checks, Result{ID: check.ID, Status: Pending, Findings: []Finding{}})
@@ -90,6 +90,9 @@ type Protocol struct {
 	// program recorded, and reports whether any is this protocol's. It leaves
 	// alone what is not, and what has a role already.
 	Adopt func(*Transcript) bool
+	// Detect says in a clause how it knows a live server for this protocol's, and
+	// is "" for any other. It is nil for a dialect that another's driver tells.
+	Detect func(context.Context, *Survey) string
 	// Judge applies the checks and the advice. It does no I/O, and changes nothing.
 	Judge func(*Transcript) *Report
 	// Drive plays the evaluator against a live host. Its error is misuse, or a

@@ -1,8 +1,6 @@
 package checks
 
 import (
-	"fmt"
-
 	"hostcheck/contract"
 	"hostcheck/contract/wire"
 )
@@ -88,13 +86,25 @@ type Input struct {
 	ReadAs string `json:"readAs"`
 }
 
+// Detection says how a server was found to be something else than its address suggested.
+type Detection struct {
+	// Contract is the name that --contract takes, and Scheme is that of the URL
+	// that was checked. Both are empty when the report has an error.
+	Contract string `json:"contract,omitempty"`
+	Scheme   string `json:"scheme,omitempty"`
+	// Sign is what gave the server away.
+	Sign string `json:"sign"`
+}
+
 // Report is the whole verdict, and the document that --json prints.
 type Report struct {
 	Schema   string `json:"schema"`
 	Contract string `json:"contract"`
 	// Dialect names the variant of the contract that matched, where it has several.
 	Dialect string `json:"dialect,omitempty"`
-	Tool    Tool   `json:"tool"`
+	// Detected is nil unless a live run with no contract met another kind of server than it expected.
+	Detected *Detection `json:"detected,omitempty"`
+	Tool     Tool       `json:"tool"`
 	// OK is true when the exit status is 0.
 	OK bool `json:"ok"`
 	// Complete is true when every skip is not-applicable.
@@ -132,9 +142,4 @@ func (r *Report) ExitStatus() int {
 }
 
 // Plural is a count with its noun, as in "1 plan" and "3 plans".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func Plural(n int, noun string) string { return contract.Plural(n, noun) }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hostcheck/checks"
@@ -17,13 +19,16 @@ import (
 // Target is a host to check, and the way to reach it.
 type Target struct {
 	URL string
-	// Contract is a contract's name. Without one, the URL's scheme decides.
+	// Contract is a contract's name. Without one, the server's answers decide.
 	Contract string
-	Token    string
-	Options  checks.Options
-	HTTP     checks.HTTP
-	Dialer   checks.Dialer
-	Via      checks.Via
+	// Token is one that the user gave for this server, whatever it is. Without
+	// one, Getenv (if set) reads the variable of the contract that is driven.
+	Token   string
+	Getenv  func(string) string
+	Options checks.Options
+	HTTP    checks.HTTP
+	Dialer  checks.Dialer
+	Via     checks.Via
 	// OnStep is told what the run now waits for, such as "decision 2". OnReport
 	// gets the verdict so far, with pending checks, after each phase. Either may be nil.
 	OnStep   func(label string)
@@ -36,7 +41,8 @@ func Resolve(typed, contract string) (Contract, string, error) {
 	if err != nil {
 		return chosen, "", err
 	}
-	if typed = strings.TrimSpace(typed); !strings.Contains(typed, "://") {
+	// tcp:// says no more than a bare address does.
+	if typed = strings.TrimPrefix(strings.TrimSpace(typed), "tcp://"); !strings.Contains(typed, "://") {
 		typed = chosen.Schemes[0] + "://" + typed
 	}
 	address, err := url.Parse(typed)
@@ -45,6 +51,9 @@ func Resolve(typed, contract string) (Contract, string, error) {
 		return chosen, "", fmt.Errorf("the URL is not valid: give the host's base URL, such as %s://127.0.0.1:8765", chosen.Schemes[0])
 	case address.User != nil:
 		return chosen, "", errors.New("the URL holds a user name or password: give only the address, and the token apart")
+	}
+	if port, _ := strconv.Atoi(cmp.Or(address.Port(), "80")); port < 1 || port > math.MaxUint16 {
+		return chosen, "", fmt.Errorf("the URL has the port %.20s, and a port is from 1 to 65535", address.Port())
 	}
 	takes := func(c Contract) bool { return slices.Contains(c.Schemes, address.Scheme) }
 	if i := slices.IndexFunc(Contracts, takes); contract == "" && i >= 0 {
@@ -70,9 +79,11 @@ func Resolve(typed, contract string) (Contract, string, error) {
 	return chosen, base, nil
 }
 
-// CleanToken takes a token as people paste it: with white space around it, or after "Bearer ".
+// CleanToken takes a token as people paste it: with white space around it, or after its header's scheme.
 func CleanToken(token string) (string, error) {
-	token = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(token), "Bearer "))
+	for _, scheme := range []string{"Bearer ", "Api-Key "} {
+		token = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(token), scheme))
+	}
 	if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return "", errors.New("the token has a line break or another character that an HTTP header cannot carry")
 	}
@@ -80,29 +91,91 @@ func CleanToken(token string) (string, error) {
 }
 
 // Live checks a running host. Cancelling ctx stops the run once it has cleaned
-// up. The error is misuse, and then nothing was sent.
+// up. The error is misuse.
 func Live(ctx context.Context, target Target) (*Result, error) {
 	contract, base, errURL := Resolve(target.URL, target.Contract)
 	token, errToken := CleanToken(target.Token)
 	if err := cmp.Or(errURL, errToken, target.Options.Validate()); err != nil {
 		return nil, err
 	}
-	t := &checks.Transcript{Contract: contract.Name, Options: target.Options, URL: base}
-	run := &checks.Run{
-		Transcript: t, Token: token, Guessed: target.Contract == "",
-		HTTP: target.HTTP, Dialer: target.Dialer, Via: target.Via, OnStep: target.OnStep,
+	target.Token = token
+	l := &liveRun{Target: target}
+	check := l.checkAs
+	if target.Contract == "" {
+		check = l.detect
 	}
-	if target.OnReport != nil {
-		run.OnPhase = func() { target.OnReport(judge(t, []string{token})) }
+	if err := check(ctx, contract.Protocol, base); err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil {
+		l.transcript.Error = cmp.Or(l.transcript.Error, "the run was cancelled")
+	}
+	return l.result(), nil
+}
+
+// liveRun is a call of [Live], which may try one contract and then drive another.
+type liveRun struct {
+	Target
+	// transcript is that of the contract that was driven last, and tokens are all that were read.
+	transcript *checks.Transcript
+	tokens     []string
+	// sign is how the server was told, if it is not what its address suggested.
+	sign string
+}
+
+func (l *liveRun) checkAs(ctx context.Context, contract *checks.Protocol, base string) error {
+	run, err := l.prepare(contract, base)
+	if err == nil {
+		l.drive(ctx, contract, run)
+	}
+	return err
+}
+
+// prepare makes a run with the user's token, or else the one in the contract's own variable.
+func (l *liveRun) prepare(contract *checks.Protocol, base string) (*checks.Run, error) {
+	token := l.Token
+	if token == "" && l.Getenv != nil && contract.TokenEnv != "" {
+		var err error
+		if token, err = CleanToken(l.Getenv(contract.TokenEnv)); err != nil {
+			return nil, err
+		}
+	}
+	l.tokens = append(l.tokens, token)
+	return &checks.Run{
+		Transcript: &checks.Transcript{Contract: contract.Name, Options: l.Options, URL: base},
+		Token:      token, Guessed: l.Contract == "",
+		HTTP: l.HTTP, Dialer: l.Dialer, Via: l.Via, OnStep: l.OnStep,
+	}, nil
+}
+
+func (l *liveRun) drive(ctx context.Context, contract *checks.Protocol, run *checks.Run) {
+	t := run.Transcript
+	l.transcript = t
+	if l.OnReport != nil {
+		run.OnPhase = l.progress
 	}
 	if err := contract.Drive(ctx, run); err != nil {
 		t.Error = cmp.Or(t.Error, err.Error())
 	}
-	if ctx.Err() != nil {
-		t.Error = cmp.Or(t.Error, "the run was cancelled")
-	}
 	t.Pending = nil
-	return judge(t, []string{token}), nil
+}
+
+// progress reports the verdict so far. A failed first contact is held back, since the server may be of another kind.
+func (l *liveRun) progress() {
+	result := l.result()
+	firstContact := len(l.transcript.Exchanges)+len(l.transcript.Sockets) == 1
+	if l.Contract == "" && firstContact && !result.Report.OK {
+		return
+	}
+	l.OnReport(result)
+}
+
+func (l *liveRun) result() *Result {
+	result := judge(l.transcript, l.tokens)
+	if l.sign != "" {
+		tellDetection(result, l.sign)
+	}
+	return result
 }
 
 // Demo is [Live] against the contract's reference host, in this process, with
