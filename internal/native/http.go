@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"io"
 	"maps"
@@ -24,7 +25,7 @@ type HTTP struct{}
 
 // transport makes a new connection for each request, because net/http resends
 // a request that meets a closed idle one. It uses no proxy: a run contacts one host.
-var transport = &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 1 << 20}
+var transport = &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 1 << 20, DialContext: dial, ForceAttemptHTTP2: true}
 
 // RoundTrip sends a request once, and follows no redirect.
 func (HTTP) RoundTrip(ctx context.Context, request *checks.Request) (*checks.Response, error) {
@@ -45,7 +46,11 @@ func (HTTP) RoundTrip(ctx context.Context, request *checks.Request) (*checks.Res
 		return nil, Classify(err)
 	}
 	defer incoming.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(incoming.Body, wire.MaxMessage+1))
+	limit := int64(wire.MaxMessage + 1)
+	if incoming.StatusCode == http.StatusSwitchingProtocols {
+		limit = 0 // what follows is no body but the bare connection, which ctx no longer ends
+	}
+	data, err := io.ReadAll(io.LimitReader(incoming.Body, limit))
 	if err != nil {
 		return nil, Classify(err)
 	}
@@ -72,16 +77,28 @@ func fromHTTP(header http.Header) checks.Header {
 	return fields
 }
 
+// distrust words a certificate's failure. Trusting its issuer would not mend a wrong name or date.
+func distrust(cause error) *checks.Failure {
+	message := "the host's certificate is not trusted (" + cause.Error() + ")"
+	if !errors.As(cause, new(x509.HostnameError)) && !errors.As(cause, new(x509.CertificateInvalidError)) {
+		message += ": to trust it, set SSL_CERT_FILE to a PEM file that holds it or its authority"
+	}
+	return &checks.Failure{Kind: checks.Unreachable, Message: message}
+}
+
 // Classify says why a network call failed.
 func Classify(err error) *checks.Failure {
 	var (
 		certificate *tls.CertificateVerificationError
 		record      tls.RecordHeaderError
 		operation   *net.OpError
+		failure     *checks.Failure
 	)
 	switch {
+	case errors.As(err, &failure):
+		return failure
 	case errors.As(err, &certificate):
-		return &checks.Failure{Kind: checks.Unreachable, Message: "the host's certificate is not trusted (" + certificate.Err.Error() + ")"}
+		return distrust(certificate.Err)
 	case errors.As(err, &record):
 		return &checks.Failure{Kind: checks.Unreachable, Message: "the host does not speak TLS, and the URL asks for it"}
 	case errors.As(err, &operation) && operation.Op == "dial":
