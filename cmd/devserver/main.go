@@ -29,7 +29,8 @@ Usage: devserver [--addr HOST:PORT] [--dir FOLDER] [--relay URL]
   --addr HOST:PORT  Where to listen (default 127.0.0.1:8080). Port 0 picks a free one.
                     0.0.0.0:8080 serves a room, and prints the address to share.
   --dir FOLDER      The built site (default: the one inside a release, or else ./static).
-  --relay URL       Let the page check this one host, which then needs no CORS.
+  --relay URL       Let the page check this one host, which then needs no CORS,
+                    and can be sent a WebSocket's key.
                     It works only on a loopback address.
   --version         Print the version.
 `
@@ -106,11 +107,24 @@ func openSite(dir string) (fs.FS, error) {
 		return embedded, nil
 	}
 	dir = cmp.Or(dir, "static")
-	files := os.DirFS(dir)
+	files := folder(dir)
 	if _, err := fs.Stat(files, "index.html"); err != nil {
 		return nil, fmt.Errorf("the folder %q has no index.html: run make build, or name the built site with --dir", dir)
 	}
 	return files, nil
+}
+
+// folder is a folder out of which no symbolic link leads. It is opened anew for
+// each file, so that a build may replace it while it is served.
+type folder string
+
+func (f folder) Open(name string) (fs.File, error) {
+	root, err := os.OpenRoot(string(f))
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.FS().Open(name)
 }
 
 // relayTarget reads --relay as the page reads the URL in its form, so that the two match.
@@ -118,12 +132,11 @@ func relayTarget(typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	if strings.HasPrefix(typed, "ws://") || strings.HasPrefix(typed, "wss://") {
-		return "", errors.New("--relay takes an http or https URL: a page needs no CORS for a WebSocket, so give it that URL directly")
-	}
-	_, base, err := engine.Resolve(typed, engine.Contracts[0].Name)
+	_, base, err := engine.Resolve(typed, "")
 	if err != nil {
 		return "", fmt.Errorf("--relay: %w", err)
 	}
+	// The target is printed and published, and a query may hold a key. The page may still give one.
+	base, _, _ = strings.Cut(base, "?")
 	return base, nil
 }

@@ -89,7 +89,6 @@ func TestMisuse(t *testing.T) {
 		"has no index.html":          {"--dir", t.TempDir()},
 		"needs a loopback --addr":    {"--addr", "0.0.0.0:0", "--relay", "http://" + taken},
 		"on :0, anyone":              {"--addr", ":0", "--relay", "http://" + taken},
-		"no CORS for a WebSocket":    {"--relay", "ws://" + taken},
 		"user name or password":      {"--relay", "http://me:secret@" + taken},
 		"--relay: the URL is not va": {"--relay", "http://"},
 		`"static" is no flag`:        {"static"},

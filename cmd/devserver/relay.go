@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"hostcheck/checks"
@@ -29,6 +30,10 @@ func (h relayHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	if status, reason := h.refusal(r); reason != "" {
 		http.Error(w, reason, status)
+		return
+	}
+	if isHandshake(r) {
+		h.tunnel(w, r)
 		return
 	}
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, wire.MaxMessage))
@@ -57,6 +62,20 @@ func (h relayHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(body) // the page has gone
 }
 
+func isHandshake(r *http.Request) bool {
+	return strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
+}
+
+// tunnel carries one WebSocket between the page and the host.
+func (h relayHandler) tunnel(w http.ResponseWriter, r *http.Request) {
+	page, err := native.Accept(w, r)
+	if err != nil {
+		return // Accept has answered
+	}
+	defer page.Close()
+	relay.Serve(r.Context(), page, h.target, native.Dialer{})
+}
+
 // refusal says why a request is not forwarded, or "" if it is.
 func (h relayHandler) refusal(r *http.Request) (status int, reason string) {
 	switch method := r.Header.Get(relay.MethodHeader); {
@@ -64,6 +83,8 @@ func (h relayHandler) refusal(r *http.Request) (status int, reason string) {
 		return http.StatusNotFound, "it is off: start devserver with --relay URL"
 	case foreign(r) != "":
 		return http.StatusForbidden, foreign(r)
+	case isHandshake(r):
+		return 0, "" // its URL comes in the first message
 	case r.Method != http.MethodPost:
 		return http.StatusMethodNotAllowed, "it takes only the page's POST"
 	case method != http.MethodGet && method != http.MethodPost && method != http.MethodDelete:

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coder/websocket"
+
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/refhost"
@@ -58,6 +60,15 @@ func serveCall(host checks.HTTP, w http.ResponseWriter, r *http.Request) {
 	}
 	w.WriteHeader(response.Status)
 	_, _ = w.Write(response.Body.Data) // the client has gone
+}
+
+// Accept opens the WebSocket that a page of this server's own origin asks for. It answers any other request itself.
+func Accept(w http.ResponseWriter, r *http.Request) (checks.Conn, error) {
+	conn, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return nil, err
+	}
+	return newSocket(conn), nil
 }
 
 // Listen listens on a TCP address. hint says how to choose another, if the port is in use.

@@ -11,11 +11,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -56,30 +57,54 @@ func Wrap(response *checks.Response, err error, elapsed time.Duration) (header s
 type Client struct {
 	// Target is the base URL of the one host that the relay forwards to.
 	Target string `json:"target"`
-	// Endpoint is the URL of the relay itself, and HTTP is the way to it.
-	Endpoint string      `json:"endpoint"`
-	HTTP     checks.HTTP `json:"-"`
+	// Endpoint is the URL of the relay itself. HTTP and Dialer are the ways to it.
+	Endpoint string        `json:"endpoint"`
+	HTTP     checks.HTTP   `json:"-"`
+	Dialer   checks.Dialer `json:"-"`
 }
 
-// Covers reports whether a URL is the target or lies beneath it.
+// Covers reports whether a URL is the target or lies beneath it. A ws URL counts as its http twin.
 func (c Client) Covers(address string) bool {
 	target, errTarget := url.Parse(c.Target)
 	asked, errAsked := url.Parse(address)
 	if c.Target == "" || errTarget != nil || errAsked != nil || asked.User != nil || origin(asked) != origin(target) {
 		return false
 	}
-	// Servers differ on whether they resolve ".." and escapes, so the path must hold under each reading.
-	folder := func(p string) string { return strings.TrimSuffix(p, "/") + "/" }
-	resolved := func(u *url.URL) string { return folder(path.Clean("/" + strings.ReplaceAll(u.Path, `\`, "/"))) }
-	return strings.HasPrefix(folder(asked.EscapedPath()), folder(target.EscapedPath())) && strings.HasPrefix(resolved(asked), resolved(target))
+	folder := func(u *url.URL) string { return strings.TrimSuffix(u.EscapedPath(), "/") + "/" }
+	rest, beneath := strings.CutPrefix(folder(asked), folder(target))
+	return beneath && (folder(target) == "/" || !mayClimb(rest))
 }
 
+// mayClimb reports whether some server could read a path as having a ".." segment.
+// Servers and their proxies differ: they unescape once or more, take a backslash for a
+// slash, and drop what follows ";" or a NUL, or white space. So no reading is trusted.
+func mayClimb(escaped string) bool {
+	const maxEscapes = 4
+	for range maxEscapes {
+		plain := escape.ReplaceAllStringFunc(escaped, func(code string) string {
+			b, _ := hex.DecodeString(code[1:]) // the pattern has matched
+			return string(b)
+		})
+		if plain == escaped {
+			return dots.MatchString(plain)
+		}
+		escaped = plain
+	}
+	return true
+}
+
+var (
+	escape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+	// dots matches a segment that starts with two dots, and has no letter or digit next.
+	dots = regexp.MustCompile(`(^|[/\\])[\x00- ]*\.[\x00- ]*\.[^[:alnum:]]`)
+)
+
 func origin(u *url.URL) [3]string {
-	port := "80"
-	if u.Scheme == "https" {
+	scheme, port := strings.Replace(u.Scheme, "ws", "http", 1), "80"
+	if scheme == "https" {
 		port = "443"
 	}
-	return [3]string{u.Scheme, strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port)}
+	return [3]string{scheme, strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port)}
 }
 
 // RoundTrip gives what the command's transport would. A fault of the relay
@@ -89,7 +114,7 @@ func (c Client) RoundTrip(ctx context.Context, request *checks.Request) (*checks
 		checks.HeaderField{Name: MethodHeader, Value: request.Method}, checks.HeaderField{Name: URLHeader, Value: ascii(request.URL)})
 	reply, err := c.HTTP.RoundTrip(ctx, &checks.Request{Method: "POST", URL: c.Endpoint, Header: header, Body: request.Body})
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), blocked("the relay did not answer: is devserver still running?"))
+		return nil, cmp.Or[error](ctx.Err(), errDown())
 	}
 	var h head
 	encoded, err := base64.StdEncoding.DecodeString(reply.Header.Get(ReplyHeader))
@@ -108,6 +133,10 @@ func ascii(address string) string {
 		return parsed.String()
 	}
 	return address
+}
+
+func errDown() *checks.Failure {
+	return blocked("the relay did not answer: is devserver still running?")
 }
 
 func blocked(format string, args ...any) *checks.Failure {
