@@ -1,0 +1,32 @@
+package checks
+
+import (
+	"time"
+
+	"hostcheck/contract/decision"
+)
+
+// Decision is one observation, the rows that came back, and how long that
+// took. Whatever is true of any policy is checked and drawn over decisions.
+type Decision struct {
+	// Label names it to a reader, as in "decision 2".
+	Label string
+	// Episode is the same for the decisions of one session, episode or connection.
+	Episode string
+	// Request and Reply are its messages. Saved input may lack either.
+	Request, Reply *Body
+	// Observation is empty if the request is missing or cannot be read.
+	Observation decision.Observation
+	// Rows are the actions or the waypoints. They are nil unless the reply holds a block of numbers.
+	Rows *decision.Numbers
+	// Raised is the server's own words, if it refused the request or its policy raised.
+	Raised string
+	// Ours is true when hostcheck made the observation, and false when a client or a user did.
+	Ours bool
+
+	// Started and Elapsed are zero when the evidence has no timing.
+	Started time.Time
+	Elapsed time.Duration
+	// Missed is true when the deadline ended the wait, and Preflight when the time may include a browser's preflight.
+	Missed, Preflight bool
+}
