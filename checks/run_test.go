@@ -59,11 +59,13 @@ func TestDeadlinesAndCancels(t *testing.T) {
 
 func TestARunStopsBeforeItIsTooLargeToSave(t *testing.T) {
 	run := &Run{Transcript: &Transcript{Options: DefaultOptions()}, HTTP: slowHost(0)}
-	run.record(192<<20 - 5)
+	const size = 50 << 20
+	run.record(size)
+	run.record(size)
 	if run.Do(t.Context(), Call{Body: []byte("abc")}); run.Stopped(t.Context()) {
-		t.Error("stopped at the limit itself")
+		t.Error("stopped with room for one more")
 	}
-	if run.record(1); !run.Stopped(t.Context()) || !strings.Contains(run.Transcript.Error, "256 MiB") {
+	if run.record(size); !run.Stopped(t.Context()) || !strings.Contains(run.Transcript.Error, "256 MiB") {
 		t.Errorf("the error is %q", run.Transcript.Error)
 	}
 }

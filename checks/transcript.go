@@ -16,7 +16,9 @@ import (
 type Transcript struct {
 	// Contract is the name of the protocol, as --contract takes it.
 	Contract string
-	Options  Options
+	// Guessed is true when the contract was worked out, and not named by the user.
+	Guessed bool
+	Options Options
 	// URL is the base URL of the live run that recorded this. It is empty when
 	// the evidence was gathered some other way.
 	URL       string

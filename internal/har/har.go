@@ -19,6 +19,7 @@ const formatVersion = 1
 type runNote struct {
 	Version  int            `json:"version"`
 	Contract string         `json:"contract"`
+	Guessed  bool           `json:"guessed,omitempty"`
 	URL      string         `json:"url,omitempty"`
 	Error    string         `json:"error,omitempty"`
 	Options  checks.Options `json:"options"`
@@ -179,6 +180,7 @@ type entryNote struct {
 	Failure   *checks.Failure `json:"failure,omitempty"`
 	Close     *checks.Close   `json:"close,omitempty"`
 	Keyed     bool            `json:"keyed,omitempty"`
+	Proxy     string          `json:"proxy,omitempty"`
 	Pings     *checks.Pings   `json:"pings,omitempty"`
 	Request   *origin         `json:"request,omitempty"`
 	Reply     *origin         `json:"reply,omitempty"`

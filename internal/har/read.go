@@ -162,6 +162,7 @@ func (r *reader) decodeEntries(d *json.Decoder) error {
 func (r *reader) restore(file *File) {
 	t, note := file.Transcript, r.note
 	t.Contract, t.URL, t.Error, t.Options, file.Inputs = note.Contract, note.URL, note.Error, note.Options, note.Inputs
+	t.Guessed = note.Guessed
 	if note.Rig != "" {
 		t.Options.Rig = []byte(note.Rig)
 	}
@@ -249,7 +250,7 @@ func (r *reader) exchange(e *entry) *checks.Exchange {
 func (r *reader) socket(e *entry) *checks.Socket {
 	note := e.Note
 	s := &checks.Socket{Role: note.Role, Label: note.Label, URL: e.Request.URL, Via: note.Via, Started: e.started(), Close: note.Close, Failure: note.Failure}
-	s.Keyed, s.Pings = note.Keyed, note.Pings
+	s.Keyed, s.Proxy, s.Pings = note.Keyed, note.Proxy, note.Pings
 	s.Opened = e.Response.Status == statusSwitching || len(e.Messages) > 0
 	if !s.Opened {
 		s.Refused = max(e.Response.Status, 0)

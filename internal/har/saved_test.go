@@ -83,7 +83,7 @@ func TestEveryFieldOfATranscriptSurvives(t *testing.T) {
 	options.Rig, options.Request, options.EgoSpeed, options.Strict = []byte(`{"a": NaN}`), []byte{0x80}, new(2.5), true
 	reply := &checks.Response{Status: 200, Proto: "HTTP/1.1", Header: checks.Header{{Name: "X", Value: "\xff"}}, Body: checks.NewBody("b", []byte{}), Preflight: true}
 	want := &checks.Transcript{
-		Contract: "model-host", Options: options, URL: "http://h", Error: "the run was cancelled",
+		Contract: "model-host", Guessed: true, Options: options, URL: "http://h", Error: "the run was cancelled",
 		Documents: []*checks.Document{{Role: "d", Body: checks.NewBody("a", []byte("\x00\xff"))}},
 		Exchanges: []*checks.Exchange{
 			{Role: "r", Label: "l", Bearer: checks.BearerWrong, Via: checks.ViaRelay, Started: start, Elapsed: 1234567 * time.Microsecond, Response: reply,
@@ -97,7 +97,7 @@ func TestEveryFieldOfATranscriptSurvives(t *testing.T) {
 				{Text: true, Body: checks.NewBody("two", []byte("\xff"))},
 			}},
 			{Role: "s", Failure: &checks.Failure{Kind: checks.Unreachable, Message: "down"}},
-			{Role: "s", Refused: 401, Keyed: true, Failure: checks.RefuseHandshake(401).Failure},
+			{Role: "s", Refused: 401, Keyed: true, Proxy: "https_proxy", Failure: checks.RefuseHandshake(401).Failure},
 			{Role: "s", Opened: true, Pings: &checks.Pings{LongestMs: 45_000, During: "inference 1"}},
 			{Role: "s", Opened: true, Pings: &checks.Pings{}},
 		},

@@ -28,7 +28,7 @@ func Write(out io.Writer, p *checks.Protocol, t *checks.Transcript, inputs []che
 func write(out io.Writer, t *checks.Transcript, inputs []checks.Input, places traced) error {
 	w := &writer{out: bufio.NewWriter(out), places: places, sources: map[*checks.Source]int{}}
 	w.note = runNote{Version: formatVersion, Contract: t.Contract, URL: t.URL, Error: t.Error, Options: t.Options, Rig: string(t.Options.Rig), Inputs: inputs}
-	w.note.Options.Rig = nil
+	w.note.Guessed, w.note.Options.Rig = t.Guessed, nil
 	for _, d := range t.Documents {
 		w.note.Documents = append(w.note.Documents, document{d.Role, pack(d.Body.Data), w.origin(d.Body)})
 	}
@@ -157,7 +157,8 @@ const statusSwitching = 101
 
 func (w *writer) socket(s *checks.Socket) *entry {
 	e := newEntry(s.Started, 0)
-	e.Note = &entryNote{Role: s.Role, Label: s.Label, Via: s.Via, Failure: s.Failure, Close: s.Close, Keyed: s.Keyed, Pings: s.Pings}
+	e.Note = &entryNote{Role: s.Role, Label: s.Label, Via: s.Via, Failure: s.Failure, Close: s.Close}
+	e.Note.Keyed, e.Note.Proxy, e.Note.Pings = s.Keyed, s.Proxy, s.Pings
 	e.Request.Method, e.Request.URL, e.ResourceType, e.Messages = "GET", s.URL, "websocket", []message{}
 	e.Response.Status = s.Refused
 	if s.Opened {

@@ -94,6 +94,9 @@ func (r *reader) merge(name string, t *checks.Transcript) {
 	for _, x := range t.Exchanges {
 		r.labels[x.Label] = true
 	}
+	if r.savedRun == "" {
+		r.t.Guessed = len(r.protocols) > 1
+	}
 	r.t.Documents = append(r.t.Documents, t.Documents...)
 	r.t.Exchanges = append(r.t.Exchanges, t.Exchanges...)
 	r.t.Sockets = append(r.t.Sockets, t.Sockets...)
@@ -118,4 +121,5 @@ func (r *reader) restore(saved *checks.Transcript) {
 		options.CameraIDs = given.CameraIDs
 	}
 	r.t.Options, r.t.URL, r.t.Error = options, saved.URL, saved.Error
+	r.t.Guessed = r.t.Guessed && saved.Guessed
 }
