@@ -71,12 +71,12 @@ func TestWhatAMsgpackErrorSays(t *testing.T) {
 		want   string
 	}{
 		{"", 0, "the body is empty (0 bytes)"},
-		{"01 02 03", 2, "broken msgpack at byte 1: 2 trailing byte(s) follow the value"},
+		{"01 02 03", 2, "broken msgpack at byte 1: 2 trailing bytes follow the value"},
 		{"91 d9", 1, "broken msgpack at byte 1: " + cut + "it ends inside the header of this str8"},
 		{"91 c5 00", 2, "broken msgpack at byte 1: " + cut + "it ends inside the header of this bin16"},
-		{"91 a3 61 62", 3, "broken msgpack at byte 1: " + cut + "this fixstr claims 3 bytes, and only 2 byte(s) follow"},
-		{"dc 00 09 01 02 03", 5, "broken msgpack at byte 0: " + cut + "this array16 claims 9 entries, and only 3 byte(s) follow"},
-		{"82 01", 2, "broken msgpack at byte 0: " + cut + "this fixmap claims 2 entries, and only 1 byte(s) follow"},
+		{"91 a3 61 62", 3, "broken msgpack at byte 1: " + cut + "this fixstr claims 3 bytes, and only 2 bytes follow"},
+		{"dc 00 09 01 02 03", 5, "broken msgpack at byte 0: " + cut + "this array16 claims 9 entries, and only 3 bytes follow"},
+		{"82 01", 2, "broken msgpack at byte 0: " + cut + "this fixmap claims 2 entries, and only 1 byte follows"},
 		{"92 a1 61", 0, "broken msgpack at byte 3: " + cut + "it ends where a value should start"},
 		{"91 92 cc 01", 0, "broken msgpack at byte 4: " + cut + "it ends where a value should start"},
 	} {

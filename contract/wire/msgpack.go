@@ -93,7 +93,7 @@ func parseMsgpack(doc *document) (Value, error) {
 	}
 	if extra := len(doc.data) - end; extra > 0 {
 		return Value{}, doc.syntaxError(Trailing, end, extra,
-			fmt.Sprintf("%d trailing byte(s) follow the value", extra), "Send exactly one packed value, with nothing after it.")
+			counted(extra, "trailing byte follows", "trailing bytes follow")+" the value", "Send exactly one packed value, with nothing after it.")
 	}
 	return Value{doc, 0}, nil
 }
@@ -120,11 +120,11 @@ func (p *msgpackParser) value(offset, depth int) (int, error) {
 	}
 	payload, length := header(data, offset)
 	if left := len(data) - payload; length > int64(left) {
-		unit := "bytes"
+		claimed := counted(length, "byte", "bytes")
 		if c.kind == Array || c.kind == Map {
-			unit = "entries"
+			claimed = counted(length, "entry", "entries")
 		}
-		return 0, p.truncated(offset, fmt.Sprintf("this %s claims %d %s, and only %d byte(s) follow", c.name, length, unit, left))
+		return 0, p.truncated(offset, fmt.Sprintf("this %s claims %s, and only %s", c.name, claimed, counted(left, "byte follows", "bytes follow")))
 	}
 	switch c.kind {
 	case Array:

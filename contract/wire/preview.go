@@ -23,6 +23,14 @@ func clipTo(text string, size int) string {
 
 func clip(text string) string { return clipTo(text, previewSize) }
 
+// counted is a count with the words that agree with it.
+func counted[N int | int64](n N, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
 // Quote shows outside text in a message: quoted, cut to a few lines' worth,
 // and with control characters escaped.
 func Quote(text string) string { return strconv.Quote(clipTo(text, 5*previewSize)) }
@@ -84,7 +92,7 @@ func (v Value) preview(b *strings.Builder) {
 		quoted := strconv.Quote(v.head())
 		b.WriteString("b'" + quoted[1:len(quoted)-1] + "'")
 	case Ext:
-		fmt.Fprintf(b, "ext(type %d, %d bytes)", int8(v.content()[0]), len(v.content())-1)
+		fmt.Fprintf(b, "ext(type %d, %s)", int8(v.content()[0]), counted(len(v.content())-1, "byte", "bytes"))
 	case Array:
 		v.previewItems(b, "[", "]")
 	case Map:

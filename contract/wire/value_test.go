@@ -17,7 +17,7 @@ func TestEveryWireTypeIsNamedAndSteppedOver(t *testing.T) {
 		"ca 3f c0 00 00": "float32 1.5", "cb 3f f8 00 00 00 00 00 00": "float64 1.5",
 		"a1 61": `fixstr "a"`, "d9 01 61": `str8 "a"`, "da 00 01 61": `str16 "a"`, "db 00 00 00 01 61": `str32 "a"`,
 		"c4 01 61": "bin8 b'a'", "c5 00 01 61": "bin16 b'a'", "c6 00 00 00 01 61": "bin32 b'a'",
-		"d5 ff 01 02": "fixext ext(type -1, 2 bytes)", "c7 01 05 00": "ext8 ext(type 5, 1 bytes)", "c9 00 00 00 00 05": "ext32 ext(type 5, 0 bytes)",
+		"d5 ff 01 02": "fixext ext(type -1, 2 bytes)", "c7 01 05 00": "ext8 ext(type 5, 1 byte)", "c9 00 00 00 00 05": "ext32 ext(type 5, 0 bytes)",
 		"91 01": "fixarray [1]", "dc 00 01 01": "array16 [1]", "dd 00 00 00 01 01": "array32 [1]",
 		"81 01 02": "fixmap {1: 2}", "de 00 01 01 02": "map16 {1: 2}", "df 00 00 00 01 01 02": "map32 {1: 2}",
 	} {
