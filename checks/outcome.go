@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -118,25 +117,7 @@ func (o *Outcome) isFirstOfFile(body *Body, level contract.Level) bool {
 	})
 }
 
-// Place locates a finding on the body in the body's source. A nil body leaves it unplaced.
-func (b *Body) Place(f contract.Finding) Finding {
-	placed := Finding{Finding: f, Body: b, InBody: f.Span}
-	if b == nil {
-		return placed
-	}
-	placed.Source, placed.Span = b.Source.Name, b.InSource(f.Span)
-	placed.Line, placed.Column = b.Source.position(placed.Offset)
-	if placed.Edit = nil; f.Edit != nil && !b.Printed {
-		// An edit holds only where the source has the very bytes that it was made for.
-		span := b.InSource(f.Edit.Span)
-		if span.End() <= len(b.Source.Data) && bytes.Equal(b.Source.Data[span.Offset:span.End()], b.Data[f.Edit.Offset:f.Edit.End()]) {
-			placed.Edit = &contract.Edit{Span: span, Text: f.Edit.Text}
-		}
-	}
-	return placed
-}
-
-// finish settles the status, and puts failures before warnings.
+// finish decides the status, and puts failures before warnings.
 func (o *Outcome) finish() Result {
 	r := o.result
 	if len(r.Findings) == 0 {

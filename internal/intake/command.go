@@ -10,42 +10,14 @@ import (
 	"hostcheck/checks"
 )
 
-const programs = `(?:curl|curl\.exe|wget|https?|xh|export|cat|xxd|hexdump|od|base64|jq|python3?|Invoke-\w+|irm|iwr)`
-
-// promptText matches a prompt, with the virtual environment before it.
-var promptText = pattern(`^(?:` +
-	`(?:\([\w.@ -]+\) *)*(?:` +
-	`PS [^>]*>|[A-Z]:\\[^>]*>|(?:>>>|In \[\d+\]:|\(Pdb\)|[$%❯›λ]|└─[$#]|➜ +\S+(?: git:\S+(?: ✗)?)?)(?: |$)` +
-	`|(?:[\w.-]+@[\w.-]+|\[[\w.-]+@[^\]]*\]|[\w.-]+:[~/\w]|~|/\w|(?:ba|z)?sh-[\d.]+)[^$#%>{}"']*[$#%>❯](?: |$)` +
-	`))`)
-
-// commandText matches a command that we know, after any prompt or none.
-var commandText = pattern(`^((?:[^{}"'*<>]*[$#%❯➜] +)?)(?:[A-Z_]+=\S+ +)*` + programs + ` +\S`)
-
-// promptSize is the length of the prompt that starts a command's line, or -1 for any other line.
-func promptSize(line []byte) int {
-	line = first(line, 300)
-	if len(line) == 0 || strings.IndexByte(`{}]"',-0123456789`, line[0]) >= 0 || starts(line, "[[") || line[0] == '[' && !holds(line, "@") {
-		return -1
-	}
-	if !bytes.ContainsAny(line, "$%#>=❯›λ➜") && !starts(line, "In [", "(", "curl", "wget", "http", "xh", "cat", "xxd", "hexdump", "od", "base64", "jq", "python", "I", "i") {
-		return -1
-	}
-	if m := promptText().Find(line); m != nil {
-		return len(m)
-	}
-	if m := commandText().FindSubmatch(line); m != nil {
-		return len(m[1])
-	}
-	return -1
-}
-
 // command is what a command line shows of the output below it.
 type command struct {
 	program string
 	request checks.Request
 	// exact is true when the output is the host's own bytes, with nothing piped after them.
 	exact bool
+	// headApart is true when curl -D sends the head to the terminal, past any pipe.
+	headApart bool
 }
 
 // splitCommand splits a shell command into words, across quotes and continued lines, and returns its end.
@@ -92,7 +64,10 @@ func quotedSize(text []byte) int {
 	return 0
 }
 
-var addressText = pattern(`^(?:https?://\S+|(?:[\w.-]*:\d+|localhost|[\d.]+|\$\{?\w+\}?)/\S*)$`)
+var addressText = pattern(`^(?:https?://\S+|(?:[\w.-]*:\d+|localhost|\d[\d.]*|\$\{?\w+\}?)/\S*)$`)
+
+// takesOtherAddress matches the options whose value is a file or an address, but not the one that is asked for.
+var takesOtherAddress = pattern(`^(?:-[sSLkfiv]*[xeoD]|--proxy|--output|--dump-header)$`)
 
 func parseCommand(words []string) (c command) {
 	for len(words) > 0 && strings.Contains(words[0], "=") {
@@ -114,11 +89,13 @@ func parseCommand(words []string) (c command) {
 		switch name, value, _ := strings.Cut(word, "="); {
 		case slices.Contains([]string{"GET", "POST", "DELETE", "OPTIONS", "HEAD", "PUT"}, strings.TrimPrefix(word, "-X")):
 			stated = strings.TrimPrefix(word, "-X")
+		case strings.HasSuffix(word, "/dev/stderr") || strings.HasSuffix(word, "/dev/tty"):
+			c.headApart = true
 		case name == "--method" || name == "--request":
 			stated = cmp.Or(value, stated)
 		case strings.HasPrefix(word, "-d") && c.program == "curl" || strings.HasPrefix(word, "--data") || strings.HasPrefix(word, "--post-") || word == "--json" || word == "<" || strings.Contains(word, ":="):
 			implied = "POST"
-		case c.request.URL == "" && addressText().MatchString(word) && !slices.Contains([]string{"-x", "--proxy", "-e", "-o", "--output"}, words[i]):
+		case c.request.URL == "" && addressText().MatchString(word) && !takesOtherAddress().MatchString(words[i]):
 			if c.request.URL = word; !strings.Contains(word, "://") {
 				c.request.URL = "http://" + strings.NewReplacer("{", "", "}", "").Replace(word)
 			}

@@ -3,6 +3,7 @@ package intake
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"strconv"
 
 	"hostcheck/checks"
@@ -18,34 +19,51 @@ type dump struct {
 	decoded
 	base     int // of the offsets, once a line has shown it
 	lastLine int // where the bytes of the previous line start
+	layout
 }
 
 func (r *reader) undump(p piece) ([]piece, error) {
 	d := dump{text: p.body.Data}
 	at := skipSpace(d.text, 0)
-	if !starts(d.text[at:], "0000") || !dumpStart().Match(first(d.text[at:], 100)) {
+	if !starts(d.text[at:], "0000") {
+		return nil, nil
+	}
+	line, _ := lineAt(d.text, at)
+	offsetSize := countHex(line)
+	d.chooseLayout(at+offsetSize, at+len(line))
+	if d.cellsInLine == 0 && !dumpStart().Match(first(d.text[at:], 100)) {
 		return nil, nil
 	}
 	d.data = make([]byte, 0, len(d.text)/4)
-	for star := -1; at < len(d.text); at = skipSpace(d.text, at) {
-		line, next := lineAt(d.text, at)
+	for star, next := -1, 0; at < len(d.text); at = skipSpace(d.text, next) {
+		line, next = lineAt(d.text, at)
+		size := countHex(line)
+		if size != offsetSize && at > 1 && string(d.text[at-2:at]) == "  " && !starts(line, "*") && promptSize(line) < 0 {
+			continue // the same bytes in od's second format
+		}
 		if string(bytes.TrimSpace(line)) == "*" {
-			star, at = at, next
+			star = at
+			d.restoreSpaces(at, math.MaxInt)
 			continue
 		}
-		size := countHex(line)
 		if size < 4 || size < len(line) && line[size] != ':' && !isSpace(line[size]) {
 			if holds(line, "...", "…") {
 				return p.spoilt(wrong{what: "a hex dump that is abridged with ...", fix: fixSaveBytes, at: between(at, at+len(line))}), nil
 			}
 			break // a prompt
 		}
-		offset, final := d.offset(string(line[:size])), len(bytes.TrimSpace(line)) == size
+		final := len(bytes.TrimSpace(line)) == size
+		if !final {
+			d.restoreSpaces(at, math.MaxInt)
+		}
+		offset := d.offset(string(line[:size]))
 		if star >= 0 && offset > min(r.room, wire.MaxMessage) {
 			return nil, fmt.Errorf("it unpacks past hostcheck's limit of %d MiB for a message, or %d MiB for all inputs", wire.MaxMessage>>20, checks.MaxRun>>20)
 		}
 		if star >= 0 {
 			d.repeat(star, offset)
+		} else {
+			d.restoreSpaces(at, offset)
 		}
 		if final && offset == len(d.data)-1 && offset > 0 { // the last word was padded
 			d.data = d.data[:offset]
@@ -53,9 +71,8 @@ func (r *reader) undump(p piece) ([]piece, error) {
 		if offset != len(d.data) {
 			return p.spoilt(wrong{what: fmt.Sprintf("a hex dump that lacks some lines after byte %d", len(d.data)), fix: fixSaveBytes, at: between(at, at+size)}), nil
 		}
-		d.lastLine = len(d.data)
-		d.groups(at+size, at+len(line))
-		star, at = -1, next
+		d.lastLine, star = len(d.data), -1
+		d.readLine(at+size, at+len(line))
 	}
 	r.room -= max(len(d.data)-len(d.text), 0)
 	p.exact = true
@@ -99,45 +116,4 @@ func (d *dump) repeat(star, offset int) {
 	}
 	d.mark(star, 1, 0)
 	d.data = append(d.data, bytes.Repeat(line, (offset-len(d.data))/len(line))...)
-}
-
-// groups reads the digits of one line, up to the column that shows them as text.
-func (d *dump) groups(at, end int) {
-	xxd := at < end && d.text[at] == ':'
-	if xxd {
-		at++
-	}
-	for count := 0; at < end; count++ {
-		start := skipSpace(d.text[:end], at)
-		size := countHex(d.text[start:end])
-		// A wide gap comes before the text, but also halves a line of hexdump -C and spreads that of hexdump -x.
-		if wide := start-at > 1; size < 2 || wide && count > 0 && (xxd || size == 2 && (count != 8 || start-at > 2)) {
-			return
-		}
-		at = start + size
-		if !xxd && size > 2 {
-			d.word(start, size)
-			continue
-		}
-		for i := start; i+1 < at; i += 2 {
-			d.add(i, 2, byte(hexDigit(d.text[i])<<4|hexDigit(d.text[i+1])))
-		}
-	}
-}
-
-// word reads a group of od or hexdump that is a number: an octal byte, or a little-endian word.
-func (d *dump) word(at, size int) {
-	base, width := 16, size/2
-	if size%3 == 0 {
-		base, width = 8, size/3
-	}
-	n, err := strconv.ParseUint(string(d.text[at:at+size]), base, 64)
-	if err != nil || size > 16 {
-		return
-	}
-	word := make([]byte, width)
-	for i := range word {
-		word[i] = byte(n >> (8 * i))
-	}
-	d.add(at, size, word...)
 }

@@ -2,45 +2,9 @@ package intake
 
 import (
 	"errors"
-	"slices"
 
-	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/har"
 )
-
-// piece is an input, or what was found inside one.
-type piece struct {
-	body *checks.Body // nil only with a call or a recording
-	// forms names what the piece was found in, from the outside in.
-	forms []string
-	// call is the request and the response's head, where the text around the piece shows them.
-	call *checks.Exchange
-	// recording is set for an input that holds many messages.
-	recording *har.File
-	// role is that of the piece as a document, once a protocol has been chosen.
-	role string
-	// wrong names a piece that is no message, or a damaged one.
-	wrong *wrong
-	// exact marks the very bytes of a message: if they look like a printout, the host sent one.
-	exact bool
-	// loose marks a program's output, in which other lines may follow a printout.
-	loose bool
-	// last marks a piece that no form is to read further.
-	last bool
-}
-
-// inner is the piece that a form found in p.
-func (p piece) inner(form string, body *checks.Body) piece {
-	p.body, p.forms = body, append(slices.Clip(p.forms), form)
-	return p
-}
-
-// spoilt is p as something that cannot be read further.
-func (p piece) spoilt(w wrong) []piece {
-	p.wrong, p.last = &w, true
-	return []piece{p}
-}
 
 // A form takes off one layer. It returns no pieces if the layer is not its own.
 // Its error is a limit, or a recording that cannot be read.

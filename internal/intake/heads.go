@@ -32,24 +32,24 @@ func (t *terminal) head(line []byte) bool {
 	if m := statusLine().FindSubmatch(first(start, 100)); m != nil {
 		status, _ := strconv.Atoi(string(m[2]))
 		t.respond(&checks.Response{Status: status, Proto: string(m[1]), Header: t.headers(margin)})
-		t.apart = len(margin) > 0
+		t.apart = len(margin) > 0 || t.command.headApart
 		switch {
 		case marked:
-			t.name = "curl -v output"
+			t.name = curlVerboseName
 		case t.name != terminalName:
 		case t.wget:
-			t.name = "wget -S output"
+			t.name = wgetName
 		case t.command.program == "curl" || t.command.program == "":
-			t.name = "curl -i output"
+			t.name = curlName
 		default:
-			t.name = "HTTPie output"
+			t.name = httpieName
 		}
 		return true
 	}
 	if m := requestLine().FindSubmatch(first(start, 4096)); m != nil {
 		t.request(string(m[1]), string(m[2]), t.headers(margin))
 		if !marked {
-			t.name = "HTTPie output"
+			t.name = httpieName
 			t.requestBody()
 		}
 		return true

@@ -1,7 +1,5 @@
 package intake
 
-const terminalName = "terminal output"
-
 // curl and wget write these to standard error while a body goes to standard
 // output, so some of them may land in the middle of one.
 var (

@@ -57,6 +57,8 @@ func guessRole(p piece) string {
 	return modelhost.RoleDeclaration
 }
 
+const fixWholeDeclaration = "Give the whole /healthz document, with ok, family, camera_profile and capabilities.observation."
+
 // nameMessage names a sound message that is neither a declaration nor an answer.
 // recognised is the role that its keys gave it, and fixed the one that the user did.
 func nameMessage(v wire.Value, recognised, fixed string) *wrong {
@@ -88,12 +90,12 @@ func nameMessage(v wire.Value, recognised, fixed string) *wrong {
 		w.what, w.fix = "a Jupyter notebook, not a message", "Paste the output of the cell that printed the reply."
 	case fixed == modelhost.RoleDeclaration:
 		return nil
+	case v.Get("frameHistoryOffsetsS").Exists():
+		w.what, w.fix = "only the observation part of a declaration", fixWholeDeclaration
+	case v.Get("observation").Exists():
+		w.what, w.fix = "only the capabilities part of a declaration", fixWholeDeclaration
 	default:
-		message, fix := spec.NotADeclaration(v)
-		if !strings.HasPrefix(message, "this is only") {
-			return nil
-		}
-		w.what, w.fix = strings.TrimPrefix(message, "this is "), fix
+		return nil
 	}
 	return w
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
+	"hostcheck/checks"
 	"hostcheck/contract/wire"
 )
 
@@ -24,7 +25,7 @@ func readPython(_ *reader, p piece) ([]piece, error) {
 	if p.exact || !holds(first(trimmed(text), 20), "{") || !pythonStart().Match(first(trimmed(text), 200)) {
 		return nil, nil
 	}
-	py := &python{text: text}
+	py := &python{text: text, printout: p.body}
 	py.pack = msgpack.NewEncoder(&py.out)
 	err := py.value(0)
 	if rest, _ := lineAt(text, py.at); err == nil && skipSpace(text, py.at) < len(text) && (!p.loose || len(trimmed(rest)) > 0) {
@@ -35,7 +36,7 @@ func readPython(_ *reader, p piece) ([]piece, error) {
 	switch {
 	case err == nil:
 		body := derive(p.body, py.out.Bytes(), py.locate)
-		body.Printed, p.last = true, true
+		body.Printed, p.last, p.python = true, true, py
 		return []piece{p.inner("a printed Python dict", body)}, nil
 	case !errors.As(err, &broken):
 		return nil, err
@@ -48,7 +49,7 @@ func readPython(_ *reader, p piece) ([]piece, error) {
 // pythonError is text that is no Python literal.
 type pythonError struct {
 	wrong
-	// isJSON marks a word such as true: the text is then JSON with the wrong quotes.
+	// isJSON marks text with both a word such as true and keys in double quotes: JSON with one wrong quote.
 	isJSON bool
 }
 
@@ -59,11 +60,12 @@ type placed struct{ at, end, from, to int32 }
 
 // python transcodes a literal. Writes to out cannot fail.
 type python struct {
-	text   []byte
-	at     int
-	out    bytes.Buffer
-	pack   *msgpack.Encoder
-	values []placed // by at
+	printout *checks.Body
+	text     []byte
+	at       int
+	out      bytes.Buffer
+	pack     *msgpack.Encoder
+	values   []placed // by at
 }
 
 func (py *python) locate(span wire.Span) wire.Span {
@@ -100,8 +102,13 @@ func (py *python) word() string {
 func (py *python) unexpected(wanted string) error {
 	word := py.word()
 	at := within(wire.Span{Offset: py.at, Length: max(len(word), 1)}, len(py.text))
-	e := &pythonError{wrong: wrong{at: at, mistyped: true}, isJSON: word == "true" || word == "false" || word == "null"}
+	e := &pythonError{wrong: wrong{at: at, mistyped: true}}
+	inPython := map[string]string{"true": "True", "false": "False", "null": "None"}[word]
 	switch {
+	case inPython != "":
+		e.isJSON = holds(py.text, `":`) && !holds(py.text, "True", "False", "None")
+		e.what = "a Python dict that is broken: " + word + " is JSON's word"
+		e.fix = "Write " + inPython + ". If the text is meant as JSON, put every string in double quotes instead."
 	case starts(py.text[py.at:], "...", "…"):
 		e.wrong = wrong{at: at, what: "a printout that is abridged with ..., so some values are left out", fix: fixSaveBytes}
 	case py.at == len(py.text):

@@ -3,11 +3,26 @@ package intake
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 
 	"hostcheck/checks"
+	"hostcheck/contract"
 	"hostcheck/contract/wire"
 )
+
+// The names of what a terminal showed.
+const (
+	terminalName    = "terminal output"
+	curlName        = "curl -i output"
+	curlVerboseName = "curl -v output"
+	wgetName        = "wget -S output"
+	httpieName      = "HTTPie output"
+)
+
+func isTerminalForm(name string) bool {
+	return slices.Contains([]string{terminalName, curlName, curlVerboseName, wgetName, httpieName}, name)
+}
 
 // terminal reads what a terminal showed: prompts and commands, the heads that
 // curl, HTTPie and wget print, their remarks, and the outputs between them.
@@ -20,8 +35,10 @@ type terminal struct {
 	// known is set by the first line that only a terminal has.
 	known  bool
 	prompt []byte // the last one seen; empty but not nil after a sentence
-	name   string
-	found  []piece
+	// closing is the prompt that waits on the paste's last line, if one does.
+	closing []byte
+	name    string
+	found   []piece
 
 	// What is known of the next output.
 	command    command
@@ -42,7 +59,7 @@ func readTerminal(p piece) []piece {
 	if isMap(text) || !holds(first(text, 4096), "HTTP/", "curl", "http") && bytes.ContainsAny(first(text, 4096), "\x00\x01\x02\x03\x04") {
 		return nil
 	}
-	t := &terminal{p: p, text: text, name: terminalName}
+	t := &terminal{p: p, text: text, name: terminalName, closing: closingPrompt(text)}
 	t.curl, t.wget = holds(text, "< HTTP/", "* Connected to ", "*   Trying "), holds(text, "HTTP request sent", "\nConnecting to ") || starts(text, "  HTTP/")
 	if !p.exact && !p.loose && sentence().Match(line) && holds(text, "\n{", "\nb'") && !starts(line, "Traceback") {
 		t.known, t.prompt = true, []byte{}
@@ -55,6 +72,8 @@ func readTerminal(p piece) []piece {
 		switch {
 		case len(trimmed(line)) == 0:
 			t.at = next
+		case t.isBodyBeforePrompt(line):
+			t.output()
 		case t.head(line) || t.commandLine(line):
 			t.known = true
 		case t.isRemark(line):
@@ -70,14 +89,20 @@ func readTerminal(p piece) []piece {
 	case !t.known:
 		return nil
 	case len(t.found) == 0:
-		return p.spoilt(wrong{what: "terminal output that holds no reply, only a command or its remarks", fix: "Copy what the command printed as well, or save it with curl -o FILE.", other: true})
+		return p.spoilt(wrong{what: "terminal output that holds no reply, only a command or its remarks", fix: fixNoOutput, other: true})
 	}
 	return t.found
 }
 
+// isBodyBeforePrompt reports whether the last line, which looks like one prompt, is a short body and then the prompt.
+func (t *terminal) isBodyBeforePrompt(line []byte) bool {
+	return bytes.Equal(bytes.TrimSpace(line), t.closing) && contentLength(t.response) < len(t.closing) &&
+		promptSize(t.closing) < 0 && t.lengthHolds(t.at)
+}
+
 func (t *terminal) commandLine(line []byte) bool {
 	indent := skipSpace(line, 0)
-	size := promptSize(line[indent:])
+	size := t.promptSize(line[indent:])
 	if size < 0 {
 		return false
 	}
@@ -110,7 +135,7 @@ func (t *terminal) isBoundary(text []byte) bool {
 	if len(start) == 0 {
 		return len(text) == 0
 	}
-	return starts(start, "HTTP/1", "HTTP/2", "HTTP/3", "< HTTP/") || t.isRemark(line) || promptSize(start) >= 0
+	return starts(start, "HTTP/1", "HTTP/2", "HTTP/3", "< HTTP/") || t.isRemark(line) || t.promptSize(start) >= 0
 }
 
 // endsAt reports whether nothing but white space lies between an offset and a boundary.
@@ -120,111 +145,6 @@ func (t *terminal) endsAt(at int) bool {
 		next = at + newline + 1
 	}
 	return t.isBoundary(t.text[next:])
-}
-
-// label is what a notebook, a log or print(r.status_code, …) puts before a
-// printout. Other text before JSON stays a mistake in that JSON.
-var label = pattern(`^(?:(Out ?\[\d+\]:\s*)|([1-5]\d\d +)(?:\{|b['"])|(\w[\w .,:/|\[\]-]*[:= ] *)(?:\{b?'|b'))`)
-
-func labelSize(text []byte) int {
-	m := label().FindSubmatch(first(text, 200))
-	if m == nil {
-		return 0
-	}
-	return len(m[1]) + len(m[2]) + len(m[3])
-}
-
-// startsMessage reports whether a line is the first of a message that a program printed.
-func startsMessage(line []byte) bool {
-	return starts(line, "{", "b'", `b"`, "Out[", "00000000") || holds(first(line, 200), "{", "b'") && labelSize(line) > 0
-}
-
-// outputEnd finds the boundary after an output, or else the next line that starts a message.
-func (t *terminal) outputEnd(start int, orMessage bool) int {
-	for at := start; at < len(t.text); {
-		line, next := lineAt(t.text, at)
-		if t.isBoundary(t.text[at:]) || at > start && orMessage && startsMessage(line) {
-			return at
-		}
-		// An output with no line end has the next prompt straight after it.
-		if i := bytes.Index(line, t.prompt); len(t.prompt) > 2 && i > 0 {
-			return at + i
-		}
-		if before, found := bytes.CutSuffix(bytes.TrimRight(line, " "), t.prompt); found && len(t.prompt) > 0 && len(before) > 0 && next == len(t.text) {
-			return at + len(before)
-		}
-		at = next
-	}
-	return len(t.text)
-}
-
-// output takes the output that starts on this line.
-func (t *terminal) output() {
-	start := skipSpace(t.text, t.at)
-	if size := labelSize(t.text[start:]); size > 0 && t.response == nil && !t.command.exact {
-		start, t.known = start+size, true
-	}
-	text := t.text[start:]
-	end := start + contentLength(t.response)
-	switch {
-	case len(t.found) >= maxOutputs:
-		end = len(t.text)
-	case end > start && end <= len(t.text) && t.endsAt(end):
-	case starts(text, "{") || isMap(text):
-		end = t.messageEnd(start)
-	case starts(text, gzipMagic):
-		end = len(t.text)
-	case t.skipsTo(start):
-		return
-	default:
-		end = t.outputEnd(start, t.known && t.response == nil && !starts(text, `"`, "[", "Traceback"))
-	}
-	if end <= start {
-		_, end = lineAt(t.text, start)
-	}
-	t.emit(part(t.p.body, start, end))
-	t.at = end
-}
-
-// skipsTo steps over remarks that we do not know, between a head and the JSON that has the length it gives.
-func (t *terminal) skipsTo(start int) bool {
-	size := contentLength(t.response)
-	if size <= 0 {
-		return false
-	}
-	next := t.outputEnd(start, true)
-	if !starts(t.text[next:], "{") || next+size > len(t.text) || !t.endsAt(next+size) {
-		return false
-	}
-	t.at = next
-	return true
-}
-
-// messageEnd finds the end of a JSON or msgpack value. What follows it is left
-// to fail with it unless it is plainly the terminal's.
-func (t *terminal) messageEnd(start int) int {
-	body := checks.Body{Data: t.text[start:]}
-	var broken *wire.SyntaxError
-	if _, err := body.Parse(body.Format()); !errors.As(err, &broken) {
-		return len(t.text)
-	}
-	if broken.Problem == wire.Trailing {
-		end := start + broken.Span.Offset
-		if body.Format() == wire.JSON {
-			end = start + len(bytes.TrimRight(t.text[start:end], " \t\r\n"))
-		}
-		if t.endsAt(end) && (body.Format() == wire.JSON || skipSpace(t.text, end) < len(t.text) || contentLength(t.response) < 0) {
-			return end
-		}
-		inSession := t.prompt != nil && contentLength(t.response) <= end-start+2
-		if (inSession || contentLength(t.response) == end-start) && !starts(trimmed(t.text[end:]), ",", "}", "]", ":", `"`, "//", "/*") {
-			return end
-		}
-	}
-	if body.Format() == wire.Msgpack {
-		return len(t.text)
-	}
-	return t.outputEnd(start, starts(body.Data, "{'"))
 }
 
 // emit ends an output. body is nil if the terminal did not show one.
@@ -241,6 +161,9 @@ func (t *terminal) emit(body *checks.Body) {
 		piped := t.command.program != "" && !t.command.exact && t.apart
 		p.exact, p.last = !piped, t.command.exact || !t.apart
 		p.body = t.decode(&p)
+		if p.exact && p.wrong == nil {
+			p.wrong = nameCutOff(p.body, contentLength(t.response))
+		}
 	}
 	t.found = append(t.found, p)
 	t.command, t.response, t.sawRequest = command{program: t.command.program, exact: t.command.exact}, nil, false
@@ -268,4 +191,22 @@ func (t *terminal) decode(p *piece) *checks.Body {
 		p.wrong = &wrong{what: "a reply that is still compressed", fix: "Capture it again, with curl --compressed."}
 	}
 	return body
+}
+
+// nameCutOff names a body that ends inside its value, short of its Content-Length. Only
+// curl's own error shows that the host broke off, and not the copy.
+func nameCutOff(body *checks.Body, length int) *wrong {
+	if body == nil || len(body.Data) >= length || holds(body.Data, "curl: (") {
+		return nil
+	}
+	var broken *wire.SyntaxError
+	text := checks.Body{Data: bytes.TrimRight(body.Data, "\r\n")}
+	if _, err := text.Parse(text.Format()); !errors.As(err, &broken) || broken.Problem != wire.Truncated {
+		return nil
+	}
+	return &wrong{
+		what: fmt.Sprintf("a truncated reply: its body is cut off after %s, and Content-Length is %d", contract.Plural(len(text.Data), "byte"), length),
+		fix:  "Copy the whole output, or capture it again with curl -i -o FILE. If curl then reports missing bytes, the host broke off.",
+		at:   wire.Span{Offset: len(text.Data) - 1, Length: 1},
+	}
 }

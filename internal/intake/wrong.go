@@ -22,6 +22,8 @@ type wrong struct {
 	other bool
 	// mistyped marks a message with a mistake in its syntax, which is a finding even when no role was given.
 	mistyped bool
+	// vague marks a name that says little, so that any other output of the paste is the better one to speak of.
+	vague bool
 }
 
 func (w *wrong) err(name string) error {
@@ -39,12 +41,6 @@ func (w *wrong) defect(body *checks.Body) *contract.Finding {
 	return &contract.Finding{Level: contract.Fail, Span: within(w.at, len(body.Data)), Message: "this is " + w.what, Fix: w.fix}
 }
 
-const (
-	fixSaveBytes = `Save the reply's own bytes: curl -o FILE, or Path("answer.msgpack").write_bytes(r.content).`
-	fixUnpack    = "Unpack it, and give the files in it."
-	fixPlainText = "Save the text as plain UTF-8."
-)
-
 // signatures name files by their first bytes.
 var signatures = []struct{ start, what, fix string }{
 	{"\x93NUMPY", "a numpy .npy file from np.save, not a message", fixSaveBytes},
@@ -54,7 +50,7 @@ var signatures = []struct{ start, what, fix string }{
 	{"%PDF-", "a PDF document, not a message", fixPlainText},
 	{`{\rtf`, "an RTF document, not plain text", fixPlainText},
 	{"PK\x03\x04", "a zip archive, such as a Word document or what torch.save or np.savez writes, not a message", fixSaveBytes},
-	{"\x28\xb5\x2f\xfd", "zstd-compressed data", "Unpack it with zstd -d, or capture it with curl --compressed."},
+	{"\x28\xb5\x2f\xfd", "zstd-compressed data", fixZstd},
 	{"\xfd7zXZ", "xz-compressed data", fixUnpack},
 	{"BZh9", "bzip2-compressed data", fixUnpack},
 	{"\xff\xfe\x00\x00", "UTF-32 text", fixPlainText},
@@ -79,6 +75,8 @@ func nameFile(body *checks.Body) *wrong {
 		return &wrong{what: "a Python pickle, which hostcheck never loads", fix: fixSaveBytes, other: true}
 	case len(data) > 262 && string(data[257:262]) == "ustar":
 		return &wrong{what: "a tar archive, not a message", fix: fixUnpack, other: true}
+	case starts(text, `{   "   `, `{  \n   `):
+		return &wrong{what: "od -c output without its offsets, which may have lost spaces", fix: "Run od without -An, or give the file itself."}
 	case starts(text, "Warning: Binary output"):
 		return &wrong{what: "curl's warning that it does not print binary output in a terminal, with no body", fix: "Run it again with --output FILE, and give that file."}
 	case starts(text, "+---") && holds(first(text, 200), "binary data not shown"):
@@ -108,7 +106,7 @@ func nameText(body *checks.Body) *wrong {
 	w := &wrong{other: true}
 	switch {
 	case len(text) == 0:
-		w.what, w.fix = "empty", "Look at the status with curl -i: a redirect, such as for a trailing slash, has no body."
+		w.what, w.fix, w.vague = "empty", fixEmpty, true
 	case isMap(body.Data) || starts(text, "{"):
 		return nil
 	case starts(text, "<Response [", "<ClientResponse", "<http.client."):
@@ -118,7 +116,7 @@ func nameText(body *checks.Body) *wrong {
 	case starts(text, "Traceback (most recent call last)"):
 		w.what, w.fix = "a Python traceback, not a message", "Mend the error on its last line, and capture the reply again."
 	case errorText().Match(first(line, 40)):
-		w.what, w.fix, w.quote = "a server's error text, not a message", "Look in the host's log. curl -i shows the status.", string(line)
+		w.what, w.fix, w.quote = "a server's error text, not a message", fixErrorText, string(line)
 	case starts(text, "curl: (", "http: error", "wget: "):
 		w.what, w.fix, w.quote = "the client's own error, so no reply came", "Start the host, check the URL, and capture the reply again.", string(line)
 	case starts(text, "StatusCode ") || starts(text, "ok ") && holds(first(text, 2000), "@{"):
@@ -129,6 +127,7 @@ func nameText(body *checks.Body) *wrong {
 		w.what, w.fix = "binary data that is no msgpack map, nor any other document that hostcheck knows", fixSaveBytes
 	default:
 		w.what, w.fix, w.quote = "text that is no document that hostcheck knows", "Give a reply of the host, as JSON or msgpack, or a HAR.", string(line)
+		w.vague = true
 	}
 	return w
 }
