@@ -63,6 +63,7 @@ var Protocol = &checks.Protocol{
 	Advice:      []checks.Info{hint},
 	Recognise:   recognise,
 	Adopt:       adopt,
+	Detect:      detect,
 	Judge:       judge,
 	Drive:       drive,
 }

@@ -59,6 +59,7 @@ var Protocol = &checks.Protocol{
 	Advice:       adviceInfos,
 	Recognise:    recognise,
 	Adopt:        adopt,
+	Detect:       detect,
 	Judge:        judge,
 	Drive:        drive,
 }

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 
 	"hostcheck/checks"
@@ -25,7 +26,25 @@ type HTTP struct{}
 
 // transport makes a new connection for each request, because net/http resends
 // a request that meets a closed idle one. It uses no proxy: a run contacts one host.
-var transport = &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 1 << 20, DialContext: dial, ForceAttemptHTTP2: true}
+var transport = &http.Transport{
+	DisableKeepAlives: true, MaxResponseHeaderBytes: 1 << 20,
+	DialContext: dial, TLSClientConfig: &tls.Config{RootCAs: authorities()}, ForceAttemptHTTP2: true,
+}
+
+// authorities adds SSL_CERT_FILE to the system's, since Go ignores it on macOS and
+// Windows. It is nil, which means the system's alone, if there is no such file.
+func authorities() *x509.CertPool {
+	certificates, err := os.ReadFile(os.Getenv("SSL_CERT_FILE"))
+	if err != nil {
+		return nil
+	}
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	pool.AppendCertsFromPEM(certificates)
+	return pool
+}
 
 // RoundTrip sends a request once, and follows no redirect.
 func (HTTP) RoundTrip(ctx context.Context, request *checks.Request) (*checks.Response, error) {
