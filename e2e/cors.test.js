@@ -49,8 +49,10 @@ for (const framework of ["FastAPI", "Flask", "aiohttp"]) {
     const snippet = await shown(`${framework} snippet`);
     assert.ok(snippet.includes(`"${site.url}"`));
     assertConforms(await check(await frameworks.host(framework, {}, snippet)));
-    const crashed = await check(await frameworks.host(framework, CRASH, snippet));
-    assert.deepEqual(faults(crashed), ["invoke.accepted fail"], "the snippet keeps CORS on a 500");
+    for (const debug of framework === "Flask" ? ["", "app.debug = True"] : [""]) {
+      const crashed = await check(await frameworks.host(framework, CRASH, `${snippet}\n${debug}`));
+      assert.deepEqual(faults(crashed), ["invoke.accepted fail"], `the snippet keeps CORS on a 500 ${debug}`);
+    }
   });
 }
 
@@ -147,7 +149,7 @@ test("a WebSocket URL that serves plain HTTP, and one where nothing listens", as
     const report = await runLive(page, url, { contract: "loongforge" });
     assert.match(report.error, says);
     assert.match(await shown("hostcheck command"), /^hostcheck --url ws:.* --contract loongforge/);
-    assert.equal(await page.locator(".help-ways > li").count(), 1);
+    assert.equal(await page.locator(".help-ways > li").count(), 2);
     host.stop();
   }
 });

@@ -9,6 +9,11 @@ package web
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
+import (
+	"slices"
+	"strings"
+)
+
 func (v Validator) live() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -45,7 +50,7 @@ func (v Validator) live() templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.Contracts[0].usualURL()).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/live.templ`, Line: 8, Col: 124}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/live.templ`, Line: 13, Col: 124}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -77,7 +82,7 @@ func (v Validator) live() templ.Component {
 				}
 				templ.ReleaseBuffer(templ_7745c5c3_Buffer)
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, ">A benchkit server has no CORS, so a page reaches it only through the relay: run <code>devserver --relay URL</code> and open the page that it prints.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, ">A benchkit server has no CORS, so a page reaches it only through the relay: run <code>devserver --relay URL --addr 127.0.0.1:0</code> and open the page that it prints.</p><label>Token or API key <input id=\"token\" type=\"password\" autocomplete=\"off\"> <span class=\"hint\">Sent to this host only. It is never stored, shared or reported.</span> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -85,11 +90,11 @@ func (v Validator) live() templ.Component {
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
 				var templ_7745c5c3_ElementScripts []templ.ComponentScript
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<label")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<span class=\"hint\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "label", v.shownFor(v.withBearer()))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "span", v.shownFor(v.withScheme("ws")))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -103,7 +108,7 @@ func (v Validator) live() templ.Component {
 				}
 				templ.ReleaseBuffer(templ_7745c5c3_Buffer)
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, ">Bearer token <input id=\"token\" type=\"password\" autocomplete=\"off\"> <span class=\"hint\">Sent to this host only. It is never stored, shared or reported.</span></label> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, ">A page can send a WebSocket's key only through the relay.</span></label> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -155,7 +160,7 @@ func (v Validator) live() templ.Component {
 				}
 				templ.ReleaseBuffer(templ_7745c5c3_Buffer)
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, ">Episode to spend <select id=\"episode\"><option value=\"\">None: only probes with no side effect</option></select> <span class=\"hint\">A first run lists the server's episodes here.</span></label><p class=\"buttons\"><button class=\"primary\" id=\"start\">Check host</button> <button type=\"button\" id=\"cancel\" data-action=\"cancel\" hidden>Cancel</button> <span id=\"step\" class=\"step\"></span></p><p id=\"session\" class=\"hint\" hidden></p></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, ">Episode to spend <select id=\"episode\"><option value=\"\">None: only probes with no side effect</option></select> <span class=\"hint\">A first run lists the server's episodes here.</span></label><p class=\"buttons\"><button class=\"primary\" id=\"start\">Check host</button> <button type=\"button\" id=\"cancel\" data-action=\"cancel\" hidden>Cancel</button> <span id=\"step\" class=\"step\"></span></p><p id=\"put-aside\" class=\"hint\" hidden>The last verdict comes back with the URL and options that it had. <button type=\"button\" data-action=\"export\" data-format=\"har\">Save that run</button></p><p id=\"session\" class=\"hint\" hidden></p><div id=\"left-open\" role=\"status\"></div></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -193,18 +198,29 @@ func (v Validator) consent() templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(v.SpendWarning)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/live.templ`, Line: 42, Col: 22}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/live.templ`, Line: 53, Col: 22}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</p><p class=\"buttons\"><button value=\"\" autofocus>Keep it</button> <button value=\"spend\" class=\"danger\">Spend it for good</button></p></form></dialog>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</p><label id=\"spend-more\" hidden><input type=\"checkbox\" id=\"spend-cap\"> Set Decisions to <span id=\"spend-steps\"></span>, which also checks the episode's cap on steps</label><p class=\"buttons\"><button value=\"\" autofocus>Keep it</button> <button value=\"spend\" class=\"danger\">Spend it for good</button></p></form></dialog>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		return nil
 	})
+}
+
+// withScheme names the contracts that take a URL scheme.
+func (v Validator) withScheme(scheme string) string {
+	var names []string
+	for _, c := range v.Contracts {
+		if slices.Contains(c.Schemes, scheme) {
+			names = append(names, c.Name)
+		}
+	}
+	return strings.Join(names, " ")
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -32,6 +32,37 @@ func Schedule(t *checks.Transcript) (episodes []Episode) {
 	return episodes
 }
 
+// Use is what a transcript shows of playing an episode.
+type Use struct {
+	// Steps is the cap on its steps, or 0 if there is none that a run could reach.
+	Steps int64
+	// Spent is true if it was opened, then or before.
+	Spent bool
+}
+
+// Uses gives the use of each scheduled episode, by its id.
+func Uses(t *checks.Transcript) map[string]Use {
+	e := gather(t)
+	if len(e.described) == 0 {
+		return nil
+	}
+	refused := map[string]bool{}
+	for _, c := range e.calls {
+		if c.code == "episode_already_claimed" {
+			refused[c.params.Get("episode_id").Text()] = true
+		}
+	}
+	server, uses := e.described[0].server, map[string]Use{}
+	for id := range server.episodes {
+		use := Use{Spent: server.claimed[id] || refused[id]}
+		if steps := server.stepLimit(id); steps <= maxDecisions {
+			use.Steps = steps
+		}
+		uses[id] = use
+	}
+	return uses
+}
+
 // OpenSession gives the id of a transcript's last session, and reports whether it still waits for finish.
 func OpenSession(t *checks.Transcript) (sessionID string, open bool) {
 	sessions := gather(t).sessions

@@ -49,7 +49,7 @@ type Input struct {
 	Data []byte `json:"-"`
 }
 
-// Reply is the answer to a request, or with Step or Progress a note on the way to it.
+// Reply is the answer to a request, or with Step, Progress, Holding or Waiting a note on the way to it.
 type Reply struct {
 	// Error is misuse, or a fault of the engine. It is never a verdict.
 	Error  string         `json:"error,omitempty"`
@@ -64,18 +64,17 @@ type Reply struct {
 	// Episodes are those that a run may spend, and Session says what became of its session.
 	Episodes []Episode `json:"episodes,omitempty"`
 	Session  string    `json:"session,omitempty"`
+	// Holding marks a note on the session that a run has open: Held, or none if that is nil.
+	Holding bool  `json:"holding,omitempty"`
+	Held    *Held `json:"held,omitempty"`
+	// Waiting marks a note that the run only waits for a busy host, which "give-up" ends.
+	Waiting bool `json:"waiting,omitempty"`
 	// UsedEditor is true when the editor held the declaration that judged the files.
 	UsedEditor bool `json:"usedEditor,omitempty"`
 	// Name and Type describe Data, which travels beside the JSON.
 	Name string `json:"name,omitempty"`
 	Type string `json:"type,omitempty"`
 	Data []byte `json:"-"`
-}
-
-// Episode is one choice of the menu of episodes.
-type Episode struct {
-	ID    string `json:"id"`
-	Label string `json:"label"`
 }
 
 // Server holds the browser's transports, and the results that are on screen.
@@ -86,6 +85,8 @@ type Server struct {
 
 	mu   sync.Mutex
 	kept map[string]kept
+	// waits has, for the slot of each live run, the function that ends its wait for a busy host.
+	waits map[string]func()
 }
 
 // kept is a result, and the number of the request that made it.
@@ -114,6 +115,11 @@ func (s *Server) dispatch(ctx context.Context, request *Request, notify func(Rep
 		return s.check(ctx, request)
 	case "live", "demo":
 		return s.run(ctx, request, notify)
+	case "give-up":
+		s.giveUp(request.Slot)
+		return Reply{}, nil
+	case "mark":
+		return mark(request)
 	case "example":
 		return example(request)
 	case "redact":
@@ -121,7 +127,7 @@ func (s *Server) dispatch(ctx context.Context, request *Request, notify func(Rep
 	case "shareable":
 		return Reply{}, shareable(request)
 	case "fragment", "export", "download":
-		return s.part(request)
+		return s.part(ctx, request)
 	case "release":
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -1,13 +1,11 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/checks/benchkit"
 	"hostcheck/internal/diagnose"
 	"hostcheck/internal/engine"
 	"hostcheck/web/help"
@@ -38,9 +36,14 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 		URL: request.URL, Contract: request.Contract, Token: request.Token, Options: options,
 		HTTP: s.HTTP, Dialer: s.Dialer, Via: checks.ViaBrowser,
 	}
+	var endpoint string
 	if _, base, err := engine.Resolve(request.URL, request.Contract); err == nil && request.Relay.Covers(base) {
-		request.Relay.HTTP = s.HTTP
-		target.HTTP, target.Via = request.Relay, checks.ViaRelay
+		request.Relay.HTTP, request.Relay.Dialer = s.HTTP, s.Dialer
+		target.HTTP, target.Dialer, target.Via = request.Relay, request.Relay, checks.ViaRelay
+		endpoint = request.Relay.Endpoint
+	}
+	if request.Op == "live" {
+		ctx = s.oversee(ctx, request.Slot, endpoint, notify)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -76,35 +79,22 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 	if d := s.diagnose(ctx, request, result, violations); d != nil {
 		result.Report.Error, result.Transcript.Error = d.Summary(), d.Summary()
 		view.Brief, view.Help = d.Headline(), help.Blocked(d)
+	} else if mayBeAnother(request, result) {
+		view.Help = help.Chosen(result.Protocol.Title)
 	}
 	reply, err := present(ctx, request, view)
 	reply.Session, reply.Episodes = session(result), episodes(result)
 	return reply, err
 }
 
-// session describes a benchkit run's session, whose id is what frees the server if the page is lost.
-func session(result *engine.Result) string {
-	if result.Protocol != benchkit.Protocol {
-		return ""
+// mayBeAnother reports whether a failure may come only from the contract that the menu was left on.
+func mayBeAnother(request *Request, result *engine.Result) bool {
+	if request.Op != "live" || request.Contract == "" || !request.Loose || result.Report.Summary.Fail == 0 {
+		return false
 	}
-	switch id, open := benchkit.OpenSession(result.Transcript); {
-	case id == "":
-		return ""
-	case open:
-		return "The server holds session_id " + id + " until it gets a finish."
-	default:
-		return "The server has finished session_id " + id + "."
-	}
-}
-
-func episodes(result *engine.Result) (menu []Episode) {
-	if result.Protocol != benchkit.Protocol {
-		return nil
-	}
-	for _, e := range benchkit.Schedule(result.Transcript) {
-		menu = append(menu, Episode{e.ID, fmt.Sprintf("%.80s: %.80s", e.ID, cmp.Or(e.Instruction, e.Task))})
-	}
-	return menu
+	dialect := strings.ToLower(result.Report.Dialect)
+	met, err := engine.Find(dialect)
+	return result.Report.Summary.Pass <= 1 || dialect != "" && err == nil && met.Protocol != result.Protocol
 }
 
 // diagnose finds out why the browser blocked a run, if it did. violations is their count before the run.
@@ -115,5 +105,6 @@ func (s *Server) diagnose(ctx context.Context, request *Request, result *engine.
 	page := diagnose.Page{Origin: s.Browser.Origin(), Relay: request.Relay.Target}
 	page.Permission = s.Browser.Permission(ctx, diagnose.PermissionName(result.Transcript.URL))
 	page.Policy = s.Browser.PolicyViolations() > violations
+	page.Detecting = request.Contract == ""
 	return diagnose.Run(ctx, s.Browser, page, result.Transcript, request.token())
 }

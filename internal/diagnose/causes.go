@@ -28,6 +28,8 @@ const (
 	NoSocket
 	SocketRefused
 	OneClient
+	BadPort
+	NeedsKey
 )
 
 var words = [...]struct{ title, advice string }{
@@ -77,6 +79,10 @@ var words = [...]struct{ title, advice string }{
 		"It may check the Origin, or want a header such as an API key, which a browser cannot add. A proxy must pass Upgrade on."},
 	OneClient: {"the server took one connection and refused the next",
 		"Look in its log. It may serve one client at a time."},
+	BadPort: {"browsers refuse this port, so nothing was sent",
+		"They keep it for another protocol, whatever listens there. Serve on another port, such as 8000, or take one of the ways below."},
+	NeedsKey: {"a page cannot send the key",
+		"A browser lets no page add a header to a WebSocket's handshake. The relay and the command both send it."},
 }
 
 // Title names the cause, as a clause.

@@ -25,7 +25,8 @@ func (d *Diagnosis) Command() string {
 	for _, id := range o.CameraIDs {
 		cameras = append(cameras, strconv.Itoa(id))
 	}
-	add(d.Contract != engine.Contracts[0].Name, "contract", d.Contract)
+	add(d.Contract != engine.Contracts[0].Name && !d.Page.Detecting, "contract", d.Contract)
+	add(d.TokenEnv() == keyEnv, "token-env", keyEnv)
 	add(o.DeadlineMs != usual.DeadlineMs, "deadline-ms", strconv.Itoa(o.DeadlineMs))
 	add(o.Decisions != usual.Decisions, "decisions", strconv.Itoa(o.Decisions))
 	add(o.ReplanEvery != usual.ReplanEvery, "replan-every", strconv.Itoa(o.ReplanEvery))
@@ -43,11 +44,17 @@ func (d *Diagnosis) Command() string {
 	return line
 }
 
-// TokenEnv is the variable from which the command reads the token, or "" if the contract has none.
+// keyEnv is the variable that the command line names for a contract that has none of its own.
+const keyEnv = "API_KEY"
+
+// TokenEnv is the variable from which the command reads the token, or "" if it needs none.
 func (d *Diagnosis) TokenEnv() string {
 	contract, err := engine.Find(d.Contract)
 	if err != nil {
 		return ""
+	}
+	if contract.TokenEnv == "" && d.Keyed {
+		return keyEnv
 	}
 	return contract.TokenEnv
 }

@@ -5,6 +5,7 @@ package diagnose
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hostcheck/checks"
@@ -34,6 +35,8 @@ type Page struct {
 	Policy bool
 	// Relay is the URL that the dev server relays to, or "".
 	Relay string
+	// Detecting is true if no contract was chosen. That of a run that got no answer is then only a guess.
+	Detecting bool
 }
 
 // Kind is how far a request got.
@@ -68,12 +71,17 @@ type Diagnosis struct {
 
 	Page          Page
 	Contract, URL string
-	Options       checks.Options
+	// Options are the run's, without its consents: each was for that run alone.
+	Options checks.Options
+	// Keyed is true if the user gave a token or key, and Consented if they let the run spend or evict an episode.
+	Keyed, Consented bool
 }
 
 // Run diagnoses a finished live run. It returns nil if nothing was blocked, or if ctx ends.
 func Run(ctx context.Context, prober Prober, page Page, t *checks.Transcript, token string) *Diagnosis {
-	d := &Diagnosis{Page: page, Contract: t.Contract, URL: t.URL, Options: t.Options}
+	d := &Diagnosis{Page: page, Contract: t.Contract, URL: t.URL, Options: t.Options, Keyed: token != ""}
+	d.Consented = t.Options.SpendEpisode != "" || t.Options.Evict
+	d.Options.SpendEpisode, d.Options.Evict = "", false
 	l := &ladder{Diagnosis: d, ctx: ctx, prober: prober, run: t, token: token}
 	x, socket := blockedExchange(t), slices.IndexFunc(t.Sockets, func(s *checks.Socket) bool { return isBlocked(s.Failure) })
 	switch {
@@ -81,7 +89,7 @@ func Run(ctx context.Context, prober Prober, page Page, t *checks.Transcript, to
 		return nil
 	case socket >= 0:
 		d.Request, d.Failure = t.Sockets[socket].Label, t.Sockets[socket].Failure.Message
-		d.Kind, d.Causes = l.socket()
+		d.Kind, d.Causes = l.socket(t.Sockets[socket])
 	case x == nil:
 		return nil
 	default:
@@ -123,6 +131,9 @@ func (d *Diagnosis) Headline() string {
 	case Stopped:
 		return "the host stopped answering at " + d.Request
 	case Forbidden:
+		if slices.Contains(d.Causes, BadPort) {
+			return "the browser would not let this page call port " + strconv.Itoa(port(d.URL))
+		}
 		return "the browser would not let this page call " + d.URL
 	case Handshake:
 		return "something answers at " + d.URL + ", but no WebSocket opened"

@@ -150,16 +150,23 @@ func (l *ladder) sessionCauses(method string) []Cause {
 	return []Cause{BareError, RouteLeftOut, Dropped}
 }
 
-func (l *ladder) socket() (Kind, []Cause) {
-	l.url = "http" + strings.TrimPrefix(l.URL, "ws")
+func (l *ladder) socket(s *checks.Socket) (Kind, []Cause) {
+	l.url = l.URL
+	if rest, isSocket := strings.CutPrefix(l.URL, "ws"); isSocket {
+		l.url = "http" + rest
+	}
 	opened := slices.ContainsFunc(l.run.Sockets, func(s *checks.Socket) bool { return s.Opened })
 	switch {
+	case s.Via == checks.ViaRelay:
+		return RelayDown, nil
 	case l.Page.Policy:
 		return Forbidden, []Cause{ContentPolicy}
 	case !l.listening():
 		return l.silence(opened)
 	case opened:
 		return Handshake, []Cause{OneClient}
+	case l.Keyed:
+		return Handshake, []Cause{NeedsKey, NoSocket, SocketRefused}
 	}
 	return Handshake, []Cause{NoSocket, SocketRefused}
 }
@@ -168,6 +175,9 @@ func (l *ladder) socket() (Kind, []Cause) {
 func (l *ladder) silence(answeredBefore bool) (Kind, []Cause) {
 	if answeredBefore {
 		return Stopped, []Cause{Crashed}
+	}
+	if hasBadPort(l.url) {
+		return Forbidden, []Cause{BadPort}
 	}
 	secure := strings.HasPrefix(l.url, "https:")
 	mixed := !secure && strings.HasPrefix(l.Page.Origin, "https:")

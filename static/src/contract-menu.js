@@ -119,17 +119,15 @@ export class ContractMenu {
   followContent(name) {
     const app = this.#app;
     const { error, summary } = app.report ?? {};
-    // The engine names a contract for any input. A live run may pass the first checks of one, and then stop.
-    const recognised = Boolean(summary?.pass);
-    const known = !error || (app.mode === "live" && recognised);
-    if (this.follows && known && name !== this.contract && !this.fixed) {
+    if (this.follows && !error && name !== this.contract && !this.fixed) {
       const before = app.options.summary;
       this.chosen = "";
       this.#show(name, app.mode !== "paste");
       app.pane.stale = app.options.summary !== before;
       app.refresh();
     }
-    this.showDetected(known && recognised ? name : "");
+    // The engine names a contract for any input.
+    this.showDetected(summary?.pass && name === this.contract ? name : "");
   }
 
   /**

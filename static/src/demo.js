@@ -9,6 +9,8 @@ export class DemoTab {
   #app;
   /** @type {AbortController | undefined} */
   #running;
+  /** For the runs whose reports a caller waits for. */
+  #owed = new AbortController();
 
   /** @param {App} app */
   constructor(app) {
@@ -34,25 +36,40 @@ export class DemoTab {
     this.pane.stale = true;
   }
 
+  /** Runs the demo in place of any that the page itself has started. */
   check() {
-    this.cancel();
-    return this.pane.run(async () => {
-      const step = one(this.#app.root, "#demo-step");
-      const flags = `--contract ${this.#app.contract}${this.fault && ` --fault ${this.fault}`}`;
-      one(this.#app.root, "#demo-command").textContent = `hostcheck reference-host ${flags}`;
-      this.#running = new AbortController();
-      const { signal } = this.#running;
-      const fields = requestFields(this.#app.options.read("demo"));
+    this.#running?.abort();
+    this.#running = new AbortController();
+    return this.pane.run(this.#task(this.#running.signal));
+  }
+
+  /** Resolves to the report of the fault that is chosen now, whatever is run after it. */
+  checkOwn() {
+    this.#running?.abort();
+    return this.pane.runOwn(this.#task(this.#owed.signal));
+  }
+
+  /** @param {AbortSignal} signal */
+  #task(signal) {
+    const { contract, root, options } = this.#app;
+    const { fault } = this;
+    return async () => {
+      const step = one(root, "#demo-step");
+      const flags = `--contract ${contract}${fault && ` --fault ${fault}`}`;
+      one(root, "#demo-command").textContent = `hostcheck reference-host ${flags}`;
+      const fields = requestFields(options.read("demo", contract));
       return this.pane.channel
         .ask(
-          { op: "demo", slot: this.pane.slot, ...fields, contract: this.#app.contract, name: this.fault },
+          { op: "demo", slot: this.pane.slot, ...fields, contract, name: fault },
           { signal, notify: (note) => step.replaceChildren(note.step ?? "") },
         )
         .finally(() => step.replaceChildren());
-    });
+    };
   }
 
   cancel() {
     this.#running?.abort();
+    this.#owed.abort();
+    this.#owed = new AbortController();
   }
 }

@@ -1,9 +1,24 @@
 /** The Live host tab. */
-import { make, one, shown } from "./dom.js";
+import { Consent } from "./consent.js";
+import { one, shown } from "./dom.js";
+import { downloadKit } from "./kit.js";
 import { requestFields } from "./request.js";
+import { OpenSessions } from "./sessions.js";
 
 /** @import { App } from "./app.js" */
+/** @import { Options } from "../hostcheck.js" */
 /** @import { Reply } from "./protocol.js" */
+
+/**
+ * @typedef {object} Outcome What came of a run.
+ * @property {string} url
+ * @property {string} form all that the form held
+ * @property {Reply} [reply]
+ * @property {Error} [error]
+ */
+
+const FIRST_HINT = "Give a host's URL. Each check shows here as it ends.";
+const CHANGED_HINT = "The form has changed since the last run. Check host to get its verdict.";
 
 /** @param {Event} event */
 const warnBeforeUnload = (event) => event.preventDefault();
@@ -12,28 +27,37 @@ export class LiveTab {
   pane;
   url;
   #app;
-  #episode;
+  #consent;
+  #sessions;
   /** @type {AbortController | undefined} */
   #running;
+  /** True while a run has nothing left to do but wait for a busy host. */
+  #waiting = false;
+  /** @type {Outcome | undefined} */
+  #last;
   /** The URL that the page filled in by itself, which it may replace. */
   #suggested = "";
-  /** The URL whose episodes are in the menu. */
-  #listed = "";
 
   /** @param {App} app */
   constructor(app) {
     this.#app = app;
-    this.pane = app.newPane(app.engine.channel(), "Give a host's URL. Each check shows here as it ends.");
+    this.pane = app.newPane(app.engine.channel(), FIRST_HINT);
     this.url = one(app.root, "#url", HTMLInputElement);
-    this.#episode = one(app.root, "#episode", HTMLSelectElement);
-    this.url.addEventListener("input", () => {
-      app.menu.followScheme(this.url.value);
-      // Consent is for one server's episode.
-      if (this.url.value !== this.#listed) this.#episode.length = 1;
-    });
-    one(app.root, "#live").addEventListener("submit", (event) => {
+    this.#consent = new Consent(app.root);
+    this.#sessions = new OpenSessions(app);
+    this.url.addEventListener("input", () => app.menu.followScheme(this.url.value));
+    const form = one(app.root, "#live", HTMLFormElement);
+    form.addEventListener("input", () => this.#followForm());
+    form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.#submit().catch(shown);
+    });
+    one(app.root, "#result").addEventListener("click", ({ target }) => {
+      const button = /** @type {Element} */ (target).closest("button");
+      if (button?.matches("[data-kit]")) downloadKit(app);
+      if (!button?.matches("[data-detect]")) return;
+      app.menu.choose("");
+      form.requestSubmit();
     });
   }
 
@@ -46,14 +70,55 @@ export class LiveTab {
     return this.url.value === this.#suggested ? "" : this.url.value;
   }
 
+  /** All that a verdict depends on, as one text. Consent is left out, since a run uses it up. */
+  get #form() {
+    const { menu, options } = this.#app;
+    const values = options.controlsOf("live").map(({ value, checked }) => [value.trim(), checked]);
+    return JSON.stringify([this.url.value.trim(), this.token, menu.chosen, values]);
+  }
+
   /** Gets the Worker ready, and fills in what the dev server offers. */
   async prepare() {
+    this.#followForm();
     this.pane.channel.start().catch(shown); // a run meets the same failure, and shows it
     const { hosts, relay } = await this.#discover();
     if (this.typedUrl || this.#running) return;
     this.#suggested = this.url.value = relay?.target ?? hosts?.[this.#app.contract] ?? "";
     if (!relay && this.#suggested)
       this.#tell("#relay", "This is the dev server's reference host. Replace it with your own.");
+    this.#followForm();
+  }
+
+  /** Shows the last run's outcome for as long as the form is as that run had it. */
+  #followForm() {
+    const app = this.#app;
+    const url = this.url.value.trim();
+    this.#consent.follow(url);
+    if (this.#running || app.mode !== "live") return;
+    const here = this.#last?.url === url ? this.#last.reply : undefined;
+    this.#followServer(here);
+    app.options.offer(here?.report);
+    if (!this.#last) return;
+    const current = this.#last.form === this.#form;
+    const { reply, error } = current ? this.#last : {};
+    one(app.root, "#put-aside").hidden = current || !this.#last.reply;
+    if (reply === this.pane.reply && error === this.pane.error) return;
+    Object.assign(this.pane, { reply, error, hint: CHANGED_HINT });
+    app.output.show(this.pane);
+  }
+
+  /**
+   * Under Detect, shows the controls for the server at the form's URL.
+   * @param {Reply | undefined} reply that of the last run, if it went there
+   */
+  #followServer(reply) {
+    const { menu } = this.#app;
+    if (menu.chosen || menu.fixed) return;
+    // The engine names a contract even for a host that never answered.
+    const detected = reply?.report.summary.pass ? reply.contract : "";
+    if (!detected) menu.followScheme(this.typedUrl);
+    else if (detected !== menu.contract) menu.suggest(detected);
+    menu.showDetected(detected);
   }
 
   async #discover() {
@@ -73,47 +138,35 @@ export class LiveTab {
     Object.assign(one(this.#app.root, selector), { textContent: text, hidden: !text });
   }
 
-  /** @param {string} episode */
-  #confirm(episode) {
-    const dialog = one(this.#app.root, "#spend", HTMLDialogElement);
-    one(dialog, "#spend-id").textContent = episode;
-    dialog.returnValue = "";
-    dialog.showModal();
-    return new Promise((resolve) =>
-      dialog.addEventListener("close", () => resolve(dialog.returnValue === "spend"), { once: true }),
-    );
-  }
-
   async #submit() {
-    const spendEpisode = this.#episode.closest("[hidden]") ? "" : this.#episode.value;
-    if (this.#running || (spendEpisode && !(await this.#confirm(spendEpisode)))) return;
+    const consent = this.#running ? undefined : await this.#consent.take();
+    if (!consent || this.#running) return;
     const running = new AbortController();
+    const asked = { url: this.url.value.trim(), form: this.#form };
     this.#setRunning(running);
-    this.#episode.value = "";
     this.#tell("#session", "");
+    one(this.#app.root, "#put-aside").hidden = true;
     this.pane.reply = undefined;
-    // A tab that closes in the middle of an episode leaves the server holding it.
-    if (spendEpisode) addEventListener("beforeunload", warnBeforeUnload);
-    await this.pane
-      .run(() => this.#run(spendEpisode, running.signal))
-      .finally(() => {
-        removeEventListener("beforeunload", warnBeforeUnload);
-        this.#setRunning(undefined);
-      });
+    // A tab that closes in the middle of an episode may leave the server holding it.
+    if (consent.spendEpisode) addEventListener("beforeunload", warnBeforeUnload);
+    await this.pane.run(() => this.#run(asked.url, consent, running.signal)).catch(shown);
+    removeEventListener("beforeunload", warnBeforeUnload);
+    this.#last = { ...asked, reply: this.pane.reply, error: this.pane.error };
+    this.#setRunning(undefined);
+    this.#followForm();
   }
 
   /**
-   * @param {string} spendEpisode
+   * @param {string} url
+   * @param {Options} consent
    * @param {AbortSignal} signal
    */
-  async #run(spendEpisode, signal) {
-    const app = this.#app;
-    const url = this.url.value;
-    const evict = one(app.root, "#evict", HTMLInputElement);
-    const options = { ...app.options.read("live"), spendEpisode, evict: evict.checked && !evict.closest("[hidden]") };
-    const fields = requestFields({ ...options, token: this.token });
-    const contract = app.menu.chosen;
-    app.menu.follows = true;
+  async #run(url, consent, signal) {
+    const { menu, options } = this.#app;
+    const { token, pane } = this;
+    const fields = requestFields({ ...options.read("live"), ...consent, token });
+    const how = { contract: menu.chosen, loose: !menu.fixed };
+    menu.follows = true;
     let step = { label: "starting", since: performance.now() };
     const tick = () => {
       const seconds = ((performance.now() - step.since) / 1000).toFixed(1);
@@ -123,29 +176,34 @@ export class LiveTab {
     /** @param {Reply} note */
     const notify = (note) => {
       if (note.step) step = { label: note.step, since: performance.now() };
-      else this.pane.progress(note);
+      if (note.step || note.waiting) this.#setWaiting(Boolean(note.waiting));
+      if (note.progress) pane.progress(note);
+      if (note.holding) this.#sessions.hold(note.held, token);
       if (note.session) this.#tell("#session", note.session);
       tick();
     };
     try {
       const { relay } = await this.#discover();
-      const reply = await this.pane.channel.ask(
-        { op: "live", slot: this.pane.slot, ...fields, contract, url, relay },
-        { signal, notify },
-      );
+      await this.#sessions.closeAt(url, signal);
+      const request = { slot: pane.slot, ...fields, ...how, url, relay };
+      const reply = await pane.channel.ask({ op: "live", ...request }, { signal, notify });
       if (reply.session) this.#tell("#session", reply.session);
-      if (reply.episodes && url === this.url.value) {
-        this.#listed = url;
-        this.#episode.replaceChildren(
-          this.#episode.options[0],
-          ...reply.episodes.map(({ id, label }) => make("option", { value: id }, label)),
-        );
-      }
+      this.#consent.list(url, reply.episodes ?? []);
       return reply;
     } finally {
       clearInterval(timer);
       this.#tell("#step", "");
+      // The engine's wait has a limit. The page goes on unless the user has stopped it.
+      this.#sessions.endRun({ keepTrying: this.#waiting });
+      this.#setWaiting(false);
     }
+  }
+
+  /** @param {boolean} waiting */
+  #setWaiting(waiting) {
+    this.#waiting = waiting;
+    one(this.#app.root, "#cancel").textContent = waiting ? "Stop waiting" : "Cancel";
+    if (waiting) this.#sessions.showWait();
   }
 
   /** @param {AbortController | undefined} running */
@@ -159,7 +217,11 @@ export class LiveTab {
     cancel.hidden = !running;
   }
 
+  /** Stops the run, which then closes its session. While it waits for a busy host to do so, stops that too. */
   cancel() {
     this.#running?.abort();
+    if (!this.#waiting) return;
+    this.#waiting = false;
+    this.pane.channel.ask({ op: "give-up", slot: this.pane.slot }).catch(shown);
   }
 }

@@ -2,12 +2,15 @@
 package help
 
 import (
+	"cmp"
 	_ "embed"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
 
+	"hostcheck/checks"
 	"hostcheck/internal/diagnose"
 	"hostcheck/internal/shell"
 )
@@ -48,9 +51,7 @@ func ways(d *diagnose.Diagnosis) []way {
 	if modelHost && d.Kind == diagnose.Withheld {
 		list = append(list, way{"Add CORS to the host", "a few lines in your server", corsWay(d)})
 	}
-	if strings.HasPrefix(d.URL, "http") {
-		list = append(list, way{"Go through the relay", "the host stays as it is", relayWay(d)})
-	}
+	list = append(list, way{"Go through the relay", "the host stays as it is", relayWay(d)})
 	if modelHost {
 		list = append(list, way{"Capture a run with curl", "for a machine that this browser cannot reach", captureWay(d)})
 	}
@@ -64,7 +65,21 @@ func needsWayOut(d *diagnose.Diagnosis) bool {
 
 func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] }
 
-func relayCommand(d *diagnose.Diagnosis) string { return "devserver --relay " + shell.Quote(d.URL) }
+// relayCommand leaves the port to the system, since the dev server that served this page may have the usual one.
+func relayCommand(d *diagnose.Diagnosis) string {
+	return "devserver --relay " + shell.Quote(d.URL) + " --addr 127.0.0.1:0"
+}
+
+// mayBeAnyServer is true when the browser hid the answers that would have told what the server is.
+func mayBeAnyServer(d *diagnose.Diagnosis) bool {
+	return d.Page.Detecting && slices.Contains(d.Causes, diagnose.NoCORS)
+}
+
+// kitCommand unpacks a capture kit and runs it.
+func kitCommand(archive string, t *checks.Transcript) string {
+	folder := strings.TrimSuffix(archive, ".tar.gz")
+	return "tar xzf " + archive + " && sh " + folder + "/capture.sh " + shell.Quote(cmp.Or(t.URL, "http://127.0.0.1:8765"))
+}
 
 // healthCommand takes the header from standard input, which keeps the token out of the process list.
 func healthCommand(d *diagnose.Diagnosis) string {

@@ -18,7 +18,7 @@ func TestOnlyWaysThatCanHelpAreOffered(t *testing.T) {
 		{diagnose.Diagnosis{Contract: "model-host", URL: "http://h", Kind: diagnose.Withheld}, []string{cors, relay, capture, command}},
 		{diagnose.Diagnosis{Contract: "model-host", URL: "http://h", Kind: diagnose.Forbidden}, []string{relay, capture, command}},
 		{diagnose.Diagnosis{Contract: "benchkit", URL: "http://h", Kind: diagnose.Withheld}, []string{relay, command}},
-		{diagnose.Diagnosis{Contract: "openpi", URL: "ws://h", Kind: diagnose.Handshake}, []string{command}},
+		{diagnose.Diagnosis{Contract: "openpi", URL: "ws://h", Kind: diagnose.Handshake}, []string{relay, command}},
 	} {
 		var got []string
 		for _, w := range ways(&c.d) {
