@@ -10,7 +10,7 @@ export interface Source {
 }
 
 export interface Request {
-  op: "check" | "live" | "demo" | "example" | "shareable" | "fragment" | "export" | "download" | "release" | "mark";
+  op: "check" | "live" | "demo" | "example" | "shareable" | "fragment" | "export" | "download" | "release" | "give-up" | "redact" | "mark";
   /** The name under which the result is kept and rendered. */
   slot?: string;
   contract?: string;
@@ -33,13 +33,41 @@ export interface Reply {
   contract: string;
   step?: string;
   progress?: boolean;
-  episodes?: { id: string; label: string }[];
+  episodes?: Episode[];
+  /** Marks a note on the session that a run has open: `held`, or none. */
+  holding?: boolean;
+  held?: Held;
+  /** Marks a note that the run only waits for a busy host. */
+  waiting?: boolean;
   session?: string;
   /** True when the editor held the declaration that judged the files. */
   usedEditor?: boolean;
   name: string;
   type: string;
   data: Uint8Array<ArrayBuffer>;
+}
+
+export interface Episode {
+  id: string;
+  label: string;
+  /** Tells it from an episode of the same id on a later server. */
+  key: string;
+  /** The number of decisions that reaches its cap. */
+  steps?: number;
+  spent?: boolean;
+}
+
+/** The request that closes a session, but for its bearer. */
+export interface Held {
+  method: string;
+  url: string;
+  contentType?: string;
+  body?: string;
+  /** The bearer that the run sent, if the user gave none. */
+  placeholder?: string;
+  command?: string;
+  /** The relay's endpoint, if the request must go through it. */
+  relay?: string;
 }
 
 export interface Relay {
