@@ -10,7 +10,19 @@ export interface Source {
 }
 
 export interface Request {
-  op: "check" | "live" | "demo" | "example" | "shareable" | "fragment" | "export" | "download" | "release" | "give-up" | "redact" | "mark";
+  op:
+    | "check"
+    | "live"
+    | "demo"
+    | "example"
+    | "shareable"
+    | "fragment"
+    | "export"
+    | "download"
+    | "release"
+    | "give-up"
+    | "redact"
+    | "mark";
   /** The name under which the result is kept and rendered. */
   slot?: string;
   contract?: string;

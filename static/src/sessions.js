@@ -112,7 +112,8 @@ export class OpenSessions {
     // The form's token is for the form's address alone.
     const typed = originOf(live.url.value.trim()) === originOf(session.held.url) ? bare(live.token) : "";
     const token = session.token || typed;
-    if (!token) return this.#sayOpen(session, "the page keeps no token over a reload, so enter it to close it from here");
+    if (!token)
+      return this.#sayOpen(session, "the page keeps no token over a reload, so enter it to close it from here");
     if (session.closing) return session.closing.done;
     const stop = new AbortController();
     this.#sayClosing(
