@@ -68,6 +68,30 @@ test("a pasted bearer reaches no export and no storage", async () => {
   assert.deepEqual(page.problems, []);
 });
 
+const observation = '"capabilities": {"observation": {"frameHistoryOffsetsS": [0]}}';
+const twoFaults = `{"ok": "true", "horizon_s": "6.4", "family": "a", "camera_profile": "alpamayo-4cam", ${observation}}`;
+for (const [form, text, mended] of [
+  [
+    "curl -i output with its closing prompt",
+    `$ curl -i h:1/healthz\nHTTP/1.1 200 OK\nContent-Length: ${twoFaults.length}\n\n${twoFaults}$ `,
+    /"ok": true, "horizon_s": 6.4,.*\}\$ $/,
+  ],
+  ["a printed Python dict", twoFaults.replaceAll('"', "'"), /^\{'ok': True, 'horizon_s': 6.4,/],
+]) {
+  test(`each Apply in ${form} leaves one finding fewer`, async () => {
+    await paste(page, text);
+    const buttons = page.locator("#result").getByRole("button", { name: /^Apply/ });
+    for (const left of [2, 1]) {
+      assert.equal(await buttons.count(), left);
+      await buttons.first().click();
+      await buttons.nth(left - 1).waitFor({ state: "detached" });
+    }
+    const edited = await page.locator("#text").inputValue();
+    assert.match(edited, mended);
+    assert.equal((await paste(page, edited)).ok, true);
+  });
+}
+
 test("standard input is read like a file", async () => {
   const { status, report } = await hostcheck(["-"], { input: readFileSync(join(folder, "answer-xxd.txt")) });
   assert.equal(status, 1);

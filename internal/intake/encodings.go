@@ -102,6 +102,9 @@ func readCarriageReturns(p piece) []piece {
 
 const escape = 0x1b
 
+// endOfInput is what bash writes before a command's output. Its CR would indent the first line.
+const endOfInput = "\x1b[?2004l\r"
+
 // readColours drops the escape sequences with which programs colour a terminal and set its title.
 func readColours(p piece) []piece {
 	data := p.body.Data
@@ -115,6 +118,9 @@ func readColours(p piece) []piece {
 func escapeSize(text []byte) int {
 	if len(text) < 3 || text[0] != escape {
 		return 0
+	}
+	if starts(text, endOfInput) {
+		return len(endOfInput)
 	}
 	switch rest := text[2:]; text[1] {
 	case '[': // parameters, then a letter

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,10 +40,10 @@ func (t *terminal) head(line []byte) bool {
 		case t.name != terminalName:
 		case t.wget:
 			t.name = wgetName
-		case t.command.program == "curl" || t.command.program == "":
-			t.name = curlName
-		default:
+		case slices.Contains([]string{"http", "https", "xh"}, t.command.program):
 			t.name = httpieName
+		default:
+			t.name = curlName
 		}
 		return true
 	}
