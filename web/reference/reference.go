@@ -32,12 +32,19 @@ type article struct {
 	elsewhere bool
 }
 
+// needsDeep reports whether only the deep probes find each of the article's examples.
+func (a *article) needsDeep() bool {
+	return len(a.examples) > 0 && !slices.ContainsFunc(a.examples, func(e example) bool { return !e.deep })
+}
+
 // example is an input that draws a finding, and the link that opens it in the validator.
 type example struct {
 	lead, link string
 	// command reproduces it outside the page. It may be empty.
 	command string
-	result  checks.Result
+	// deep is true if only the deep probes find the fault.
+	deep   bool
+	result checks.Result
 }
 
 // Content is the reference, with an anchor for each id of a check or of advice.
@@ -114,7 +121,13 @@ func (c *chapter) addFaults(ctx context.Context, contract engine.Contract) error
 			command += " --contract " + c.Name
 		}
 		a := c.article(fault.Check)
-		a.examples = append(a.examples, example{"A host that " + fault.Summary, link("demo", c.Name, fault.Name), command, results[i]})
+		if fault.Tune != nil {
+			fault.Tune(&options)
+		}
+		a.examples = append(a.examples, example{
+			lead: "A host that " + fault.Summary, link: link("demo", c.Name, fault.Name),
+			command: command, deep: options.Deep, result: results[i],
+		})
 	}
 	return nil
 }

@@ -25,6 +25,11 @@ func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
 			if count := strings.Count(page, ` id="`+a.ID+`"`); count != 1 {
 				t.Errorf("%s has %d anchors", a.ID, count)
 			}
+			_, rest, _ := strings.Cut(page, ` id="`+a.ID+`"`)
+			section, _, _ := strings.Cut(rest, "Example:")
+			if says := strings.Contains(section, "<code>--deep</code>"); says != strings.HasPrefix(a.ID, "host.") {
+				t.Errorf("%s says that it needs --deep: %t", a.ID, says)
+			}
 			if len(a.examples) == 0 {
 				t.Errorf("%s has no example", a.ID)
 			}
