@@ -13,31 +13,38 @@ const engine = new Engine({
     return /** @type {ReadableStream} */ (new Response(bytes).body);
   },
 });
+
+// Every link between the pages becomes one to a fragment of this file, so that it works in a new tab too.
+const address = location.href.split("#")[0];
+for (const element of all(document, "host-check")) element.setAttribute("reference", address);
+for (const link of all(document, "a[href]")) {
+  const [, file, fragment] = /^([\w-]+\.html)(#.*)?$/.exec(link.getAttribute("href") ?? "") ?? [];
+  if (file) link.setAttribute("href", fragment ?? `#${file}`);
+}
 defineElement(engine, async () => ({ build, mount }));
 
 const pages = all(document, "main[data-page]");
 
-/** Shows the page that the history names, or else the one that has the fragment's target. */
+/** Shows the page that the fragment names or points into. Any other fragment is the validator's. */
 function turnPage() {
-  const target = document.getElementById(location.hash.slice(1));
-  const file = target?.closest("main")?.dataset.page ?? history.state?.page ?? pages[0].dataset.page;
-  for (const page of pages) {
-    page.hidden = page.dataset.page !== file;
-    if (!page.hidden) document.title = page.dataset.title ?? "";
-  }
+  const fragment = location.hash.slice(1);
+  const target = document.getElementById(fragment);
+  const current = target?.closest("main") ?? pages.find((page) => page.dataset.page === fragment) ?? pages[0];
+  const turned = current.hidden;
+  for (const page of pages) page.hidden = page !== current;
+  document.title = current.dataset.title ?? "";
   for (const link of all(document, ".site-header nav a"))
-    link.ariaCurrent = link.getAttribute("href") === file ? "page" : null;
-  target?.scrollIntoView();
+    link.ariaCurrent = link.getAttribute("href") === `#${current.dataset.page}` ? "page" : null;
+  if (target) target.scrollIntoView();
+  else if (turned) scrollTo(0, 0);
 }
 
+// A result's links open a new tab, to keep the input. Here a turn of the page keeps it too, and is quicker.
 document.addEventListener("click", (event) => {
   const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-  const [, file, fragment = ""] = /^(?:\.\/)?([\w-]+\.html)(#.*)?$/.exec(link?.getAttribute("href") ?? "") ?? [];
-  if (!pages.some((page) => page.dataset.page === file)) return;
+  if (!link?.dataset.reference || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  history.pushState({ page: file }, "", location.href.split("#")[0] + fragment);
-  scrollTo(0, 0);
-  dispatchEvent(new HashChangeEvent("hashchange"));
+  location.hash = link.hash;
 });
-for (const type of ["popstate", "hashchange"]) addEventListener(type, turnPage);
+addEventListener("hashchange", turnPage);
 turnPage();
