@@ -59,8 +59,47 @@ test("text typed before the engine arrives is kept and checked", async (t) => {
   const page = await open(t, `${site.url}/`);
   await page.locator(".verdict", { hasText: "The declaration passes" }).waitFor();
   await page.fill("#text", BROKEN_DECLARATION);
+  await page.locator("#result", { hasText: "Loading" }).waitFor();
+  const warns = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  assert.deepEqual([await page.locator(".verdict").count(), await warns()], [0, true]);
   release();
-  assert.deepEqual(failed(await ui.settled(page)), ["health.horizon"]);
+  assert.deepEqual([failed(await ui.settled(page)), await warns()], [["health.horizon"], false]);
+});
+
+for (const encoded of [false, true]) {
+  test(`the engine reports its download's progress${encoded ? ", under Content-Encoding too" : ""}`, async (t) => {
+    const engine = built("hostcheck.wasm.gz");
+    const half = engine.length >> 1;
+    let finish;
+    const site = await ui.serveStatic({
+      intercept(path, response) {
+        if (!path.endsWith(".gz")) return false;
+        response.writeHead(200, encoded ? { "Content-Encoding": "gzip" } : {}).write(engine.subarray(0, half));
+        finish = () => response.end(engine.subarray(half));
+        return true;
+      },
+    });
+    const page = await open(t, `${site.url}/`);
+    await page.waitForFunction(() => customElements.get("host-check"));
+    await page.locator("host-check").evaluate(async (element) => {
+      window.engine = (await element[Symbol.for("hostcheck.app")]()).engine;
+      window.seen = [window.engine.progress];
+      window.engine.addEventListener("progress", () => seen.push(window.engine.progress));
+    });
+    const midway = await (await page.waitForFunction(() => seen.find((p) => p.loaded > p.total / 4))).jsonValue();
+    assert.ok(midway.total === engine.length && midway.loaded < engine.length * 0.75);
+    finish();
+    await ui.settled(page);
+    const loaded = await page.evaluate(() => seen.map((progress) => progress?.loaded));
+    assert.deepEqual([loaded.pop(), loaded.at(-1)], [undefined, engine.length]);
+    assert.ok(loaded.every((bytes, i) => i === 0 || bytes >= loaded[i - 1]));
+  });
+}
+
+test("a server that answers with a page in place of the engine is named, with the cure", async (t) => {
+  const site = await ui.serveStatic({ intercept: (path, response) => path.endsWith(".gz") && response.end(EMBED) });
+  const page = await open(t, `${site.url}/`);
+  await page.locator("#notice", { hasText: /something else for hostcheck.wasm.gz.*optimizeDeps.exclude/ }).waitFor();
 });
 
 test("the site works under a sub-path over plain http, and asks only its own origin and the host", async (t) => {
@@ -108,6 +147,30 @@ test("the offline file does everything alone, with no request", async (t) => {
   assert.deepEqual(page.asked, [url]);
   assert.equal((await ui.runLive(page, host.url, { frameSize: "64x48" })).complete, true);
   assert.deepEqual(page.problems, []);
+});
+
+test("every link between the offline file's pages works in a new tab", async (t) => {
+  const url = pathToFileURL(join(ui.staticPath, "hostcheck.html")).href;
+  const context = await browser.newContext();
+  t.after(() => context.close());
+  const page = await context.newPage();
+  await page.goto(url);
+  await ui.paste(page, BROKEN_DECLARATION);
+  const middleClick = async (link) =>
+    (await Promise.all([context.waitForEvent("page"), link.first().click({ button: "middle" })]))[0];
+
+  const reference = await middleClick(page.getByRole("link", { name: "health.horizon" }));
+  const example = reference.locator('[id="health.horizon"]').getByRole("link", { name: "Open it in the validator" });
+  await reference.bringToFront();
+  const validator = await middleClick(example);
+  await validator.bringToFront();
+  await validator.locator("#tab-demo[aria-selected=true]").waitFor();
+  assert.deepEqual(failed(await ui.settled(validator)), ["health.horizon"]);
+  const guide = await middleClick(validator.getByRole("link", { name: "Guide" }));
+  await guide.bringToFront();
+  await guide.getByRole("heading", { name: "A five-minute tour" }).waitFor();
+  const targets = await page.locator("a[href]").evaluateAll((links) => links.map(({ href }) => href.split("#")[0]));
+  assert.deepEqual(new Set(targets.filter((target) => target.startsWith("file:"))), new Set([url]));
 });
 
 const EMBED = '<!doctype html><script type="module" src="hostcheck.js"></script><host-check></host-check>';

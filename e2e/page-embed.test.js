@@ -1,10 +1,11 @@
-// <host-check> in other people's pages: plain HTML, MkDocs Material, and Vite with React.
+// <host-check> in other people's pages: plain HTML and MkDocs Material.
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
+import { succeed, writeTree } from "./page-embed-support.js";
 import * as ui from "./page-support.js";
-import { launchChromium, pythonPath, root, run, scratch, serve } from "./support.js";
+import { launchChromium, pythonPath, root } from "./support.js";
 
 const { BROKEN_DECLARATION, DECLARATION, failed } = ui;
 const browser = await launchChromium();
@@ -16,21 +17,6 @@ after(() => browser.close());
 /** The policy as the manual prints it, so that the manual is what is tested. */
 const documented = /^Content-Security-Policy: (.*)$/m.exec(readFileSync(join(root, "docs/embedding.md"), "utf8"))[1];
 const policy = documented.replaceAll("ASSETS", assets.url).replaceAll("MODEL_HOST", host.url);
-
-function writeTree(files) {
-  const folder = scratch();
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
-}
-
-async function succeed(program, args, cwd) {
-  const { status, stdout, stderr } = await run(program, args, { cwd });
-  assert.equal(status, 0, stdout + stderr);
-  return stdout;
-}
 
 async function open(t, url) {
   const page = await ui.openPage(browser, "about:blank", { wait: false });
@@ -178,53 +164,55 @@ extra_javascript: [{path: "${assets.url}/hostcheck.js", type: module}]
   assert.deepEqual([page.violations, page.problems], [[], []]);
 });
 
-test("the npm tarball in Vite and React: built, in the dev server, on a server, and with its types", async (t) => {
-  const modules = join(root, "e2e/node_modules");
-  const folder = writeTree({
-    "package.json": '{"type": "module"}',
-    "index.html":
-      '<!doctype html><meta charset="utf-8"><div id="root"></div><script type="module" src="/main.jsx"></script>',
-    "main.jsx": `import { check } from "hostcheck";
-      import { useEffect, useState } from "react";
-      import { createRoot } from "react-dom/client";
-      function App() {
-        const [seen, setSeen] = useState();
-        const [direct, setDirect] = useState();
-        useEffect(() => void check(${JSON.stringify(DECLARATION)}).then(setDirect), []);
-        return <>
-          <output>{seen && direct && seen.summary.fail + " and " + direct.summary.fail}</output>
-          <host-check value={${JSON.stringify(BROKEN_DECLARATION)}} onreport={(event) => setSeen(event.detail)} />
-        </>;
-      }
-      createRoot(document.getElementById("root")).render(<App />);`,
-    "server.js": `import { check } from "hostcheck"; console.log((await check(process.argv[2])).summary.fail);`,
-    "typed.ts": `import { check, checkHost, type Report } from "hostcheck";
-      const report: Report = await check([new Uint8Array(), ""], { replanEvery: 5 });
-      document.querySelector("host-check")?.addEventListener("report", (event) => event.detail.ok === report.ok);
-      // @ts-expect-error
-      checkHost("", { replan_every: 5 });`,
-  });
-  const tarball = (await succeed("npm", ["pack", "--silent", `${ui.staticPath}/`], folder)).trim();
-  await succeed("npm", ["install", "--offline", "--no-audit", "--no-fund", `./${tarball}`], folder);
-  for (const name of ["react", "react-dom"]) symlinkSync(join(modules, name), join(folder, "node_modules", name));
+test("overlapping calls each resolve to their own report", async (t) => {
+  const page = await embed(t, "<host-check hidden></host-check>");
+  const reports = await page
+    .locator("host-check")
+    .evaluate(
+      (element, texts) => Promise.all(texts.map((text) => element.check(text))),
+      [BROKEN_DECLARATION, DECLARATION, BROKEN_DECLARATION],
+    );
+  assert.deepEqual(reports.map(failed), [["health.horizon"], [], ["health.horizon"]]);
+});
 
-  assert.equal(await succeed(process.execPath, ["server.js", BROKEN_DECLARATION], folder), "1\n");
-  await succeed(
-    join(modules, ".bin/tsc"),
-    ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "typed.ts"],
-    folder,
-  );
-  await succeed(join(modules, ".bin/vite"), ["build", "--base", "/app/"], folder);
-  const built = await ui.serveStatic({ folder: join(folder, "dist"), prefix: "/app" });
-  const dev = await serve(join(modules, ".bin/vite"), ["--host", "127.0.0.1", "--port", "0"], {
-    cwd: folder,
-    env: { NO_COLOR: "1" },
-  });
-  t.after(dev.stop);
-  for (const { url } of [built, dev]) {
-    const page = await open(t, `${url}/`);
-    await page.locator("output", { hasText: "1 and 0" }).waitFor();
-    assert.equal(await page.locator("a.id[href]").count(), 0, "a bundle has no check reference to link to");
-    assert.deepEqual(page.problems, []);
+test("misuse of the element gets a clear error, and changes nothing", async (t) => {
+  const page = await embed(t, '<host-check modes="demo"></host-check><host-check modes="paste"></host-check>');
+  const before = await ui.settled(page);
+  for (const [index, method, args, message] of [
+    [0, "check", [BROKEN_DECLARATION], /check needs the paste tab: add paste to the modes/],
+    [1, "runDemo", [], /runDemo needs the demo tab/],
+    [0, "runDemo", [{ fault: "close-500" }], /takes the name of a fault/],
+    [0, "runDemo", ["none"], /no fault "none"/],
+    [1, "check", [{ ok: true }], /must be a string: use JSON.stringify/],
+    [1, "check", [DECLARATION, { replanEvery: 1 }], /takes no options/],
+    [1, "addFiles", [], /takes Files/],
+    [1, "addFiles", [DECLARATION], /takes Files/],
+    [1, "showExample", [], /takes the file name/],
+  ]) {
+    const element = page.locator("host-check").nth(index);
+    await assert.rejects(
+      element.evaluate((e, [method, args]) => e[method](...args), [method, args]),
+      message,
+    );
   }
+  assert.deepEqual([await ui.settled(page), page.problems], [before, []]);
+});
+
+test("null and undefined are no text, and no word to be checked", async (t) => {
+  const page = await embed(t, `<host-check></host-check><host-check>${DECLARATION}</host-check>`);
+  await ui.settled(page);
+  const outcomes = await page.locator("host-check").evaluateAll(async ([bare, filled], broken) => {
+    const checked = [await bare.check(broken, null), await bare.check(null), await filled.check(broken)];
+    bare.value = undefined;
+    filled.value = null;
+    return [checked.map(({ ok }) => ok), bare.value, filled.value];
+  }, BROKEN_DECLARATION);
+  assert.deepEqual(outcomes, [[false, false, false], "", DECLARATION]);
+  await page.locator("host-check").first().getByText("Paste something").waitFor();
+  await page.locator("host-check").last().getByText("The declaration passes").first().waitFor();
+  const report = await page
+    .locator("host-check")
+    .first()
+    .evaluate((element, text) => element.addFiles(new File([text], "healthz.json")), BROKEN_DECLARATION);
+  assert.deepEqual(failed(report), ["health.horizon"]);
 });

@@ -36,10 +36,30 @@ test("misuse rejects, and names its cause", async () => {
     [() => check(DECLARATION, { replanEvery: Number.NaN }), /replanEvery must be a number/],
     [() => check(DECLARATION, { replanEvery: 0 }), /--replan-every must be from 1/],
     [() => check(DECLARATION, { contract: "other" }), /no contract "other"/],
+    [() => check(DECLARATION, "model-host"), /options must be an object/],
+    [() => check(DECLARATION, AbortSignal.abort()), /options must be an object/],
+    [() => check(DECLARATION, { signal: new AbortController() }), /signal must be an AbortSignal/],
+    [() => check(DECLARATION, { token: 5 }), /token cannot be this number/],
+    [() => check(DECLARATION, { replanEvery: 5n }), /replanEvery cannot be this bigint/],
+    [() => check(DECLARATION, { strict: () => true }), /strict cannot be this function/],
     [() => checkHost(), /URL is not valid/],
+    [() => checkHost("", null), /URL is not valid/],
   ]) {
     await assert.rejects(call, message);
   }
+});
+
+test("options may be null, a framework's proxy, or a signal that cancels", async () => {
+  const control = new AbortController();
+  const plain = await check(DECLARATION);
+  for (const options of [null, { signal: null, contract: null }, { signal: control.signal }])
+    assert.deepEqual(await check(DECLARATION, options), plain);
+  assert.equal((await check(DECLARATION, { cameraIds: new Proxy([0, 1, 2, 6], {}) })).ok, true);
+  const running = check(DECLARATION, { signal: control.signal });
+  control.abort();
+  await assert.rejects(running, { name: "AbortError" });
+  await assert.rejects(check(DECLARATION, { signal: control.signal }), { name: "AbortError" });
+  assert.deepEqual(await check(DECLARATION), plain);
 });
 
 test("an unknown document is a report with an error", async () => {

@@ -33,12 +33,14 @@ export interface Options {
   requestFile?: Input;
   /** Consent to use up this benchkit episode for good. */
   spendEpisode?: string;
-}
-
-export interface HostOptions extends Options {
-  /** Cancels the run. It still closes its session, and resolves to a report with an `error`. */
+  /**
+   * Cancels the call. `check` rejects with the signal's reason. `checkHost` still closes its session, and
+   * resolves to a report with an `error`.
+   */
   signal?: AbortSignal;
 }
+
+export interface HostOptions extends Options {}
 
 export interface Finding {
   source: string;
@@ -103,25 +105,29 @@ export interface Report {
 }
 
 /** Judges saved input. It rejects on misuse, and when the engine cannot load or dies. */
-export function check(inputs: Input | Iterable<Input>, options?: Options): Promise<Report>;
+export function check(inputs: Input | Iterable<Input>, options?: Options | null): Promise<Report>;
 
 /** Checks a running host. It rejects on misuse, and when the engine cannot load or dies. */
-export function checkHost(url: string | URL, options?: HostOptions): Promise<Report>;
+export function checkHost(url: string | URL, options?: HostOptions | null): Promise<Report>;
 
 export type Mode = "paste" | "files" | "live" | "demo";
 
-/** `<host-check>`. Each method shows its result in the element, and resolves to the report. */
+/** `<host-check>`. Each method shows its result in the element, and resolves to the report of its own input. */
 export interface HostCheckElement extends HTMLElement {
-  /** The text of the Paste tab. Setting it checks it. */
-  value: string;
+  /** The text of the Paste tab. Setting it checks it; null and undefined leave the element's own content, or no text. */
+  get value(): string;
+  set value(text: string | null | undefined);
   mode: Mode;
   /** The report that is on screen. */
   readonly report: Report | undefined;
-  check(text?: string): Promise<Report>;
-  addFiles(files: Iterable<File>): Promise<Report>;
+  /** With no text it checks `value`. It rejects if `modes` leaves out `paste`. */
+  check(text?: string | null): Promise<Report>;
+  /** It adds the Files tab if `modes` leaves it out. */
+  addFiles(files: Iterable<File> | File): Promise<Report>;
   /** Opens one of the contract's examples, by its file name. */
   showExample(file: string): Promise<Report>;
-  runDemo(fault?: string): Promise<Report>;
+  /** It rejects if `modes` leaves out `demo`. */
+  runDemo(fault?: string | null): Promise<Report>;
 }
 
 declare global {

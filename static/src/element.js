@@ -9,6 +9,45 @@ div{min-height:20em;padding:1em;border:1px solid #8885;border-radius:12px;overfl
 slot{display:block;white-space:pre-wrap;font:.9em ui-monospace,monospace}button{font:inherit;margin-left:.6em}`;
 
 /**
+ * Reads the text that a script gives. null and undefined are no text.
+ * @param {unknown} text
+ * @param {string} what
+ */
+function readText(text, what) {
+  if (text === null || text === undefined) return undefined;
+  if (typeof text === "object" || typeof text === "function")
+    throw new TypeError(`${what} must be a string: use JSON.stringify for an object, and addFiles for a file`);
+  return String(text);
+}
+
+/** @param {Iterable<File> | File} files */
+function readFiles(files) {
+  const list = files instanceof Blob || !files?.[Symbol.iterator] ? [files] : [...files];
+  return list.map((file, i) => {
+    if (!(file instanceof Blob)) throw new TypeError("addFiles takes Files: give text to check");
+    return { name: file.webkitRelativePath || file.name || `input ${i + 1}`, data: file };
+  });
+}
+
+/**
+ * The site's own page can be typed in before its interface has come. This takes the example's verdict from
+ * over other input, and warns before a reload loses what is not stored yet, until the signal aborts.
+ * @param {ShadowRoot} root
+ * @param {AbortSignal} signal
+ */
+function guardEarlyInput(root, signal) {
+  const guard = () => {
+    const loading = Object.assign(document.createElement("p"), { className: "empty", textContent: "Loading…" });
+    root.getElementById("result")?.replaceChildren(loading);
+    root.getElementById("exports")?.setAttribute("hidden", "");
+    addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
+  };
+  const area = root.querySelector("textarea");
+  if (area?.value !== area?.defaultValue) guard();
+  else root.addEventListener("input", guard, { signal, once: true });
+}
+
+/**
  * @param {Engine} engine
  * @param {() => Promise<typeof import("./ui.js")>} importUi
  */
@@ -24,6 +63,7 @@ export function defineElement(engine, importUi) {
     #loading;
     /** @type {string | undefined} */
     #value;
+    #mounted = new AbortController();
     #observer = new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && this.#wake(), {
       rootMargin: "300px",
     });
@@ -42,9 +82,14 @@ export function defineElement(engine, importUi) {
         Reflect.deleteProperty(this, name);
         Reflect.set(this, name, value);
       }
-      if (this.#app) this.#app.refresh();
-      else if (this.hasAttribute("standalone")) this.#wake();
-      else this.#observer.observe(this);
+      if (this.#app) {
+        this.#app.refresh();
+      } else if (this.hasAttribute("standalone")) {
+        guardEarlyInput(/** @type {ShadowRoot} */ (this.shadowRoot), this.#mounted.signal);
+        this.#wake();
+      } else {
+        this.#observer.observe(this);
+      }
     }
 
     disconnectedCallback() {
@@ -90,7 +135,24 @@ export function defineElement(engine, importUi) {
       const ui = await importUi();
       await engine.expectBuild(ui.build);
       this.#app = ui.mount(this, engine, this.#value ?? this.#example());
+      this.#mounted.abort();
       return this.#app;
+    }
+
+    /**
+     * Loads for a method that shows its result in one tab.
+     * @param {Mode} mode
+     * @param {string} method
+     */
+    async #loadFor(mode, method) {
+      const app = await this.#load();
+      if (!app.offers(mode)) throw new Error(`${method} needs the ${mode} tab: add ${mode} to the modes attribute`);
+      return app;
+    }
+
+    /** For the site's own guide. It is no part of the API. */
+    [Symbol.for("hostcheck.app")]() {
+      return this.#load();
     }
 
     /**
@@ -109,8 +171,9 @@ export function defineElement(engine, importUi) {
     }
 
     set value(text) {
-      this.#value = String(text);
-      this.#app?.paste.setText(this.#value).catch(() => {});
+      this.#value = readText(text, "value") ?? this.#example() ?? "";
+      if (this.#app?.offers("paste")) this.#app.paste.setText(this.#value).catch(() => {});
+      else this.#app?.paste.load(this.#value);
     }
 
     get mode() {
@@ -118,31 +181,42 @@ export function defineElement(engine, importUi) {
     }
 
     set mode(mode) {
-      this.setAttribute("mode", mode);
+      if (mode) this.setAttribute("mode", mode);
+      else this.removeAttribute("mode");
     }
 
     get report() {
       return this.#app?.report;
     }
 
-    /** @param {string} [text] */
-    async check(text) {
-      return (await this.#load()).check(text);
+    /**
+     * @param {string | null} [text]
+     * @param {unknown} [options] refused, since a verdict that ignored them would mislead
+     */
+    async check(text, options) {
+      if (typeof options === "object" && Object.keys(options ?? {}).length > 0)
+        throw new TypeError("the element's check takes no options: set its attributes, or import check from hostcheck");
+      const given = readText(text, "the text");
+      return (await this.#loadFor("paste", "check")).check(given);
     }
 
-    /** @param {Iterable<File>} files */
+    /** @param {Iterable<File> | File} files */
     async addFiles(files) {
-      const list = [...files].map((file) => ({ name: file.webkitRelativePath || file.name, data: file }));
+      const list = readFiles(files);
       return (await this.#load()).addFiles(list);
     }
 
     /** @param {string} file */
     async showExample(file) {
-      return (await this.#load()).showExample(file);
+      if (typeof file !== "string") throw new TypeError("showExample takes the file name of an example");
+      const app = await this.#load();
+      return app.showExample(file, { asFile: !app.offers("paste") });
     }
 
-    async runDemo(fault = "") {
-      return (await this.#load()).runDemo(fault);
+    /** @param {string | null} [fault] */
+    async runDemo(fault) {
+      if (typeof (fault ?? "") !== "string") throw new TypeError("runDemo takes the name of a fault, or nothing");
+      return (await this.#loadFor("demo", "runDemo")).runDemo(fault ?? "");
     }
   }
 

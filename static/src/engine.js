@@ -7,6 +7,11 @@ export const BUILD = "__BUILD__";
 const PACKED_SIZE = Number("__PACKED_SIZE__");
 const UNPACKED_SIZE = Number("__UNPACKED_SIZE__");
 
+/** A server that has no such file often answers with its first page. */
+const NOT_THE_ENGINE =
+  "the server sent something else for hostcheck.wasm.gz: serve that file beside the script, " +
+  "and in Vite's dev server add the package to optimizeDeps.exclude";
+
 /** @typedef {{download(): Promise<ReadableStream<Uint8Array>>, refresh?(): Promise<unknown>, site?: string}} Delivery */
 
 /** The compiled engine, which every element and call of a page shares. It fires "progress" as it loads. */
@@ -60,6 +65,7 @@ export class Engine extends EventTarget {
     let chunk = (await reader.read()).value;
     // A server that adds Content-Encoding has had the browser unpack it already.
     const packed = chunk?.[0] === 0x1f;
+    if (!packed && chunk?.[0] !== 0) throw new Error(NOT_THE_ENGINE);
     let received = 0;
     let stream = new ReadableStream({
       pull: async (controller) => {
