@@ -1,22 +1,31 @@
 /** The guide page: the tour's steps, and the marking of the exercises. */
-import { all, one } from "./src/dom.js";
+import { all, one, sentence, shown } from "./src/dom.js";
 
-/** @import { HostCheckElement, Report } from "./hostcheck.js" */
+/** @import { App } from "./src/app.js" */
+/** @typedef {{right: boolean, text: string, hint?: string}} Mark internal/exercise has the other side. */
 
 const workshop = one(document, ".workshop");
-const cards = all(workshop, "[data-check]");
+const stage = one(workshop, "[data-stage]");
+const cards = all(workshop, "[data-exercise]");
 
-/** @param {string} selector */
-async function validator(selector) {
+/** @returns {Promise<App>} */
+async function loadStage() {
   await customElements.whenDefined("host-check");
-  return /** @type {HostCheckElement} */ (one(workshop, selector));
+  return Reflect.get(stage, Symbol.for("hostcheck.app")).call(stage);
 }
 
 /** @param {HTMLElement} button */
 async function play({ dataset }) {
-  const stage = await validator("[data-stage]");
-  // The element shows a failure to load by itself.
-  await (dataset.paste ? stage.check(dataset.paste) : stage.runDemo(dataset.fault)).catch(() => {});
+  const app = await loadStage();
+  // A step starts from the tour's own contract and folds, whatever the stage has been used for since.
+  app.hold();
+  app.menu.choose(stage.dataset.stage ?? "");
+  await (dataset.paste ? app.check(dataset.paste) : app.runDemo(dataset.fault ?? ""));
+  for (const fold of all(app.root, "#result details", HTMLDetailsElement))
+    fold.open = /^(plans|declaration)/.test(fold.dataset.hvPanel ?? "");
+  // On a phone the step and its result do not fit on one screen.
+  const verdict = one(app.root, ".verdict");
+  if (verdict.getBoundingClientRect().bottom > innerHeight * 0.75) verdict.scrollIntoView();
 }
 
 /** @param {number} index */
@@ -30,54 +39,86 @@ function goTo(index) {
   });
 }
 
+/** @param {HTMLElement} card */
+const areaOf = (card) => one(card, "textarea", HTMLTextAreaElement);
+
 /**
- * What the engine still has against an attempt, or nothing if it is right.
- * @param {Report} report
- * @param {string} id the check or advice that caught the exercise's mistake
- * @returns {{id: string, message: string} | undefined}
+ * Makes a card's box as tall as its text, whose long lines wrap.
+ * @param {HTMLElement} card
  */
-function objection(report, id) {
-  if (report.error) return { id: "the text", message: report.error };
-  const unmended = report.checks.find((check) => check.id === id && check.status !== "pass");
-  return report.checks.find((check) => check.status === "fail") ?? report.advice[0] ?? unmended;
+function fit(card) {
+  const area = areaOf(card);
+  area.style.minHeight = "";
+  area.style.minHeight = `${area.scrollHeight + area.offsetHeight - area.clientHeight}px`;
 }
+
+/** How often each card has been told something, so that a mark which comes late is dropped. */
+const turns = new Map(cards.map((card) => [card, 0]));
 
 /**
  * @param {HTMLElement} card
- * @param {string} state
+ * @param {"" | "right" | "wrong"} state
  * @param {string} text
  */
 function tell(card, state, text) {
+  turns.set(card, (turns.get(card) ?? 0) + 1);
   card.dataset.state = state;
-  one(card, ".workshop-mark").textContent = text;
-  const solved = cards.filter((other) => other.dataset.state === "right").length;
-  one(workshop, "[data-score]").textContent = `${solved} of ${cards.length} solved`;
+  one(card, ".workshop-mark").textContent = { "": "", right: "✓ ", wrong: "✕ " }[state] + text;
+  const score = `${cards.filter((other) => other.dataset.state === "right").length} of ${cards.length} solved`;
+  const display = one(workshop, "[data-score]");
+  if (display.textContent !== score) display.textContent = score;
+}
+
+/**
+ * @param {string | undefined} name the exercise's title
+ * @param {string} attempt
+ * @returns {Promise<Mark>}
+ */
+async function askMark(name, attempt) {
+  const { engine } = await loadStage();
+  const { data } = await engine.shared.ask({ op: "mark", name, inputs: [{ name: "", role: "paste", data: attempt }] });
+  return JSON.parse(new TextDecoder().decode(data));
 }
 
 /**
  * @param {HTMLElement} card
- * @param {string} action
+ * @param {boolean} withHint
  */
-async function act(card, action) {
-  const area = /** @type {HTMLTextAreaElement} */ (one(card, "textarea"));
-  const { check = "", keep = "", whenLost, solution = "" } = card.dataset;
-  if (action === "reset" || action === "solve") {
-    area.value = action === "solve" ? solution : area.defaultValue;
-    return tell(card, "", action === "solve" ? "This is one solution." : "");
-  }
-  const attempt = area.value;
-  const wrong = objection(await (await validator("[data-marker]")).check(attempt), check);
-  const squeezed = (/** @type {string} */ text) => text.replace(/\s/g, "");
-  if (wrong) tell(card, "wrong", action === "hint" ? `✕ ${wrong.message}` : `✕ Not yet: see ${wrong.id}.`);
-  else if (!squeezed(attempt).includes(squeezed(keep))) tell(card, "wrong", `✕ That passes, but ${whenLost}.`);
-  else tell(card, "right", "✓ Right.");
+async function mark(card, withHint) {
+  tell(card, "", "Marking…");
+  const turn = turns.get(card);
+  const outcome = await askMark(card.dataset.exercise, areaOf(card).value).catch((/** @type {Error} */ error) => error);
+  if (turns.get(card) !== turn) return;
+  if (outcome instanceof Error) tell(card, "", `Not marked. ${sentence(outcome)}`);
+  else tell(card, outcome.right ? "right" : "wrong", (withHint && outcome.hint) || outcome.text);
+}
+
+/**
+ * @param {HTMLElement} card
+ * @param {string | undefined} action
+ */
+function act(card, action) {
+  if (action === "mark" || action === "hint") return mark(card, action === "hint");
+  const area = areaOf(card);
+  area.value = action === "solve" ? (card.dataset.solution ?? "") : area.defaultValue;
+  tell(card, "", action === "solve" ? "This is one solution." : "");
+  fit(card);
+}
+
+for (const card of cards) {
+  areaOf(card).addEventListener("input", () => {
+    tell(card, "", "");
+    fit(card);
+  });
+  // The story changes size with the card's width and its type, and not with the text in its box.
+  new ResizeObserver(() => fit(card)).observe(one(card, "p"));
 }
 
 workshop.addEventListener("click", ({ target }) => {
   const button = target instanceof Element && target.closest("button");
   if (!button) return;
   const card = cards.find((candidate) => candidate.contains(button));
-  if (card) act(card, button.dataset.act ?? "").catch((error) => tell(card, "wrong", `✕ ${error.message}.`));
+  if (card) act(card, button.dataset.act);
   else if (button.dataset.go) goTo(Number(button.dataset.go));
-  else play(button);
+  else play(button).catch(shown);
 });

@@ -56,7 +56,7 @@ func Document(pages []Page, head, scripts templ.Component) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, link := range []choice{{"index.html", "Validator"}, {"checks.html", "Checks"}, {"workshop.html", "Guide"}} {
+		for _, link := range []choice{{"index.html", "Validator"}, {"checks.html", "Checks"}, {"workshop.html", "Guide"}, {"workshop.html#workshop-exercises", "Exercises"}} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

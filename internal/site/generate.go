@@ -76,7 +76,7 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 	}
 	s := &site{ctx: ctx, sources: sources}
 	css := s.read("src/theme.css", "src/controls.css", "src/input.css", "src/editor.css", "src/result.css", "src/findings.css",
-		"views*.css", "robot.css", "sim.css", "help.css")
+		"views*.css", "robot.css", "sim.css", "help.css", "src/stage.css")
 	s.modules = map[string]string{
 		"src/assets.js": fmt.Sprintf("export const css = %s;\nexport const shell = %s;\n", quote(css), quote(s.render(validator.View()))),
 	}

@@ -1,8 +1,6 @@
 package workshop
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"hostcheck/checks"
@@ -26,17 +24,6 @@ func faultsIn(t *testing.T, text string) (ids []string) {
 		ids = append(ids, advice.ID)
 	}
 	return ids
-}
-
-func TestEachExerciseHasOneFaultAndASolution(t *testing.T) {
-	for _, e := range exercises {
-		if got := faultsIn(t, e.Text); !slices.Equal(got, []string{e.Check}) {
-			t.Errorf("%s has the faults %q", e.Title, got)
-		}
-		if got := faultsIn(t, e.solution()); got != nil || !strings.Contains(e.solution(), e.Keep) {
-			t.Errorf("the solution of %s has the faults %q, or lacks %s", e.Title, got, e.Keep)
-		}
-	}
 }
 
 func TestTheTourShowsWhatItSays(t *testing.T) {
