@@ -31,7 +31,7 @@ async function tour(page, look) {
   await look("the demo");
   for (const name of await page
     .locator("#contract option")
-    .evaluateAll((options) => options.slice(1).map(({ value }) => value))) {
+    .evaluateAll((options) => options.slice(2).map(({ value }) => value))) {
     await ui.runDemo(page, "", name);
     await look(`the demo of ${name}`);
   }

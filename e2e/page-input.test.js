@@ -99,7 +99,7 @@ test("an example never costs what was typed, nor does another tab or contract", 
 test("every contract opens on a sound example, and its content moves the menu", async (t) => {
   const page = await open(t);
   const contracts = await page
-    .locator("#contract option")
+    .locator('#contract option:not([value=""])')
     .evaluateAll((options) => options.map((o) => [o.value, o.dataset.opening]));
   assert.ok(contracts.length >= 3);
   for (const [name] of contracts.toReversed()) {
@@ -107,7 +107,7 @@ test("every contract opens on a sound example, and its content moves the menu", 
     assert.ok(report.ok && report.summary.pass > 0, `${name}: ${report.error}`);
   }
   await ui.paste(page, contracts.find(([name]) => name === "loongforge")[1]);
-  assert.equal(await page.inputValue("#contract"), "loongforge");
+  assert.equal(await page.getAttribute("#contract", "data-contract"), "loongforge");
 });
 
 test("options change a declaration's verdict, and a bad one is named", async (t) => {

@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { deflateSync, gzipSync, inflateSync } from "node:zlib";
+import { gzipSync, inflateSync } from "node:zlib";
 import * as ui from "./page-support.js";
 import { launchChromium } from "./support.js";
 
-const { BROKEN_DECLARATION, DECLARATION, failed } = ui;
+const { BROKEN_DECLARATION, DECLARATION, failed, linkTo, upload } = ui;
 const browser = await launchChromium();
 const site = await ui.serveStatic();
 after(() => browser.close());
@@ -25,8 +25,6 @@ async function share(page) {
   return { hash, content: String(inflateSync(Buffer.from(hash.replace("#share=1.", ""), "base64url"))) };
 }
 
-const linkTo = (state) => `#share=1.${deflateSync(JSON.stringify(state)).toString("base64url")}`;
-const upload = (name, data) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(data) });
 const TOKEN = "tok-4f9a1c77e2b8d6053a";
 const CURL = `> GET /healthz HTTP/1.1
 > Host: 127.0.0.1:8765

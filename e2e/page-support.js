@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
+import { deflateSync } from "node:zlib";
 import { hostcheckPath, root, serve } from "./support.js";
 
 export const staticPath = join(root, "static");
@@ -50,8 +51,8 @@ export async function openPage(browser, url, { wait = true, ...contextOptions } 
 }
 
 /** Opens a page for the length of a test, which fails if the page had an uncaught error. */
-export async function openForTest(t, browser, url) {
-  const page = await openPage(browser, url);
+export async function openForTest(t, browser, url, options) {
+  const page = await openPage(browser, url, options);
   t.after(async () => {
     await page.close();
     assert.deepEqual(page.problems, []);
@@ -122,6 +123,17 @@ export async function dropFiles(page, files, picker = "#pick-files") {
 }
 
 export const dropFolder = (page, path) => dropFiles(page, path, "#pick-folder");
+
+/** A file for a picker, made in memory. */
+export const upload = (name, data) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(data) });
+
+/** Adds files to those of the Files tab. */
+export const addFiles = (page, files) => nextReport(page, () => page.locator("#pick-files").setInputFiles(files));
+
+export const fileNames = (page) => page.locator("#file-list .name").allTextContents();
+
+/** The fragment of a share link. */
+export const linkTo = (state) => `#share=1.${deflateSync(JSON.stringify(state)).toString("base64url")}`;
 
 /** Fills the live form. With spendEpisode it chooses an episode that an earlier run listed. */
 export async function fillLive(page, url, { token, contract, spendEpisode, ...options } = {}) {

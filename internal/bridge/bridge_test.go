@@ -88,8 +88,9 @@ func TestTokensLeaveNeitherInThePasteNorInAShare(t *testing.T) {
 	const token = "tok-5d1e9c0b77aa"
 	curl := []byte("> GET /healthz HTTP/1.1\n> Authorization: Bearer " + token + "\n>\n< HTTP/1.1 200 OK\n<\n{\"family\": \"" + token + "\"}")
 	reply := ask(t, &Server{}, Request{Op: "check", Slot: "paste", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}})
-	if len(reply.Data) != len(curl) || strings.Contains(string(reply.Data)+reply.HTML+reply.Spoken, token) {
-		t.Errorf("the token is in the reply, or the paste is not: %s", reply.Data)
+	starred := ask(t, &Server{}, Request{Op: "redact", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}}).Data
+	if len(starred) != len(curl) || strings.Contains(string(starred)+reply.HTML+reply.Spoken, token) {
+		t.Errorf("the token is in a reply, or the paste is not: %s", starred)
 	}
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)

@@ -19,7 +19,7 @@ import (
 const (
 	roleRig     = "rig"     // the value of --rig
 	roleRequest = "request" // the value of --request-file
-	// rolePaste is the editor's text. The reply has it without its tokens, to store or share.
+	// rolePaste is the editor's text.
 	rolePaste = "paste"
 	// roleSpare is the editor's text beside dropped files. It judges answers that came with no declaration.
 	roleSpare = "spare"
@@ -120,12 +120,10 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	}
 	keep(result)
 	view := viewOf(result)
-	paste, pasted := request.input(rolePaste)
+	paste, _ := request.input(rolePaste)
 	view.Editor, view.Editable = paste.Name, true
 	reply, err := present(ctx, request, view)
-	if reply.UsedEditor = usedEditor; pasted {
-		reply.Data = intake.Redact(paste.Data, request.tokens()...)
-	}
+	reply.UsedEditor = usedEditor
 	return reply, err
 }
 

@@ -1,5 +1,6 @@
 /** What the element's buttons and keys do. */
 import { all, copy, one, shown } from "./dom.js";
+import { listenToExamples, showExample } from "./examples.js";
 import { share } from "./state.js";
 
 /** @import { App } from "./app.js" */
@@ -19,7 +20,9 @@ const actions = {
   undo: (app) => app.paste.undo(),
   pick: (app, { picker }) => one(app.root, `#${picker}`).click(),
   clear: (app) => app.files.set([]),
-  sample: (app, { file = "" }) => app.showExample(file, { asFile: true }),
+  sample: (app, { file = "" }) => showExample(app, file, { asFile: true }),
+  "bring-back": (app) => app.aside.bringBack(),
+  discard: (app) => app.aside.discard(),
   cancel: (app) => app.live.cancel(),
   demo: (app) => app.demo.check(),
   export: (app, { format = "" }) => app.output.save("export", format),
@@ -56,11 +59,19 @@ async function click(app, target) {
 /** @param {App} app */
 export function listen(app) {
   const { root } = app;
-  root.addEventListener("click", ({ target }) => click(app, /** @type {Element} */ (target)).catch(shown));
-  for (const menu of all(root, ".examples", HTMLSelectElement)) {
-    menu.addEventListener("change", () => menu.value && app.showExample(menu.value).catch(shown));
-    one(root, "#text").addEventListener("input", () => Object.assign(menu, { value: "" }));
-  }
+  root.addEventListener("click", (event) => {
+    const target = /** @type {Element} */ (event.target);
+    // The second click of a double one would land on the button that has taken the first one's place.
+    const repeats = /** @type {MouseEvent} */ (event).detail > 1 && target.closest("[data-action=apply], #aside");
+    if (!repeats) click(app, target).catch(shown);
+  });
+  listenToExamples(app);
+  one(root, "#result").addEventListener("keydown", (event) => {
+    const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
+    if (!isUndo || app.mode !== "paste" || !app.paste.canUndo) return;
+    event.preventDefault();
+    app.paste.undo().catch(shown);
+  });
   one(root, "[role=tablist]").addEventListener("keydown", (event) => {
     const tabs = all(root, "[role=tab]:not([hidden])");
     const at = tabs.indexOf(/** @type {HTMLElement} */ (event.target));

@@ -1,8 +1,10 @@
 /** One `<host-check>`: its contract and its tabs. */
 import { listen } from "./actions.js";
+import { Aside } from "./aside.js";
 import { ContractMenu } from "./contract-menu.js";
 import { DemoTab } from "./demo.js";
 import { all, one, shown } from "./dom.js";
+import { showExample } from "./examples.js";
 import { FilesTab } from "./files.js";
 import { LiveTab } from "./live.js";
 import { applies, OptionsForm } from "./options.js";
@@ -35,6 +37,7 @@ export class App {
     this.engine = engine;
     this.menu = new ContractMenu(this);
     this.#tabs = all(root, "[role=tab]");
+    this.aside = new Aside(this);
     this.output = new Output(this);
     this.options = new OptionsForm(this);
     this.files = new FilesTab(this);
@@ -73,15 +76,22 @@ export class App {
   newPane(channel, hint) {
     return new Pane(channel, hint, (pane) => {
       if (pane === this.pane) this.output.show(pane);
+      this.changed();
       if (pane.busy) return;
       // A Worker that died took every result that it kept with it.
       if (pane.error?.name === "EngineError") this.paste.pane.stale = this.files.pane.stale = true;
       if (pane === this.paste.pane) this.paste.showResult();
-      this.onChange();
+      if (pane === this.files.pane) this.files.showResult();
       const detail = pane.reply?.report;
       if (detail) this.host.dispatchEvent(new CustomEvent("report", { detail, bubbles: true, composed: true }));
       if (pane === this.pane && pane.reply) this.menu.followContent(pane.reply.contract);
     });
+  }
+
+  /** Takes note of input that may have changed. */
+  changed() {
+    this.aside.update();
+    this.onChange();
   }
 
   /** @returns {Pane} */
@@ -159,12 +169,16 @@ export class App {
 
   /** @param {string} mode */
   #turnTo(mode) {
+    const before = this.mode;
     const offered = this.#tabs.filter((tab) => !tab.hidden).map((tab) => tab.dataset.mode);
     this.mode = /** @type {Mode} */ (offered.includes(mode) ? mode : offered[0]);
     if (this.mode !== "paste") this.output.forgetOpening();
     this.#layOut();
+    this.output.forgetLink();
+    // A result that is for older input is not shown, even while the new one is being made.
+    if (this.pane.stale && this.mode !== "live" && this.mode !== before) this.pane.reply = undefined;
     if (this.#started || this.mode !== "paste") this.output.show(this.pane);
-    this.onChange();
+    this.changed();
   }
 
   #layOut() {
@@ -211,10 +225,15 @@ export class App {
 
   /** @param {import("./files.js").Entry[]} entries */
   addFiles(entries) {
+    this.files.add(entries);
+    return this.checkFiles();
+  }
+
+  checkFiles() {
     // A paste that is too long for the editor comes here, whatever the page offers.
     one(this.root, "#tab-files").hidden = false;
     this.#enter("files");
-    return this.files.add(entries);
+    return this.files.checkOwn();
   }
 
   /** @param {string} fault */
@@ -225,19 +244,8 @@ export class App {
   }
 
   /** @param {string} file */
-  async showExample(file, { asFile = false } = {}) {
-    const menu = one(this.root, `.examples[data-for="${this.contract}"]`, HTMLSelectElement);
-    const { data } = await this.engine.shared
-      .ask({ op: "example", contract: this.contract, name: file })
-      .catch((error) => {
-        this.output.complain(error);
-        throw error;
-      });
-    const isText = [...menu.options].some(({ value, dataset }) => value === file && "text" in dataset);
-    menu.value = isText && !asFile ? file : "";
-    if (!menu.value) return this.addFiles([{ name: file, data: new Blob([data]), sample: true }]);
-    this.#enter("paste");
-    return this.paste.setText(new TextDecoder().decode(data), { isExample: true });
+  showExample(file, { asFile = false } = {}) {
+    return showExample(this, file, { asFile });
   }
 
   /** Frees what the engine holds for an element that has left the page. A run still closes its session. */

@@ -1,61 +1,13 @@
 /** The Files tab, and dropping. */
 import { saveFile } from "../views.js";
 import { all, button, make, one, shown } from "./dom.js";
+import { dropped, join, readNow, wanted } from "./dropped.js";
+import { findingsOf } from "./pane.js";
 import { EDITOR_NAME } from "./paste.js";
 
 /** @import { App } from "./app.js" */
+/** @import { Report } from "../hostcheck.js" */
 /** @typedef {{name: string, data: Blob, sample?: boolean, before?: Blob[]}} Entry  `before` has the file before each applied fix. */
-
-/** The files of a benchkit run record, whose folder also holds videos and frames. */
-const RECORD_FILE = /(^|\/)(manifest\.json|status\.json|summary\.json|episodes\.jsonl|result\.json)$/;
-const MOST_LISTED = 12;
-
-/**
- * Of a folder, keeps the run record if there is one, and otherwise all but hidden files.
- * @template {{name: string}} T
- * @param {T[]} files
- */
-function wanted(files) {
-  const record = files.some(({ name }) => name.includes("/") && RECORD_FILE.test(name));
-  return files.filter(({ name }) => !name.includes("/") || (record ? RECORD_FILE.test(name) : !name.includes("/.")));
-}
-
-/**
- * @param {FileSystemEntry} entry
- * @returns {Promise<{name: string, entry: FileSystemFileEntry}[]>}
- */
-async function walk(entry) {
-  if (entry.isFile) return [{ name: entry.fullPath.slice(1), entry: /** @type {FileSystemFileEntry} */ (entry) }];
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  const found = [];
-  for (;;) {
-    /** @type {FileSystemEntry[]} */
-    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return found.flat().sort((a, b) => (a.name < b.name ? -1 : 1));
-    found.push(...(await Promise.all(batch.map(walk))));
-  }
-}
-
-/**
- * @param {DataTransfer} transfer
- * @returns {Promise<Entry[]>}
- */
-async function dropped(transfer) {
-  // The items are readable only until the event's handler returns.
-  const items = [...transfer.items]
-    .filter(({ kind }) => kind === "file")
-    .map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
-  const lists = items.map(async ({ entry, file }) => {
-    if (!entry?.isDirectory) return file ? [{ name: file.name, data: file }] : [];
-    const files = wanted(await walk(entry)).map(async ({ name, entry }) => {
-      /** @type {File} */
-      const data = await new Promise((resolve, reject) => entry.file(resolve, reject));
-      return { name, data };
-    });
-    return Promise.all(files);
-  });
-  return (await Promise.all(lists)).flat();
-}
 
 /** @param {number} bytes */
 function size(bytes) {
@@ -63,11 +15,32 @@ function size(bytes) {
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
+/** The marks of faulty files, in the order in which they are listed. */
+const MARKS = { error: "unread", fail: "fails", warn: "warns", advice: "advice" };
+
+/**
+ * The worst that a report says of a file, as a key of MARKS, or "".
+ * @param {string} name
+ * @param {Report | undefined} report
+ */
+function faultOf(name, report) {
+  // A part of a file, such as a member of a zip, is named after the file.
+  const names = (/** @type {string | undefined} */ text) =>
+    text?.startsWith(name) && /^($|[\s:,/#])/.test(text.slice(name.length));
+  if (names(report?.error)) return "error";
+  const levels = (report ? findingsOf(report) : []).filter(({ source }) => names(source)).map(({ level }) => level);
+  return Object.keys(MARKS).find((level) => levels.includes(level)) ?? "";
+}
+
 export class FilesTab {
   pane;
   /** @type {Entry[]} */
   entries = [];
+  /** True while the files and the editor's text are different people's, so that one does not judge the other. */
+  alone = false;
   #app;
+  /** @type {Promise<unknown>} Resolves once every file is in memory. */
+  #read = Promise.resolve();
 
   /** @param {App} app */
   constructor(app) {
@@ -95,52 +68,85 @@ export class FilesTab {
       event.preventDefault();
       frame.classList.toggle("dragging", event.type === "dragover");
       if (event.type !== "drop") return;
-      dropped(event.dataTransfer).then(
-        (files) => this.#app.addFiles(files).catch(shown),
-        (error) => this.#app.output.complain(error),
-      );
+      this.#app.output.sight.revealNext();
+      this.#app.output
+        .waitFor(dropped(event.dataTransfer))
+        .then((files) => this.#app.addFiles(files))
+        .catch(shown);
     };
     for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) target.addEventListener(type, handle);
   }
 
   /**
-   * Adds files. They replace those of the same name, and any sample.
+   * Adds files, without checking them. They replace their older versions, and any sample.
+   * @param {Entry[]} added
+   */
+  add(added) {
+    const listed = this.entries.filter(({ sample }) => !sample);
+    const { entries, replaced, unclear } = join(listed, wanted(added));
+    this.#read = Promise.all([this.#read, readNow(entries.filter(({ data }) => data instanceof File))]);
+    if (listed.length === 0) this.alone = false;
+    this.load(entries);
+    const notes = unclear.map(({ name }) => `Several files are called ${name}: remove the one that it replaces.`);
+    if (replaced.length > 0)
+      notes.unshift(`Replaced ${replaced.length > 1 ? `${replaced.length} files` : replaced[0].name}.`);
+    one(this.#app.root, "#file-note").textContent = notes.join(" ");
+  }
+
+  /**
+   * Lists files, without checking them.
    * @param {Entry[]} entries
    */
-  add(entries) {
-    const names = new Set(entries.map(({ name }) => name));
-    return this.set([...this.entries.filter(({ name, sample }) => !sample && !names.has(name)), ...wanted(entries)]);
+  load(entries) {
+    this.entries = entries;
+    this.pane.stale = true;
+    one(this.#app.root, "#file-note").textContent = "";
+    this.#list(undefined);
   }
 
   /** @param {Entry[]} entries */
   set(entries) {
-    this.entries = entries;
-    const list = one(this.#app.root, "#file-list");
-    const hadFocus = list.matches(":focus-within") || one(this.#app.root, "#file-actions").matches(":focus-within");
-    list.replaceChildren(...entries.slice(0, MOST_LISTED).map((entry) => this.#row(entry)));
-    if (entries.length > MOST_LISTED)
-      list.append(make("li", { className: "hint" }, `and ${entries.length - MOST_LISTED} more`));
-    one(this.#app.root, "#file-actions").hidden = entries.length < 2;
-    if (hadFocus) one(this.#app.root, "[data-action=pick]").focus();
+    this.load(entries);
     return this.check();
   }
 
-  /** @param {Entry} entry */
-  #row(entry) {
-    const { name, data, before = [] } = entry;
-    const row = make(
-      "li",
-      {},
-      make("span", { className: "name" }, name),
-      make("span", { className: "hint" }, size(data.size)),
+  /** Marks the faulty files, and moves them to the top. */
+  showResult() {
+    this.#list(this.pane.reply?.report);
+  }
+
+  /** @param {Report | undefined} report */
+  #list(report) {
+    const { root } = this.#app;
+    const list = one(root, "#file-list");
+    const hadFocus = list.matches(":focus-within") || one(root, "#file-actions").matches(":focus-within");
+    const faults = this.entries.map(({ name }) => faultOf(name, report));
+    const rows = [...Object.keys(MARKS), ""].flatMap((fault) =>
+      this.entries.filter((_, i) => faults[i] === fault).map((entry) => this.#row(entry, fault)),
     );
+    list.replaceChildren(...rows);
+    list.scrollTop = 0;
+    one(root, "#file-actions").hidden = rows.length < 2;
+    one(root, "#file-count").textContent = `${rows.length} files`;
+    if (hadFocus) (rows.length > 0 ? list : one(root, "#tab-files")).focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {string} fault
+   */
+  #row(entry, fault) {
+    const { name, data, before = [] } = entry;
+    const row = make("li", {}, make("span", { className: "name" }, name));
+    if (fault) row.append(make("span", { className: `fault is-${fault}` }, Reflect.get(MARKS, fault)));
+    row.append(make("span", { className: "hint" }, size(data.size)));
     if (before.length > 0) {
       const undo = () => this.#swap(entry, { ...entry, data: before[before.length - 1], before: before.slice(0, -1) });
       row.append(button("Undo the fix", () => undo().catch(shown)));
     }
     if (before.length > 0 || entry.sample) {
-      const save = async () =>
-        saveFile({ name, type: "application/octet-stream", data: new Uint8Array(await data.arrayBuffer()) });
+      const file = { name: name.slice(name.lastIndexOf("/") + 1), type: "application/octet-stream" };
+      const save = async () => saveFile({ ...file, data: new Uint8Array(await data.arrayBuffer()) });
       row.append(button("Save", save));
     }
     const remove = button("Remove", () => this.set(this.entries.filter((other) => other !== entry)).catch(shown));
@@ -157,14 +163,26 @@ export class FilesTab {
     return this.set(this.entries.map((entry) => (entry === old ? fresh : entry)));
   }
 
-  /** The files, and the editor's text if it is the user's own: it may be the declaration that they lack. */
   check() {
-    return this.pane.run(async () => {
-      const { paste } = this.#app;
-      const spare = paste.touched ? [{ name: EDITOR_NAME, role: "spare", data: paste.text }] : [];
-      const inputs = this.entries.map(({ name, data }) => ({ name, data }));
-      return inputs.length > 0 ? this.#app.judge(this.pane, [...inputs, ...spare]) : undefined;
-    });
+    return this.pane.run(() => this.#judge(this.entries));
+  }
+
+  /** Resolves to the report on the files as they are now. */
+  checkOwn() {
+    const { entries } = this;
+    return this.pane.runOwn(() => this.#judge(entries));
+  }
+
+  /**
+   * Judges files, with the editor's text if it is the user's own: it may be the declaration that they lack.
+   * @param {Entry[]} entries
+   */
+  async #judge(entries) {
+    if (entries.length === 0) return undefined;
+    await this.#read;
+    const { paste } = this.#app;
+    const spare = paste.touched && !this.alone ? [{ name: EDITOR_NAME, role: "spare", data: paste.text }] : [];
+    return this.#app.judge(this.pane, [...entries.map(({ name, data }) => ({ name, data })), ...spare]);
   }
 
   /**

@@ -14,6 +14,15 @@ function reportOf(reply) {
   return reply.report;
 }
 
+/**
+ * Every finding of a report. Those of advice have the level "advice".
+ * @param {Report} report
+ */
+export function findingsOf({ checks, advice = [] }) {
+  const advised = advice.flatMap(({ findings = [] }) => findings).map((finding) => ({ ...finding, level: "advice" }));
+  return [...checks.flatMap(({ findings }) => findings), ...advised];
+}
+
 /** The result of one tab. It runs one task at a time and shows only the last, so a slow result never replaces a newer one. */
 export class Pane {
   /** The name under which the engine keeps the result. */

@@ -1,6 +1,7 @@
 /** The Paste tab. */
-import { one, shown } from "./dom.js";
+import { all, one, shown } from "./dom.js";
 import { Editor } from "./editor.js";
+import { findingsOf } from "./pane.js";
 
 /** @import { App } from "./app.js" */
 
@@ -16,8 +17,6 @@ const tooLong = (text) => text.length > 100_000 || text.split("\n").length > 200
 
 export class PasteTab {
   pane;
-  /** The text that was checked last, with its tokens starred: the only form that is stored or shared. */
-  redacted = "";
   #app;
   #area;
   #editor;
@@ -64,9 +63,12 @@ export class PasteTab {
   /** @param {InputEvent} event */
   #edited({ inputType }) {
     this.#app.menu.follows = true;
+    this.#app.files.alone = false;
     this.#remember([]);
     this.#changed();
+    this.#app.output.dim();
     const typed = /^(insertText|insertLineBreak|insertCompositionText|deleteContent)/.test(inputType ?? "");
+    this.#app.output.sight.revealNext(inputType === "insertFromPaste");
     this.#timer = window.setTimeout(() => this.check().catch(shown), typed ? TYPING_PAUSE_MS : 0);
   }
 
@@ -75,6 +77,7 @@ export class PasteTab {
     this.pane.stale = this.#app.files.pane.stale = true;
     this.#app.output.forgetOpening();
     this.#editor.draw();
+    for (const menu of all(this.#app.root, ".examples", HTMLSelectElement)) menu.value = "";
   }
 
   /** @param {string[]} history */
@@ -98,9 +101,10 @@ export class PasteTab {
    * Resolves to the report on this text, whatever comes after it.
    * @param {string} text
    */
-  setText(text, { isExample = false } = {}) {
+  setText(text) {
     if (tooLong(text)) return this.#divert(text);
-    this.load(text, { isExample });
+    this.load(text);
+    this.#app.aside.noteSupplied({ text: this.text });
     return this.checkOwn();
   }
 
@@ -121,19 +125,13 @@ export class PasteTab {
     const inputs = [{ name: EDITOR_NAME, role: "paste", data: text }];
     const reply = text.trim() ? await this.#app.judge(this.pane, inputs) : undefined;
     this.#checked = text;
-    this.redacted = new TextDecoder("utf-8", { ignoreBOM: true }).decode(reply?.data);
     return reply;
   }
 
   /** Marks the findings in the text, unless it has changed since. */
   showResult() {
     const report = this.#checked === this.text ? this.pane.reply?.report : undefined;
-    const findings = [
-      ...(report?.checks ?? []).flatMap((check) => check.findings),
-      ...(report?.advice ?? [])
-        .flatMap((advice) => advice.findings ?? [])
-        .map((finding) => ({ ...finding, level: "advice" })),
-    ].filter(({ source, line }) => source === EDITOR_NAME && line);
+    const findings = (report ? findingsOf(report) : []).filter(({ source, line }) => source === EDITOR_NAME && line);
     this.#editor.draw(findings.map((finding) => ({ ...this.#editor.range(finding), level: finding.level })));
     const readAs = report?.inputs?.[0]?.readAs;
     one(this.#app.root, "#read-as").textContent = readAs ? `Read as: ${readAs}` : "";
@@ -150,16 +148,23 @@ export class PasteTab {
     if (this.#checked === this.text) {
       const history = [...this.#history, this.text];
       this.#editor.replace(this.#editor.range(edit), edit.text);
+      // Left in the editor, a second Enter would type a line break, and a phone would raise its keyboard.
+      one(this.#app.root, "#result").focus({ preventScroll: true });
       this.#remember(history);
       this.#changed();
+      this.#app.output.sight.revealNext();
     }
     return this.check();
+  }
+
+  get canUndo() {
+    return this.#history.length > 0;
   }
 
   undo() {
     this.#area.value = this.#history.at(-1) ?? this.text;
     this.#remember(this.#history.slice(0, -1));
-    if (this.#undoButton.hidden) this.#area.focus();
+    if (this.#undoButton.hidden) one(this.#app.root, "#result").focus({ preventScroll: true });
     this.#changed();
     return this.check();
   }

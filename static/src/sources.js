@@ -1,7 +1,7 @@
 /** @import { Source } from "./protocol.js" */
 
 /** checks.MaxRun. */
-const MAX_RUN = 256 << 20;
+export const MAX_RUN = 256 << 20;
 
 /** @param {Source} source */
 async function read({ data, ...source }) {

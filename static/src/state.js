@@ -1,29 +1,49 @@
-/** What a share link holds and a reload keeps. Both are read by every later version. */
+/** Share links, and the form in which input may leave the screen. Every later version reads both. */
 import { button, copy, make, one, sentence } from "./dom.js";
+import { onScreen } from "./work.js";
 
 /** @import { App } from "./app.js" */
-/**
- * @typedef {object} State
- * @property {string} [contract]
- * @property {boolean} [chosen] whether the user chose the contract, and not the content
- * @property {string} [mode]
- * @property {string} [text]
- * @property {string} [url]
- * @property {string} [fault]
- * @property {Record<string, unknown>} [options]
- * @property {{name: string, data: string}[]} [files] in base64
- */
+/** @import { Entry } from "./files.js" */
+/** @import { Work } from "./work.js" */
+/** @typedef {{name: string, data: string, sample?: boolean}} PackedFile  `data` is base64. */
+/** @typedef {Omit<Work, "files"> & {files?: PackedFile[]}} State  Work as JSON. */
 
-export const STORAGE_KEY = "hostcheck.state.1";
 const LINK_VERSION = "1";
 /** Chat and mail programs cut longer links. */
 const MAX_LINK = 8000;
 const MAX_EXPANDED = 1 << 20;
 
 /** @param {Uint8Array} bytes */
-const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+function toBase64(bytes) {
+  const step = 8192; // a call takes only so many arguments
+  let text = "";
+  for (let at = 0; at < bytes.length; at += step) text += String.fromCharCode(...bytes.subarray(at, at + step));
+  return btoa(text);
+}
+
 /** @param {string} text */
 const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+
+/**
+ * @param {Entry[]} entries
+ * @returns {Promise<PackedFile[]>}
+ */
+export function packFiles(entries) {
+  const pack = async (/** @type {Entry} */ { name, data, sample }) => ({
+    name,
+    data: toBase64(new Uint8Array(await data.arrayBuffer())),
+    sample,
+  });
+  return Promise.all(entries.map(pack));
+}
+
+/**
+ * @param {PackedFile[]} files
+ * @returns {Entry[]}
+ */
+export function unpackFiles(files) {
+  return files.map(({ name, data, sample }) => ({ name, data: new Blob([fromBase64(data)]), sample }));
+}
 
 /**
  * @param {Uint8Array<ArrayBuffer>} bytes
@@ -41,21 +61,31 @@ async function through(bytes, transform) {
 }
 
 /**
- * Throws on a state that could be put on screen only in part.
+ * The work that a link holds. Throws on one that could be put on screen only in part.
  * @param {State} state
+ * @returns {Work}
  */
-function wellFormed(state) {
-  const { contract = "", mode = "", text = "", url = "", fault = "", options = {}, files = [] } = state;
-  const texts = [contract, mode, text, url, fault, ...files.flatMap(({ name, data }) => [name, atob(data)])];
+function workOf(state) {
+  const { contract = "", chosen, mode = "paste", text, url, fault = "", options = {}, files } = state;
+  const names = files === undefined ? [] : files.map(({ name }) => name);
+  const texts = [contract, mode, text, url, fault, ...names].filter((value) => value !== undefined);
   const isObject = (/** @type {object} */ value) => Object.getPrototypeOf(value) === Object.prototype;
-  if (![state, options].every(isObject) || texts.some((value) => typeof value !== "string")) throw new TypeError();
-  if (text.length > 200_000) throw new RangeError("the link holds more text than the editor takes");
-  return state;
+  const isWhole = [state, options].every(isObject) && names.every(Boolean);
+  if (!isWhole || texts.some((value) => typeof value !== "string")) throw new TypeError();
+  if (text && text.length > 200_000) throw new RangeError("the link holds more text than the editor takes");
+  /** @type {Work} */
+  const work = { contract, chosen, mode, fault, options };
+  if (text !== undefined) work.text = text;
+  if (url !== undefined) work.url = url;
+  if (files) work.files = unpackFiles(files);
+  // The sender's files are not judged by the reader's declaration, nor the reader's files by the sender's.
+  if (text || files) work.alone = !(text && files);
+  return work;
 }
 
 /**
  * @param {string} payload what follows "#share="
- * @returns {Promise<State>}
+ * @returns {Promise<Work>}
  */
 export async function decodeLink(payload) {
   const [version, packed] = payload.split(".");
@@ -65,58 +95,40 @@ export async function decodeLink(payload) {
       fromBase64(packed.replaceAll("-", "+").replaceAll("_", "/")),
       new DecompressionStream("deflate"),
     );
-    return wellFormed(JSON.parse(new TextDecoder().decode(bytes)));
+    return workOf(JSON.parse(new TextDecoder().decode(bytes)));
   } catch (error) {
     throw error instanceof RangeError ? error : new Error("This link is damaged or cut short: ask for it again");
   }
 }
 
 /**
- * The state, with no token: the text is the engine's redacted copy, and the URL loses the parts where one may lie.
+ * Has the engine star the tokens in a text.
  * @param {App} app
- * @returns {State}
+ * @param {string} text
  */
-export function snapshot(app) {
-  const url = app.live.typedUrl.replace(/[?#].*/, "").replace(/^(\s*\w+:\/\/)?[^/]*@/, "$1");
-  const token = app.live.token.trim().replace(/^Bearer\s+/, "");
-  const clean = (/** @type {unknown} */ value) =>
-    !(token.length >= 8 && String(value).includes(token)) && !/bearer\s/i.test(String(value));
-  return {
-    contract: app.contract,
-    chosen: app.menu.chosen !== "",
-    mode: app.mode,
-    text: app.paste.touched && clean(app.paste.redacted.replace(/bearer\s/gi, "")) ? app.paste.redacted : undefined,
-    url: (clean(url) && url) || undefined,
-    fault: app.demo.fault || undefined,
-    options: Object.fromEntries(Object.entries(app.options.save()).filter(([, value]) => clean(value))),
-  };
+export async function redact(app, text) {
+  const inputs = [{ name: "text", role: "paste", data: text }];
+  const { data } = await app.engine.shared.ask({ op: "redact", inputs, token: app.live.token });
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(data);
 }
 
 /**
- * Puts a state on screen. It never starts a live run.
+ * Work without the form's token, and with a URL that lacks the parts where a token may lie.
  * @param {App} app
- * @param {State} state
+ * @param {Omit<Work, "files">} work
+ * @returns {State}
  */
-export function restore(app, state) {
-  app.hold();
-  app.menu.choose(state.contract ?? "");
-  if (!state.chosen) app.menu.chosen = "";
-  app.options.restore(state.options ?? {});
-  app.optionsChanged({ recheck: false });
-  if (typeof state.text === "string") {
-    app.paste.load(state.text);
-    app.paste.redacted = state.text;
-  }
-  if (typeof state.url === "string") {
-    // A token that was typed for one host must not go to the host of a link.
-    if (state.url !== app.live.url.value) one(app.root, "#token", HTMLInputElement).value = "";
-    app.live.url.value = state.url;
-    app.live.url.dispatchEvent(new Event("input"));
-  }
-  app.demo.choose(state.fault ?? "");
-  const files = state.files?.map(({ name, data }) => ({ name, data: new Blob([fromBase64(data)]) }));
-  if (files) app.files.set(files).catch(() => {});
-  app.setMode(state.mode ?? "paste");
+export function withoutTokens(app, { text, url, options, ...rest }) {
+  const token = app.live.token.trim().replace(/^Bearer\s+/, "");
+  const holdsToken = (/** @type {unknown} */ value) => token.length >= 8 && String(value).includes(token);
+  const isClean = (/** @type {unknown} */ value) => !holdsToken(value) && !/bearer\s/i.test(String(value));
+  const address = url?.replace(/[?#].*/, "").replace(/^(\s*\w+:\/\/)?[^/]*@/, "$1");
+  return {
+    ...rest,
+    text: holdsToken(text) ? text?.replaceAll(token, "*".repeat(token.length)) : text,
+    url: isClean(address) ? address : undefined,
+    options: options && Object.fromEntries(Object.entries(options).filter(([, value]) => isClean(value))),
+  };
 }
 
 /**
@@ -125,21 +137,19 @@ export function restore(app, state) {
  */
 async function link(app) {
   const tooBig = new RangeError("This input is too big for a link");
-  if (app.mode === "paste" || app.mode === "files") await app.paste.check().catch(() => {});
-  const { contract, chosen, mode, options, text, url, fault } = snapshot(app);
+  if (app.mode === "files") await app.pane.settled();
+  const { files, ...work } = onScreen(app);
+  const { contract, chosen, mode, options, url, fault } = withoutTokens(app, work);
   /** @type {State} */
   const state = { contract, chosen, mode, options };
-  if (app.mode === "paste") state.text = app.paste.redacted;
-  if (app.mode === "live") state.url = url;
-  if (app.mode === "demo") state.fault = fault;
-  if (app.mode === "files") {
-    const inputs = app.files.entries.map(({ name, data }) => ({ name, data }));
+  if (mode === "paste" || app.pane.reply?.usedEditor) state.text = await redact(app, app.paste.text);
+  if (mode === "live") state.url = url || undefined;
+  if (mode === "demo") state.fault = fault;
+  if (mode === "files") {
+    const inputs = files.map(({ name, data }) => ({ name, data }));
     if (inputs.reduce((sum, { data }) => sum + data.size, 0) > MAX_EXPANDED / 2) throw tooBig;
     await app.engine.shared.ask({ op: "shareable", inputs, token: app.live.token });
-    state.files = [];
-    for (const { name, data } of inputs)
-      state.files.push({ name, data: toBase64(new Uint8Array(await data.arrayBuffer())) });
-    if (app.files.pane.reply?.usedEditor) state.text = text;
+    state.files = await packFiles(inputs);
   }
   const packed = toBase64(
     await through(new TextEncoder().encode(JSON.stringify(state)), new CompressionStream("deflate")),
