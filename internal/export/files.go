@@ -27,7 +27,7 @@ var Formats = []Format{
 	{"junit", "hostcheck-junit.xml", "application/xml", JUnit},
 	{"html", "hostcheck-report.html", "text/html", HTML},
 	{"markdown", "hostcheck-report.md", "text/markdown", Markdown},
-	{"har", "hostcheck-run.har", "application/json", func(w io.Writer, r *engine.Result) error { return r.WriteHAR(w) }},
+	{"har", "hostcheck-run.har", "application/json", func(w io.Writer, r *engine.Result) error { return inert(w, r.WriteHAR) }},
 }
 
 // File writes a result in the format of that name, for a download.
@@ -53,5 +53,6 @@ func HTML(w io.Writer, r *engine.Result) error {
 		}
 		styles = append(styles, sheet...)
 	}
-	return views.Report(r.Transcript, r.Report, string(styles)).Render(context.Background(), w)
+	page := views.Report(r.Transcript, r.Report, string(styles))
+	return inert(w, func(w io.Writer) error { return page.Render(context.Background(), w) })
 }

@@ -2,9 +2,11 @@ package export_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"encoding/xml"
 	"strings"
 	"testing"
+	"time"
 
 	"hostcheck/checks"
 	"hostcheck/contract"
@@ -135,5 +137,30 @@ func TestMarkdownHasTheFindingAndTheRequest(t *testing.T) {
 func TestAnUnknownFormatIsRefused(t *testing.T) {
 	if _, err := export.File("pdf", awkwardResult("")); err == nil {
 		t.Error("no error")
+	}
+}
+
+func TestNoFormatCarriesAHostsControlCharacters(t *testing.T) {
+	const active = "\x7f\u0085\u009b\u202e\u2066\u2028"
+	r := demoRun(t, "", false)
+	r.Report.Notes = []string{"é" + active + "ü"}
+	r.Transcript.Exchanges[0].Response.Body.Data = []byte(`{"family": "` + active + `"}`)
+	for _, format := range export.Formats {
+		if data := file(t, format.Name, r); bytes.ContainsAny(data, active) || !bytes.Contains(data, []byte(`\u202e`)) {
+			t.Errorf("%s must escape them", format.Name)
+		}
+	}
+	var report checks.Report
+	if err := json.Unmarshal(file(t, "json", r), &report); err != nil || report.Notes[0] != r.Report.Notes[0] {
+		t.Errorf("read back %q, %v", report.Notes, err)
+	}
+}
+
+func TestJUnitTimesAWebSocket(t *testing.T) {
+	r, start := demoRun(t, "", false), time.Unix(1e9, 0)
+	frames := []*checks.Frame{{At: start.Add(time.Second)}, {At: start.Add(2500 * time.Millisecond)}}
+	r.Transcript = &checks.Transcript{Sockets: []*checks.Socket{{Started: start, Frames: frames}, {Frames: frames}, {Frames: []*checks.Frame{{}}}}}
+	if data := file(t, "junit", r); !bytes.Contains(data, []byte(`time="4.000"`)) {
+		t.Errorf("got %.200s", data)
 	}
 }

@@ -66,11 +66,7 @@ func JUnit(w io.Writer, r *engine.Result) error {
 	for _, note := range report.Notes {
 		output.WriteString("NOTE " + Line(note) + "\n")
 	}
-	var elapsed time.Duration
-	for _, x := range r.Transcript.Exchanges {
-		elapsed += x.Elapsed
-	}
-	counts := fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`, tests, failures, errors, skipped, elapsed.Seconds())
+	counts := fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`, tests, failures, errors, skipped, elapsed(r.Transcript).Seconds())
 	timestamp := ""
 	if started := views.Started(r.Transcript); !started.IsZero() {
 		timestamp = started.Format(` timestamp="2006-01-02T15:04:05"`)
@@ -87,4 +83,27 @@ func JUnit(w io.Writer, r *engine.Result) error {
 </testsuites>
 `, counts, class, timestamp, xmlLine(report.Tool.Version), report.Complete, cases.String(), html.EscapeString(output.String()))
 	return err
+}
+
+// elapsed is the time spent on requests, and on each WebSocket up to its last frame.
+func elapsed(t *checks.Transcript) (total time.Duration) {
+	for _, x := range t.Exchanges {
+		total += x.Elapsed
+	}
+	for _, s := range t.Sockets {
+		first, last := s.Started, s.Started
+		for _, f := range s.Frames {
+			if first.IsZero() {
+				first = f.At
+			}
+			if f.At.After(last) {
+				last = f.At
+			}
+		}
+		total += last.Sub(first)
+	}
+	if total > 0 {
+		return max(total, time.Millisecond) // the least that JUnit's three decimals show
+	}
+	return 0
 }

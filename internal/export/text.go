@@ -14,10 +14,12 @@ import (
 
 // JSON writes the report as --json prints it.
 func JSON(w io.Writer, report *checks.Report) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	return inert(w, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(report)
+	})
 }
 
 // Line makes text safe to print as part of one line: control characters, which
