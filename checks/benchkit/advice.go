@@ -46,7 +46,10 @@ func (e *evidence) notes() (notes []string) {
 	}
 	for _, s := range e.sessions {
 		note := fmt.Sprintf("The episode %s is used up on this server. Its session_id is %s", wire.Quote(s.episode), wire.Quote(key(s.id)))
-		switch {
+		switch lost := s.unheededFinish(); {
+		case lost != nil:
+			command := checks.FreeCommand(lost.Request, lost.Bearer, tokenEnv)
+			notes = append(notes, note+", and the server stays busy while that session is still open. To finish it, run: "+command)
 		case s.finish == nil:
 			notes = append(notes, note+", and the server stays busy until that session gets finish.")
 		case !s.finish.served:
@@ -78,4 +81,13 @@ func (e *evidence) safeRunNote() string {
 		note += fmt.Sprintf(" With --decisions %d, that run also checks the cap on its steps.", limit)
 	}
 	return note
+}
+
+// unheededFinish is the session's finish if the server did not get to it, or nil.
+func (s *session) unheededFinish() *checks.Exchange {
+	i := slices.IndexFunc(s.calls, func(c *call) bool { return c.op == "finish" })
+	if i < 0 || !s.calls[i].exchange.Unheeded() {
+		return nil
+	}
+	return s.calls[i].exchange
 }

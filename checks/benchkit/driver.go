@@ -13,6 +13,8 @@ import (
 	"hostcheck/contract/wire"
 )
 
+const tokenEnv = "RSI_SIM_SERVER_TOKEN"
+
 // driver sends the probes that change nothing and, with consent, plays one
 // episode. It replays each exchange as the checks will, and goes by that model.
 type driver struct {
@@ -70,7 +72,11 @@ func (d *driver) halted() bool { return d.down || d.Stopped(d.ctx) }
 // and two runs give the same report.
 func (d *driver) envelope(op string, params ...any) wire.Object {
 	d.sent++
-	id := sha256.Sum256(fmt.Append(nil, "hostcheck", d.sent, d.Transcript.Options.SpendEpisode))
+	return d.numbered(d.sent, op, params...)
+}
+
+func (d *driver) numbered(n int, op string, params ...any) wire.Object {
+	id := sha256.Sum256(fmt.Append(nil, "hostcheck", n, d.Transcript.Options.SpendEpisode))
 	request := wire.Obj("protocol", spec.ID, "request_id", fmt.Sprintf("%x", id[:16]), "server_id", nil, "op", op, "params", wire.Obj(params...))
 	if op != "describe" {
 		return request.With("server_id", d.server.id)
@@ -87,11 +93,12 @@ func (d *driver) send(request checks.Call) *call {
 	if d.halted() {
 		return &call{}
 	}
-	return d.force(request)
+	return d.note(d.Do(d.ctx, request))
 }
 
-func (d *driver) force(request checks.Call) *call {
-	c := d.model.add(d.Do(d.ctx, request))
+// note adds an exchange to the model.
+func (d *driver) note(x *checks.Exchange) *call {
+	c := d.model.add(x)
 	// After a probe that was dropped, or whose 401 or 404 the browser hides, the next can still be asked.
 	if failure := c.exchange.Failure; failure != nil {
 		dropped := c.wrong != nil && c.session == nil && failure.Kind == checks.Dropped
@@ -148,12 +155,20 @@ func (d *driver) open(label, episode string) *call {
 	if label != "open" {
 		request.Grace = 0 // a sound server refuses a probe at once
 	}
-	return d.send(request)
+	if d.halted() {
+		return &call{}
+	}
+	c := d.note(d.Take(d.ctx, request))
+	if s := c.session; s != nil {
+		finish := d.numbered(0, "finish", "session_id", wire.Raw(s.id.Raw()))
+		d.Hold(d.ctx, rpc("", wire.Encode(wire.JSON, finish)), tokenEnv)
+	}
+	return c
 }
 
 // finish is sent even after a failure or a cancel.
 func (d *driver) finish(label string, s *session) *call {
-	return d.force(lasting(rpc(label, wire.Encode(wire.JSON, d.inSession(s, "finish")))))
+	return d.note(d.Free(d.ctx, lasting(rpc(label, wire.Encode(wire.JSON, d.inSession(s, "finish"))))))
 }
 
 // lasting lets a call outlive a cancel. Starting or closing a simulator is

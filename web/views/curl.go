@@ -112,7 +112,7 @@ func curlNote(t *checks.Transcript, x *checks.Exchange) string {
 	if needsFile(x.Request.Body) {
 		notes = append(notes, "Save "+fileName(x.Request.Body)+" first.")
 	}
-	if strings.Contains(x.Request.URL, "/v1/sessions/") {
+	if strings.Contains(x.Request.URL, "/v1/sessions/") && len(modelhost.LeftOpen(t)) == 0 {
 		notes = append(notes, "The session in the URL has ended: repeat the opening, and put its sessionId there.")
 	}
 	if t.Contract == "benchkit" {
