@@ -21,6 +21,9 @@ func (e *evidence) advise(report *checks.Report) {
 			for _, f := range d.health.NearMisses.List {
 				add("key.near_miss", d.body, *f)
 			}
+			for _, f := range spec.Milliseconds(d.object(), d.health.Declaration) {
+				add("observation.milliseconds", d.body, *f)
+			}
 		}
 	}
 	for _, a := range e.answers {
@@ -30,14 +33,16 @@ func (e *evidence) advise(report *checks.Report) {
 		for _, f := range spec.AnswerNearMisses(a.object()) {
 			add("key.near_miss", a.body, *f)
 		}
-		mistake := spec.DiagnosePlan(drivenPlan(a), e.egoSpeed())
-		// The decisions of one run repeat a mistake in slightly different figures.
-		if mistake == nil || e.live() && slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.ID == mistake.ID }) {
-			continue
-		}
 		plan := a.object().Get("trajectories").At(0)
-		add(mistake.ID, a.body, contract.Finding{Path: plan.Path(), Span: plan.Span(), Found: plan.String(), Message: mistake.Message, Fix: mistake.Fix})
+		for _, mistake := range spec.PlanMistakes(drivenPlan(a), e.egoSpeed()) {
+			// The decisions of one run repeat a mistake in slightly different figures.
+			if e.live() && slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.ID == mistake.ID }) {
+				continue
+			}
+			add(mistake.ID, a.body, contract.Finding{Path: plan.Path(), Span: plan.Span(), Found: plan.String(), Message: mistake.Message, Fix: mistake.Fix})
+		}
 	}
+	e.adviseRefusals(report)
 	if e.live() && e.Options.Deep && len(e.Pending) == 0 {
 		e.adviseDeep(report)
 	}
@@ -52,11 +57,13 @@ func (e *evidence) egoSpeed() *float64 {
 }
 
 // drivenPlan is the plan that the vehicle would follow. It is empty if a check
-// fails the plans or their cadence, since that finding is the one to act on.
+// fails the plans or their cadence, since that finding is the one to act on,
+// unless all that is wrong is the axes around the plans.
 func drivenPlan(a *answer) spec.Plan {
 	var cadence contract.Findings
 	spec.ReviewCadence(&cadence, a.object())
-	if !a.accepted || a.plans.Failed() || cadence.Failed() {
+	onlyNested := a.size.Nested && a.plans.Count() == 1
+	if !a.accepted || a.plans.Failed() && !onlyNested || cadence.Failed() {
 		return spec.Plan{}
 	}
 	plans, _ := spec.Plans(a.object(), 1)

@@ -96,7 +96,7 @@ func answerCases() map[string]answerCase {
 		"infinity":              draws(plans(spoilt(63, []any{1, 0, float32(math.Inf(1))})), planFail+"<trajectories[0][63][2]> … not Infinity"),
 		"a boolean":             draws(plans(spoilt(3, []any{true, 0, 0})), planFail+"must be a number, not true"),
 		"a string":              draws(plans(spoilt(3, []any{"1", 0, 0})), planFail+`not the string "1"`),
-		"width 4":               draws(plans(repeat(64, []any{1, 2, 3, 4})), planFail+"has 4 value(s) (and 63 more"),
+		"width 4":               draws(plans(repeat(64, []any{1, 2, 3, 4})), planFail+"has 4 values (and 63 more"),
 		"width 1":               draws(plans(spoilt(3, []any{1})), planFail+"<trajectories[0][3]> … has 1 value"),
 		"maps":                  draws(plans(repeat(64, wire.Obj("x", 1, "y", 0))), planFail+`not {"x": 1, "y": 0} (and 63 more … point["x"]`),
 		"mixed widths":          draws(plans(spoilt(60, []any{30.5, 0})), "invoke.trajectories warn: <trajectories[0][60]> … mixed"),
@@ -104,12 +104,12 @@ func answerCases() map[string]answerCase {
 		"batch of two":          draws(plans([]any{plan(64)}, []any{plan(64)}), planFail+"shape [2,1,64,3] … reshape"),
 		"no plan axis":          draws(plans(plan(64)...), planFail+"shape [64,3] … [1,64,3] … plan[None]"),
 		"no plan axis, x y":     draws(plans(integers...), planFail+"shape [64,2] … plan[None]"),
-		"3 of width 4":          draws(plans(repeat(3, []any{1, 2, 3, 4})), planFail+"has 4 value(s)", "invoke.horizon warn: 0.3 s"),
+		"3 of width 4":          draws(plans(repeat(3, []any{1, 2, 3, 4})), planFail+"has 4 values", "invoke.horizon warn: 0.3 s"),
 		"3 of width 5":          draws(plans(repeat(3, []any{1, 2, 3, 4, 5})), planFail+"Transpose it to [1,5,3]"),
-		"all of width 1":        draws(plans(repeat(64, []any{1})), planFail+"has 1 value(s) (and 63 more"),
+		"all of width 1":        draws(plans(repeat(64, []any{1})), planFail+"has 1 value (and 63 more"),
 		"a number, then a plan": draws(plans(1, plan(64)), planFail+"<trajectories[0]> … list of waypoints, not 1"),
 		"a plan, then a number": draws(plans(plan(64)[:1], plan(64), 1), planFail+"<trajectories[2]> … list of waypoints, not 1", planFail+"at least 2 waypoints"),
-		"flat, ending in null":  draws(plans(1, nil), planFail+"list of waypoints, not 1 (and 1 more"),
+		"flat, ending in null":  draws(plans(1, nil), planFail+"one flat list", planFail+"not null"),
 		"transposed":            draws(plans(repeat(3, repeat(64, 1.0))), planFail+"shape [1,3,64] … Transpose it to [1,64,3]"),
 		"transposed x y":        draws(plans(repeat(2, repeat(64, 1.0))), planFail+"Transpose it to [1,64,2]"),
 		"flat plan":             draws(plans(repeat(192, 1.0)), planFail+"shape [1,192] … an axis is missing"),
@@ -157,7 +157,7 @@ func TestAnswersAgainstADeclaration(t *testing.T) {
 	expect(t, "default horizon", judgeAnswer(plans(plan(50)), top("")), "invoke.horizon warn: the default horizon_s")
 	expect(t, "samples undeclared", judgeAnswer(plans(repeat(6, plan(64))...), top(`"samples": {"openLoop": 2}`)))
 	expect(t, "samples agree", judgeAnswer(plans(repeat(3, plan(64))...), three))
-	expect(t, "too few", judgeAnswer(plans(plan(64)), three), "invoke.samples fail: holds 1 plan(s), and samples.session declares 3")
+	expect(t, "too few", judgeAnswer(plans(plan(64)), three), "invoke.samples fail: holds 1 plan, and samples.session declares 3")
 	expect(t, "too many", judgeAnswer(plans(repeat(4, plan(64))...), three), "invoke.samples fail: holds 4")
 	expect(t, "the declaration failed", judgeAnswer(plans(plan(64)), top(`"family": "", "samples": {"session": 3, "openLoop": 0}`)),
 		"health.shape fail: family", "health.samples fail: openLoop", "invoke.samples fail: declares 3")

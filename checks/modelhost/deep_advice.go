@@ -34,7 +34,7 @@ func (e *evidence) adviseDeep(report *checks.Report) {
 	a.plans()
 	a.lax()
 	if len(report.Advice) == before {
-		report.Notes = append(report.Notes, fmt.Sprintf("the deep probes made %d requests and found nothing", sent))
+		report.Notes = append(report.Notes, fmt.Sprintf("the deep probes made %s and found nothing", checks.Plural(sent, "request")))
 	}
 }
 

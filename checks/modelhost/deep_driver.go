@@ -13,6 +13,11 @@ import (
 // DeepDecisions is the most decisions that the deep probes add to a run.
 const DeepDecisions = 23
 
+// FirstDeepStep labels the request with which the deep probes begin.
+const FirstDeepStep = "open for the " + restartLabel
+
+const restartLabel = "restart probe"
+
 // The roles of the deep probes' exchanges.
 const (
 	deepOpen         = checks.AdviceRole + "open"
@@ -70,7 +75,7 @@ func (d *driver) play(role, label string, episode spec.Episode, decisions int) (
 }
 
 func (d *driver) restart() {
-	if id := d.play(deepRestart, "restart probe", d.episode, 1); id != "" {
+	if id := d.play(deepRestart, restartLabel, d.episode, 1); id != "" {
 		// A later decision, so that a host which kept the session has no other cause to refuse.
 		d.invoke(id, deepClosed, "closed-session probe", d.spaced().Decision(1))
 	}

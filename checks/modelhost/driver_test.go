@@ -168,3 +168,25 @@ func TestAResendIsMentionedOnlyWhereABrowserMayHaveMadeOne(t *testing.T) {
 		}
 	}
 }
+
+func TestASessionLeftOpenIsNamedWithItsCommand(t *testing.T) {
+	late := &checks.Failure{Kind: checks.TimedOut, Message: "late"}
+	const command = `run: curl -g --path-as-is -X DELETE -H "Authorization: Bearer $SIMFORGE_MODEL_HOST_TOKEN" 'http://host.invalid/v1/sessions/session-1'`
+	for name, c := range map[string]struct {
+		script
+		note   string
+		status checks.Status
+	}{
+		"closed":      {script{"decision 1": late}, "", checks.Pass},
+		"unanswered":  {script{"decision 1": late, "close": late}, command, checks.Skipped},
+		"still busy":  {script{"decision 1": late, "close": refusal(409, "busy")}, command, checks.Skipped},
+		"always busy": {script{"close": refusal(409, "busy")}, command, checks.Fail},
+		"no id":       {script{"open": late}, "an id that hostcheck never saw", checks.Skipped},
+	} {
+		report := liveWith(t.Context(), t, c.script, func(target *engine.Target) { target.Token = "the-token-of-this-test" }).Report
+		notes := strings.Join(report.Notes, "\n")
+		if !strings.Contains(notes, c.note) || (notes == "") != (c.note == "") || report.Check("session.close").Status != c.status {
+			t.Errorf("%s: %s, with the notes %q", name, report.Check("session.close").Status, notes)
+		}
+	}
+}

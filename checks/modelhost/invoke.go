@@ -185,6 +185,10 @@ func (e *evidence) sized(o *checks.Outcome) []*answer {
 		o.Skip(checks.SkipNoEvidence, "the declarations differ; give only the one that these answers belong to")
 	case e.declared() == nil && len(e.declarations) > 0:
 		o.Skip(checks.SkipPrerequisite, "the declaration could not be read")
+	case !slices.ContainsFunc(answers, func(a *answer) bool { return !a.size.Nested }):
+		// A fault behind the wrong axes is reported, but a pass needs plans that the loop could use.
+		o.Skip(checks.SkipPrerequisite, "there are no usable plans")
+		return answers
 	default:
 		return answers
 	}

@@ -174,7 +174,7 @@ func TestLiveRulings(t *testing.T) {
 		{script{first: checks.AnswerTooLarge()}, []string{"error: 64 MiB"}},
 
 		{script{probe: refusal(200, "a"), extra: refusal(422, "b"), opener: refusal(200, "c")}, nil},
-		{script{probe: refhost.Reply(400, wire.Msgpack, wire.Obj("ok", false, "error", wire.Obj("code", "a")))}, nil},
+		{script{probe: refhost.Reply(400, wire.Msgpack, wire.Obj("ok", false, "error", wire.Obj("code", "a")))}, []string{"refusal.not_json advice: msgpack", "refusal.no_message advice: error.message"}},
 		{script{probe: refusal(500, "a")}, []string{"invoke.refusal fail: a 5xx"}},
 		{script{probe: refusal(202, "a")}, []string{"invoke.refusal fail: 200 or 4xx"}},
 		{script{probe: refusal(400, "")}, []string{"invoke.refusal fail: <error.code> … nonempty"}},

@@ -102,7 +102,8 @@ func ReviewHorizon(fs *contract.Findings, answer wire.Value, waypoints int, hori
 // ReviewSamples compares the number of plans with a declared samples.session.
 func ReviewSamples(fs *contract.Findings, answer wire.Value, plans int, declared int64) {
 	if int64(plans) != declared {
-		fs.Fail(answer.Get("trajectories"), "holds %d plan(s), and samples.session declares %d: v1 requires them to agree, though the loop drives only the first", plans, declared).
+		fs.Fail(answer.Get("trajectories"), "holds %s, and samples.session declares %d: v1 requires them to agree, though the loop drives only the first",
+			contract.Plural(plans, "plan"), declared).
 			WithFix("Return as many plans as samples.session says, or change it. The count for open-loop evaluation goes in samples.openLoop.")
 	}
 }

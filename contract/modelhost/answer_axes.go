@@ -18,12 +18,49 @@ func shapeOf(v wire.Value) []int {
 		shape = append(shape, first.Len())
 		first, last = first.At(0), last.At(last.Len()-1)
 	}
-	_, firstIsNumber := first.Float()
-	_, lastIsNumber := last.Float()
-	if !firstIsNumber || !lastIsNumber {
+	if !isCoordinate(first) || !isCoordinate(last) {
 		return nil
 	}
 	return shape
+}
+
+// isCoordinate reports whether v is a number, or the null that stands for NaN in JSON.
+func isCoordinate(v wire.Value) bool {
+	_, isNumber := v.Float()
+	return isNumber || v.Kind() == wire.Null
+}
+
+// walkBehindAxes judges what it can of trajectories whose axes are wrong, so that one fault hides no other.
+func walkBehindAxes(fs *contract.Findings, plans wire.Value) (size PlanSize) {
+	shape := shapeOf(plans)
+	for len(shape) > 3 && shape[0] == 1 {
+		plans, shape = plans.At(0), shape[1:]
+		if len(shape) == 3 && !failAxes(fs, plans) {
+			size = walkPlans(fs, plans.Items())
+			size.Nested = true
+			return size
+		}
+	}
+	if len(shape) == 2 && isWidth(shape[1]) {
+		size = walkPlans(fs, slices.All([]wire.Value{plans}))
+		size.Nested = true
+		return size
+	}
+	var faults planFaults
+	faults.walkNumbers(plans)
+	faults.reportWaypoints(fs)
+	return PlanSize{}
+}
+
+// walkNumbers tests the numbers in lists of any shape.
+func (p *planFaults) walkNumbers(v wire.Value) {
+	if v.Kind() != wire.Array {
+		p.coordinate(v)
+		return
+	}
+	for _, item := range v.Items() {
+		p.walkNumbers(item)
+	}
 }
 
 // failAxes reports trajectories whose axes are wrong as a whole, which would

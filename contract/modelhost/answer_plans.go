@@ -1,6 +1,8 @@
 package modelhost
 
 import (
+	"iter"
+
 	"hostcheck/contract"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
@@ -10,7 +12,11 @@ const fixToList = `answer["trajectories"] = np.asarray(plans, dtype=float).tolis
 
 // PlanSize is how many plans an answer holds, and the waypoints of the longest.
 // It is zero when the answer's shape leaves that unclear.
-type PlanSize struct{ Plans, Waypoints int }
+type PlanSize struct {
+	Plans, Waypoints int
+	// Nested is true when the plans were counted behind batch axes, or with no plan axis.
+	Nested bool
+}
 
 // ReviewPlans applies the rules on trajectories, to every waypoint of every plan.
 func ReviewPlans(fs *contract.Findings, answer wire.Value) (size PlanSize) {
@@ -26,8 +32,9 @@ func ReviewPlans(fs *contract.Findings, answer wire.Value) (size PlanSize) {
 		fs.Fail(plans, "must be a list of one or more plans, not %s: the vehicle has no plan to follow", describe(plans)).
 			WithFix("Return nested lists: plans, then waypoints, then coordinates.").WithCode(fixToList)
 	case failAxes(fs, plans):
+		size = walkBehindAxes(fs, plans)
 	default:
-		size = walkPlans(fs, plans)
+		size = walkPlans(fs, plans.Items())
 	}
 	for _, f := range fs.List {
 		if f.Level == contract.Fail && f.Fix != fixUnequal {
@@ -56,9 +63,9 @@ type planFaults struct {
 	firstLength               int
 }
 
-func walkPlans(fs *contract.Findings, plans wire.Value) (size PlanSize) {
+func walkPlans(fs *contract.Findings, plans iter.Seq2[int, wire.Value]) (size PlanSize) {
 	var faults planFaults
-	for _, plan := range plans.Items() {
+	for _, plan := range plans {
 		size.Plans++
 		if plan.Kind() != wire.Array {
 			faults.notPlan.add(plan)
@@ -97,14 +104,7 @@ func (p *planFaults) walkWaypoints(plan wire.Value) (length int) {
 		width := 0
 		for _, coordinate := range waypoint.Items() {
 			width++
-			if _, finite := coordinate.Finite(); finite {
-				continue
-			}
-			if _, isNumber := coordinate.Float(); isNumber || coordinate.Kind() == wire.Null {
-				p.notFinite.add(coordinate)
-			} else {
-				p.notNumber.add(coordinate)
-			}
+			p.coordinate(coordinate)
 		}
 		switch {
 		case !isWidth(width):
@@ -116,6 +116,16 @@ func (p *planFaults) walkWaypoints(plan wire.Value) (length int) {
 		}
 	}
 	return length
+}
+
+func (p *planFaults) coordinate(v wire.Value) {
+	switch _, finite := v.Finite(); {
+	case finite:
+	case isCoordinate(v):
+		p.notFinite.add(v)
+	default:
+		p.notNumber.add(v)
+	}
 }
 
 const fixUnequal = "Cut or extend the plans to one length."
@@ -144,7 +154,7 @@ func (p *planFaults) reportWaypoints(fs *contract.Findings) {
 		}
 	}
 	if t := p.width; t.count > 0 {
-		fs.Fail(t.first, "%s, and has %d value(s)%s", wanted, t.first.Len(), more(t.count)).
+		fs.Fail(t.first, "%s, and has %s%s", wanted, contract.Plural(t.first.Len(), "value"), more(t.count)).
 			WithFix("Send only the position, with no heading, speed or time.").WithCode(`answer["trajectories"] = plans[..., :2].tolist()`)
 	}
 	if t := p.notNumber; t.count > 0 && !failPacked(fs, t.first, t.count) {

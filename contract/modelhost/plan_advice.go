@@ -142,18 +142,3 @@ func (s start) rate() *PlanMistake {
 	return &PlanMistake{"plan.rate", fmt.Sprintf("the first steps are %.2f and %.2f m, though %s: %s", s.s1, s.s2, s.expected(), cause),
 		"Resample the plan to one waypoint every 0.1 s, in metres."}
 }
-
-func (s start) axes() *PlanMistake {
-	n := min(5, s.Length)
-	p := s.At(n - 1)
-	bearing := math.Abs(math.Atan2(p.Y, p.X)) * 180 / math.Pi
-	if p.Distance(Point{}) <= 0.3 || bearing <= 45 {
-		return nil
-	}
-	evidence := fmt.Sprintf("after %g s the plan is at (%.2f, %.2f), %.0f° off straight ahead", Seconds(n), p.X, p.Y, bearing)
-	const fix = "Send x forward and y left, in the ego frame at t_s."
-	if bearing > 135 {
-		return &PlanMistake{"plan.reversed", evidence + ": x probably has the wrong sign", fix}
-	}
-	return &PlanMistake{"plan.sideways", evidence + ": x and y are probably swapped, or in a camera's frame", fix}
-}

@@ -1,6 +1,7 @@
 package modelhost
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -36,8 +37,10 @@ func (d drive) sample(r *rand.Rand, first, dt float64) []Point {
 	return points
 }
 
+func planOf(points []Point) Plan { return Plan{len(points), func(i int) Point { return points[i] }} }
+
 func diagnose(points []Point, speed *float64) PlanMistake {
-	if mistake := DiagnosePlan(Plan{len(points), func(i int) Point { return points[i] }}, speed); mistake != nil {
+	if mistake := DiagnosePlan(planOf(points), speed); mistake != nil {
 		return *mistake
 	}
 	return PlanMistake{}
@@ -57,7 +60,7 @@ func TestPossiblePlansDrawNoAdvice(t *testing.T) {
 			if !c.speedIsKnown {
 				speed = nil
 			}
-			if diagnose(d.sample(r, 0.1, 0.1), speed).ID != "" {
+			if len(PlanMistakes(planOf(d.sample(r, 0.1, 0.1)), speed)) > 0 {
 				alarms++
 			}
 		}
@@ -129,8 +132,8 @@ func TestEachMistakeIsCaught(t *testing.T) {
 			if c.gentle {
 				d = randomDrive(r, EgoSpeed, -2, 2)
 			}
-			if mistake := diagnose(c.spoil(d), &d.speed); mistake.ID == c.id {
-				if caught++; strings.Contains(mistake.Message, c.cause) {
+			if found := PlanMistakes(planOf(c.spoil(d)), &d.speed); len(found) == 1 && found[0].ID == c.id {
+				if caught++; strings.Contains(found[0].Message, c.cause) {
 					explained++
 				}
 			}
@@ -153,6 +156,21 @@ func TestWithoutASpeedOnlyImpossiblePlansDrawAdvice(t *testing.T) {
 	} {
 		if got := diagnose(points, nil); got.ID != want {
 			t.Errorf("got %+v, want %q", got, want)
+		}
+	}
+}
+
+func TestTurningRoundIsNotTurningBack(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 2000 {
+		speed, braking := 1+6*r.Float64(), 1+8.8*r.Float64()
+		uTurn, tick := drive{speed: speed, curvature: 0.2}.sample(r, 0.1, 0.1), 0.0
+		backsUp := each(make([]Point, 64), func(Point) Point {
+			tick++
+			return Point{speed*tick/10 - braking*tick*tick/200 + r.NormFloat64()/100, 0}
+		})
+		if mistake := cmp.Or(turnsBack(planOf(uTurn)), turnsBack(planOf(backsUp))); mistake != nil {
+			t.Fatalf("at %g m/s, braking at %g: %s", speed, braking, mistake.Message)
 		}
 	}
 }

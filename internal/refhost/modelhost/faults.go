@@ -129,7 +129,7 @@ func packed([]any) any {
 
 var crash = text(500, "Internal Server Error")
 
-var faults = slices.Concat(checkFaults, planFaults, deepFaults)
+var faults = slices.Concat(checkFaults, adviceFaults, deepFaults)
 
 // checkFaults has at least one fault for each check, in the order of the checks.
 var checkFaults = []fault{

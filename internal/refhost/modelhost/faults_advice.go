@@ -22,9 +22,37 @@ func moved(move func(spec.Point) spec.Point) func(motion, int) []spec.Point {
 	}
 }
 
-// planFaults pass every check, and draw advice.
-var planFaults = []fault{
+// refuseDecisions replaces the refusal of a decision that lacks a field.
+func refuseDecisions(status int, format wire.Format, failure wire.Object) func(step, wire.Object, *refusal) *checks.Response {
+	return onRefusal(stepInvoke, "missing_fields", func(wire.Object) *checks.Response {
+		return refhost.Reply(status, format, wire.Obj("ok", false, "error", failure))
+	})
+}
+
+// adviceFaults pass every check, and draw advice.
+var adviceFaults = []fault{
 	{Fault: advises("near-miss-key", "key.near_miss", "writes requires_route for requiresRoute"), declaration: observe("requires_route", true)},
+	{
+		Fault:       advises("offsets-in-ms", "observation.milliseconds", "gives its frame offsets in milliseconds"),
+		declaration: observe("frameHistoryOffsetsS", []int{-300, -200, -100, 0}),
+		refuse: func(_ *host, s *session, _ wire.Value) *refusal {
+			clear(s.frames)
+			return nil
+		},
+		lax: []string{"frame_window_incomplete"},
+	},
+	{
+		Fault: advises("refusal-msgpack", "refusal.not_json", "refuses a decision in msgpack"),
+		reply: refuseDecisions(400, wire.Msgpack, wire.Obj("code", "input_error", "message", "the decision is malformed")),
+	},
+	{
+		Fault: advises("refusal-no-message", "refusal.no_message", "refuses a decision with only a code"),
+		reply: refuseDecisions(400, wire.JSON, wire.Obj("code", "input_error")),
+	},
+	{
+		Fault: advises("refusal-401", "refusal.unauthorized", "refuses a malformed decision with 401"),
+		reply: refuseDecisions(401, wire.JSON, wire.Obj("code", "input_error", "message", "the decision is malformed")),
+	},
 	{Fault: advises("plan-zeros", "plan.zeros", "returns a plan of zeros"), plan: moved(func(spec.Point) spec.Point { return spec.Point{} })},
 	{Fault: advises("plan-normalised", "plan.normalised", "leaves its plan normalised"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X / 50, Y: p.Y / 50} })},
 	{Fault: advises("plan-starts-at-origin", "plan.starts_at_origin", "starts its plan at t = 0"), plan: func(ego motion, _ int) []spec.Point {
@@ -37,6 +65,14 @@ var planFaults = []fault{
 	{Fault: advises("plan-2hz", "plan.rate", "plans at 2 Hz and says 10"), plan: func(ego motion, _ int) []spec.Point { return ego.plan(0.5) }},
 	{Fault: advises("plan-reversed", "plan.reversed", "has x pointing backward"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: -p.X, Y: p.Y} })},
 	{Fault: advises("plan-sideways", "plan.sideways", "swaps x and y"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.Y, Y: p.X} })},
+	{Fault: advises("plan-turns-back", "plan.turns_back", "pads a short plan with its mirror image"), plan: func(ego motion, _ int) []spec.Point {
+		const last = 34
+		plan := ego.plan(0.1)
+		for i := last + 1; i < len(plan); i++ {
+			plan[i] = plan[2*last-i]
+		}
+		return plan
+	}},
 }
 
 func deep(name, id, summary string) refhost.Fault {
