@@ -61,6 +61,15 @@ func (o Options) Frame() (width, height int) {
 	return width, height
 }
 
+// ParseSpeed reads a speed in m/s as people type it, with a decimal point or a decimal comma.
+func ParseSpeed(text string) (float64, error) {
+	speed, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64)
+	if err != nil {
+		return 0, errors.New("give a speed in m/s, such as 5.5")
+	}
+	return speed, nil
+}
+
 // Validate reports the first option that is out of range, by its flag's name.
 func (o Options) Validate() error {
 	const maxSide, dayMs = 8192, 86_400_000

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
@@ -25,6 +26,7 @@ type arguments struct {
 	rigFile, requestFile string
 	options              checks.Options
 	json, version        bool
+	closeWait            time.Duration // 0 for the default
 	tokenSource
 	outputs
 }
@@ -50,6 +52,12 @@ func parseArguments(args []string) (*arguments, error) {
 			return nil
 		})
 	}
+	flags.Func("close-wait", "", func(text string) (err error) {
+		if a.closeWait, err = time.ParseDuration(text); err != nil || a.closeWait < time.Second {
+			return errors.New("give a time of 1s or more with its unit, such as 90s or 10m")
+		}
+		return nil
+	})
 	a.tokenSource.register(flags)
 	a.outputs.register(flags)
 	registerOptions(flags, &a.options)
@@ -111,11 +119,8 @@ func registerOptions(flags *flag.FlagSet, o *checks.Options) {
 		return nil
 	})
 	flags.Func("ego-speed", "", func(text string) error {
-		speed, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			return errors.New("give a speed in m/s, such as 5.5")
-		}
+		speed, err := checks.ParseSpeed(text)
 		o.EgoSpeed = &speed
-		return nil
+		return err
 	})
 }

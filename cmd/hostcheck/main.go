@@ -9,15 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"golang.org/x/term"
 
-	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
-	"hostcheck/internal/native"
 	"hostcheck/internal/version"
 )
 
@@ -31,9 +28,7 @@ type console struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	os.Exit(console{os.Stdin, os.Stdout, os.Stderr, os.Getenv}.run(ctx, os.Args[1:]))
+	exit(console{os.Stdin, os.Stdout, os.Stderr, os.Getenv}.run(stopSignals(), os.Args[1:]))
 }
 
 func (c console) run(ctx context.Context, args []string) int {
@@ -64,10 +59,41 @@ func (c console) check(ctx context.Context, args []string) (int, error) {
 		fmt.Fprintln(c.out, "hostcheck "+version.String())
 		return 0, nil
 	}
-	result, err := c.result(ctx, a)
+	if err := c.prepareOutputs(a); err != nil {
+		return 0, err
+	}
+	if a.url == "" {
+		return unlessCancelled(ctx, func() (int, error) { return c.checkFiles(a) })
+	}
+	result, err := c.live(ctx, a)
 	if err != nil {
 		return 0, err
 	}
+	return c.report(a, result)
+}
+
+func (c console) checkFiles(a *arguments) (int, error) {
+	if err := c.readOptionFiles(a); err != nil {
+		return 0, err
+	}
+	inputs, err := c.readInputs(a.files)
+	if err != nil {
+		return 0, err
+	}
+	contract, _ := engine.Find(a.contract) // Check reports a wrong name
+	token, err := c.token(a.tokenSource, contract)
+	if err != nil {
+		return 0, err
+	}
+	result, err := engine.Check(inputs, a.contract, a.options, token)
+	if err != nil {
+		return 0, err
+	}
+	return c.report(a, result)
+}
+
+// report prints the verdict and writes the files. It returns the verdict's exit status.
+func (c console) report(a *arguments, result *engine.Result) (status int, err error) {
 	report := result.Report
 	switch {
 	case a.json:
@@ -75,45 +101,13 @@ func (c console) check(ctx context.Context, args []string) (int, error) {
 	case report.Error == "" || report.Summary.Skipped < len(report.Checks):
 		err = export.Text(c.out, report, isTerminal(c.out) && c.getenv("NO_COLOR") == "" && c.getenv("TERM") != "dumb")
 	}
+	if errors.Is(err, syscall.EPIPE) { // the reader has all that it wants, as head does
+		err = nil
+	}
 	if report.Error != "" {
 		fmt.Fprintln(c.err, "hostcheck: "+export.Line(report.Error))
 	}
-	return report.ExitStatus(), errors.Join(err, a.write(result))
-}
-
-func (c console) result(ctx context.Context, a *arguments) (*engine.Result, error) {
-	if err := c.readOptionFiles(a); err != nil {
-		return nil, err
-	}
-	if a.url == "" {
-		inputs, err := c.readInputs(a.files)
-		if err != nil {
-			return nil, err
-		}
-		contract, _ := engine.Find(a.contract) // Check reports a wrong name
-		token, err := c.token(a.tokenSource, contract)
-		if err != nil {
-			return nil, err
-		}
-		return engine.Check(inputs, a.contract, a.options, token)
-	}
-	contract, _, err := engine.Resolve(a.url, a.contract)
-	if err != nil {
-		return nil, err
-	}
-	target := engine.Target{URL: a.url, Contract: a.contract, Options: a.options, HTTP: native.HTTP{}, Dialer: native.Dialer{}}
-	if target.Token, err = c.token(a.tokenSource, contract); err != nil {
-		return nil, err
-	}
-	if a.options.Deep && contract.Protocol == modelhost.Protocol {
-		fmt.Fprintf(c.err, "hostcheck: --deep sends up to %d more decisions\n", modelhost.DeepDecisions)
-	}
-	if isTerminal(c.err) {
-		p := startProgress(ctx, c.err)
-		defer p.stop()
-		target.OnStep = p.step
-	}
-	return engine.Live(ctx, target)
+	return report.ExitStatus(), errors.Join(err, c.writeOutputs(a.wanted, result))
 }
 
 func isTerminal(w io.Writer) bool {
