@@ -52,7 +52,7 @@ func (h *Health) parts() []*contract.Findings {
 // ReviewHealth applies every rule to a /healthz object.
 func ReviewHealth(doc wire.Value, setting Setting) *Health {
 	h := reviewHealth(doc, setting)
-	h.settleEdits(doc, setting)
+	h.offerEdits(doc, setting)
 	return h
 }
 

@@ -12,9 +12,9 @@ import (
 // maxEdited is the size up to which a declaration gets edits, each of which costs one more review.
 const maxEdited = 64 << 10
 
-// settleEdits adds the repairs that hold for any field, and then keeps only
+// offerEdits adds the repairs that hold for any field, and then keeps only
 // the edits that remove their finding and bring no other.
-func (h *Health) settleEdits(doc wire.Value, setting Setting) {
+func (h *Health) offerEdits(doc wire.Value, setting Setting) {
 	editable := !setting.NoEdits && doc.Format() == wire.JSON && doc.Span().Length <= maxEdited
 	for _, fs := range h.parts() {
 		for _, f := range fs.List {
