@@ -16,19 +16,43 @@ type Link struct {
 // now is the time in whole microseconds, which survive a saved run.
 func now() time.Time { return time.Now().Truncate(time.Microsecond) }
 
-// Dial opens a WebSocket to the run's URL. A failure is left in the socket's record.
+// Dial opens a WebSocket to the run's URL, with the run's token as its key. A failure is left in the socket's record.
 func (r *Run) Dial(ctx context.Context, role, label string, limit time.Duration) *Link {
 	l := &Link{run: r, Socket: &Socket{Role: role, Label: label, URL: r.Transcript.URL, Via: r.Via, Started: now()}}
 	r.Step(label)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if conn, err := r.Dialer.Dial(ctx, l.URL); err != nil {
-		l.Failure = explain(ctx, err, limit)
+	if finder, seesProxies := r.Dialer.(ProxyFinder); seesProxies {
+		l.Proxy = finder.ProxyVariable(l.URL)
+	}
+	if conn, err := l.handshake(ctx); err != nil {
+		l.refused(ctx, err, limit)
 	} else {
 		l.conn, l.Opened = conn, true
 	}
 	r.Transcript.Sockets = append(r.Transcript.Sockets, l.Socket)
 	return l
+}
+
+// handshake sends a key as openpi's client does, if there is one and the dialer can.
+func (l *Link) handshake(ctx context.Context) (Conn, error) {
+	dialer, sendsHeaders := l.run.Dialer.(HeaderDialer)
+	if l.run.Token == "" || !sendsHeaders {
+		return l.run.Dialer.Dial(ctx, l.URL)
+	}
+	l.Keyed = true
+	return dialer.DialHeader(ctx, l.URL, Header{{"Authorization", "Api-Key " + l.run.Token}})
+}
+
+func (l *Link) refused(ctx context.Context, err error, limit time.Duration) {
+	l.Failure = explain(ctx, err, limit)
+	if refusal, hasStatus := errors.AsType[*Refusal](err); hasStatus {
+		l.Refused = refusal.Status
+	}
+	if l.Failure.Kind == Blocked && l.run.Token != "" && !l.Keyed {
+		l.Failure = &Failure{Blocked, l.Failure.Message +
+			". The key was not sent, since a page cannot put one on a WebSocket: use the command, or devserver --relay"}
+	}
 }
 
 // Open reports whether the link can still be used.
@@ -66,6 +90,32 @@ func (l *Link) Receive(ctx context.Context, role, label string, limit time.Durat
 	return l.receive(ctx, role, label, limit)
 }
 
+// ReceiveUnless is Receive, with something else to do after a quiet time. The context of giveUp
+// ends when the wait does. If it reports true, the link is closed with no failure.
+func (l *Link) ReceiveUnless(ctx context.Context, role, label string, limit, quiet time.Duration, giveUp func(context.Context) bool) *Frame {
+	l.run.Step(label)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	waiting, stop := context.WithCancel(ctx)
+	arrived := make(chan arrival, 1)
+	go func() {
+		defer stop()
+		arrived <- l.await(ctx, label)
+	}()
+	select {
+	case <-waiting.Done():
+	case <-time.After(quiet):
+		if giveUp(waiting) {
+			cancel()
+			<-arrived
+			l.Hangup()
+			return nil
+		}
+		l.run.Step(label)
+	}
+	return l.keep(ctx, <-arrived, role, label, limit)
+}
+
 // Linger listens for one last frame or a close, and hangs up. Silence is no failure.
 func (l *Link) Linger(ctx context.Context, role, label string, wait time.Duration) *Frame {
 	if !l.Open() {
@@ -82,13 +132,16 @@ func (l *Link) Linger(ctx context.Context, role, label string, wait time.Duratio
 }
 
 func (l *Link) receive(ctx context.Context, role, name string, limit time.Duration) *Frame {
-	data, text, err := l.conn.Receive(ctx)
-	if err != nil {
-		l.end(ctx, err, limit)
+	return l.keep(ctx, l.await(ctx, name), role, name, limit)
+}
+
+func (l *Link) keep(ctx context.Context, got arrival, role, name string, limit time.Duration) *Frame {
+	if got.err != nil {
+		l.end(ctx, got.err, limit)
 		return nil
 	}
-	frame := l.record(role, name, data)
-	frame.Text = text
+	frame := l.record(role, name, got.data)
+	frame.Text, frame.At = got.text, got.at
 	return frame
 }
 

@@ -20,7 +20,7 @@ type Dialer struct{}
 
 // handshaker follows no redirect: a run contacts one host.
 var handshaker = &http.Client{
-	Transport:     &http.Transport{MaxResponseHeaderBytes: 1 << 20},
+	Transport:     transport,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
@@ -31,6 +31,31 @@ func (d Dialer) Dial(ctx context.Context, url string) (checks.Conn, error) {
 
 // DialHeader is Dial, with more headers in the handshake.
 func (Dialer) DialHeader(ctx context.Context, url string, header checks.Header) (checks.Conn, error) {
+	// After a 101 that is not valid, the library waits some seconds for a body, whatever ctx says.
+	type dialed struct {
+		conn checks.Conn
+		err  error
+	}
+	done := make(chan dialed)
+	go func() {
+		conn, err := handshake(ctx, url, header)
+		select {
+		case done <- dialed{conn, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = conn.Close() // nobody waits for it any more
+			}
+		}
+	}()
+	select {
+	case d := <-done:
+		return d.conn, d.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func handshake(ctx context.Context, url string, header checks.Header) (checks.Conn, error) {
 	sent := http.Header{"User-Agent": {"hostcheck/" + version.Number}}
 	for _, field := range header {
 		sent.Add(field.Name, field.Value)
@@ -159,7 +184,11 @@ func (s socket) Close() error {
 func serveSocket(host checks.Dialer, w http.ResponseWriter, r *http.Request) {
 	inner, err := host.Dial(r.Context(), "ws://"+r.Host+r.URL.RequestURI())
 	if err != nil {
-		http.Error(w, err.Error(), http.StatusForbidden) // a fault that refuses the handshake
+		status := http.StatusForbidden
+		if refusal, hasStatus := errors.AsType[*checks.Refusal](err); hasStatus {
+			status = refusal.Status
+		}
+		http.Error(w, err.Error(), status) // a fault that refuses the handshake
 		return
 	}
 	defer inner.Close()

@@ -47,7 +47,9 @@ func TestSocketFaultsShowOverTheNetwork(t *testing.T) {
 				server := httptest.NewServer(native.Handler(contract.Reference.New(refhost.Config{Fault: faultName})))
 				address, _ := url.Parse(server.URL)
 				report := checkSocket(t, server, name, func(o *checks.Options) {
-					o.Deep = true
+					if o.Deep = true; name == "openpi" {
+						o.Observation = "libero"
+					}
 					o.HealthPort, _ = strconv.Atoi(address.Port())
 				})
 				for _, result := range report.Checks {
@@ -126,7 +128,9 @@ func TestSocketsThatMisbehave(t *testing.T) {
 			t.Parallel()
 			var connections atomic.Int32
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				connections.Add(1)
+				if r.Header.Get("Upgrade") != "" {
+					connections.Add(1)
+				}
 				test.handler(w, r)
 			}))
 			report := checkSocket(t, server, "", func(o *checks.Options) {
@@ -142,7 +146,11 @@ func TestSocketsThatMisbehave(t *testing.T) {
 			if got := report.Check(test.check); len(got.Findings) != 1 || !strings.Contains(got.Message, test.says) || report.ExitStatus() != exit || report.Summary.Fail != fails {
 				t.Errorf("%+v\nin %+v", got, report)
 			}
-			if connections.Load() != 1 {
+			allowed := int32(1)
+			if test.waits && test.check == "lf.metadata.first" {
+				allowed++ // which asks whether it is vla-eval
+			}
+			if connections.Load() > allowed {
 				t.Errorf("there were %d connections", connections.Load())
 			}
 		})
