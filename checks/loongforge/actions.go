@@ -11,7 +11,7 @@ import (
 // arrayChecks are the same in both dialects.
 func arrayChecks(prefix string) []check {
 	return []check{
-		define(prefix+".array.keys", "A packed array is a map with the bin keys __ndarray__, dtype, shape and data. Str keys, the nd form of msgpack-numpy and pickles are named.",
+		define(prefix+".array.keys", "A packed array is a map with the bin keys __ndarray__, dtype, shape and data. Str keys, the nd form of msgpack-numpy and pickles are named. openpi's packed scalar has __npgeneric__, dtype and data.",
 			"The decoder looks for the bin key. Any other map stays a map, with no error until the actions are used.",
 			onArrays(func(a *spec.Arrays) *contract.Findings { return &a.Keys }, "with the four bin keys")),
 		define(prefix+".array.layout", "Its dtype is one that numpy knows, its data is bin, and the bytes fill its shape.",
@@ -31,9 +31,9 @@ func actionChecks() []check {
 	return []check{
 		define("lf.actions.dtype", "The actions are a float32 ndarray, in any spelling.", "The stock server sends that, and the runners convert anything else.", checkDType),
 		define("lf.actions.shape", "The actions have the shape [1,D], or [H,D] when the chunk was asked for. Rank 3 before an ee6d decoder fails.",
-			"The runners act on row 0 alone, and ask again at the next step.", onActions("the actions are rows of one width", reviewShape)),
+			"The runners act on row 0 alone, and ask again at the next step.", onActions("the actions have two axes, rows and columns", reviewShape)),
 		define("lf.actions.dim", "D is the same in every reply, and equals action_dim if that is declared.",
-			"A decoder reads columns by their position.", onActions("the width of the actions is constant, and matches any action_dim", reviewWidth)),
+			"A decoder reads columns by their position.", checkWidth),
 		finiteCheck("lf"),
 		define("lf.actions.rot6d", "Before an ee6d decoder, columns 3 to 8 (and 13 to 18 on RoboTwin) are two independent vectors, in the layout that the decoder reads.",
 			"The decoder makes a rotation matrix of them, and raises when it cannot.", checkRotations),
@@ -45,7 +45,7 @@ func onArrays(part func(*spec.Arrays) *contract.Findings, passed string) func(*e
 		o.Once()
 		count, plain := 0, false
 		look := func(f *frame, arrays *spec.Arrays, level contract.Level) {
-			if arrays.Count > 0 {
+			if arrays.Count+arrays.Scalars > 0 {
 				o.Used(f.name())
 				o.Take(f.Body, atMost(level, part(arrays)))
 			}
@@ -168,7 +168,22 @@ func widthFix(width, wanted int) string {
 	if width > wanted {
 		return fmt.Sprintf("Cut the model's padding off with actions[:, :%d]", wanted)
 	}
-	return fmt.Sprintf("Serve a checkpoint that gives all %d columns", wanted)
+	return fmt.Sprintf("Serve a checkpoint that gives all %s", checks.Plural(wanted, "column"))
+}
+
+func checkWidth(e *evidence, o *checks.Outcome) {
+	replies, declared := 0, true
+	onActions("the actions are as wide as action_dim says", func(c *call, fs *contract.Findings) {
+		replies, declared = replies+1, declared && c.server.Width > 0
+		reviewWidth(c, fs)
+	})(e, o)
+	switch {
+	case declared:
+	case replies == 1:
+		o.Skip(checks.SkipNoEvidence, "needs metadata with an action_dim, or a second reply, to compare the width with")
+	default:
+		o.Pass("the width of the actions is constant, and no action_dim says what it should be")
+	}
 }
 
 func reviewWidth(c *call, fs *contract.Findings) {

@@ -147,9 +147,9 @@ func (r *cacheReview) continuation(c *call, before entry) {
 	fs, horizon := sight(&r.cycle, c), c.server.Horizon
 	switch {
 	case c.ran() && before.served < horizon:
-		fs.At(c.server.strict(), c.latency(), "says that the model ran again after %d of the %d rows that the metadata declares", before.served, horizon).WithFix(fixCycle)
+		fs.At(c.server.strict(), c.latency(), "says that the model ran again after %d of the %s that the metadata declares", before.served, checks.Plural(horizon, "row")).WithFix(fixCycle)
 	case c.hit() && before.served == horizon:
-		fs.At(c.server.strict(), c.latency(), "is still nil after the %d rows that the metadata declares: the chunk is longer, or is never renewed", horizon).WithFix(fixCycle)
+		fs.At(c.server.strict(), c.latency(), "is still nil after the %s that the metadata declares: the chunk is longer, or is never renewed", checks.Plural(horizon, "row")).WithFix(fixCycle)
 	case c.ran():
 		r.refilled = true
 	}

@@ -53,7 +53,7 @@ func TestTheSlowestCallIsHeldToTheCapAndTheKeepalive(t *testing.T) {
 		{[]time.Duration{s, 9 * s, 6 * s}, []string{"infer 2 reply: infer 2 took 9.0 s, and 2 of 3 took over 5 s"}},
 		{[]time.Duration{7 * s, 7 * s}, []string{"infer 1 reply: infer 1 took 7.0 s, and 2 of 2 took over 5 s"}},
 		{[]time.Duration{s, 20 * s}, []string{"infer 2 reply: infer 2 took 20.0 s, and 1 of 2 took over 5 s"}},
-		{[]time.Duration{s, 20*s + time.Millisecond, s}, []string{"infer 2 took 20.0 s, and 1 of 3", "infer 2 reply: that is also over 20 s"}},
+		{[]time.Duration{s, 20*s + time.Millisecond, s}, []string{"infer 2 took 20.0 s, and this run could not ping", "infer 2 took 20.0 s, and 1 of 3"}},
 	} {
 		report := lasting(test.times...)
 		expect(t, report, statuses{id: warn})
@@ -72,7 +72,7 @@ func TestAnUndeclaredWidthIsThatOfTheFirstReply(t *testing.T) {
 		replies := func(second int) []intake.Input {
 			return []intake.Input{file("a", reply(7)), file("b", reply(second)), file("c", reply(7))}
 		}
-		expectPasses(t, judge(t, "", replies(7)...), id)
+		expect(t, judge(t, "", replies(7)...), statuses{})
 		for _, width := range []int{6, 8} {
 			report := judge(t, "", replies(width)...)
 			expect(t, report, statuses{id: warn})

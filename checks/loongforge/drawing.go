@@ -27,7 +27,7 @@ func Drawings(t *checks.Transcript) []Drawing {
 		dialect = spec.OpenPI
 	}
 	e := gather(dialect, t)
-	if e.starVLA || e.misuse != nil {
+	if e.foreign != nil || e.misuse != nil {
 		return nil
 	}
 	calls := map[*server][]*call{}

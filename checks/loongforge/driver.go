@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ const (
 	// closeWait is for the close that follows a text frame, and surplusWait for a frame too many.
 	closeWait   = 5 * time.Second
 	surplusWait = 50 * time.Millisecond
+	// quietWait is how long a server may be silent after the handshake before it is asked whether it is vla-eval.
+	quietWait = 2 * time.Second
 )
 
 // driver plays a client of either dialect.
@@ -43,6 +46,7 @@ func drive(ctx context.Context, run *checks.Run) error {
 		return err
 	}
 	d := &driver{Run: run, choices: chosen, ctx: ctx}
+	run.Transcript.Guessed = run.Guessed
 	run.Begin(phaseConnect, phaseCalls)
 	defer func() { d.link.Hangup() }()
 	if d.connect(socketMain); run.Guessed && !d.over {
@@ -80,7 +84,11 @@ func (d *driver) connect(role string) {
 		suffix, wait = " "+strconv.Itoa(d.connections), d.brief()
 	}
 	d.link, d.talk = d.Dial(d.ctx, role, "connection"+suffix, d.brief()), &conversation{}
-	if d.link.Open() {
+	switch {
+	case !d.link.Open():
+	case d.connections == 1:
+		d.hear(d.link.ReceiveUnless(d.ctx, roleMetadata, "metadata", wait, min(quietWait, wait/2), d.greet))
+	default:
 		d.hear(d.link.Receive(d.ctx, roleMetadata, "metadata"+suffix, wait))
 	}
 	if first := d.talk.first; first == nil || first.Text {
@@ -88,6 +96,25 @@ func (d *driver) connect(role string) {
 	} else if _, err := first.parse(); err != nil {
 		d.over = true
 	}
+}
+
+// greet reports whether a silent server is vla-eval, which waits for its client's hello. It asks
+// on a connection of its own, so that a server that is only slow still gets its time on the first.
+func (d *driver) greet(ctx context.Context) bool {
+	link := d.Dial(ctx, socketDialect, "dialect probe", d.brief())
+	if link.Open() {
+		hello := wire.Obj("type", "hello", "payload", wire.Obj("harness_version", "hostcheck", "protocol_version", 1),
+			"seq", 0, "timestamp", float64(time.Now().Unix()))
+		link.Call(ctx, "hello-probe", "hello", wire.Encode(wire.Msgpack, hello), d.brief())
+	}
+	link.Hangup()
+	link.Failure = nil // no other server owes this an answer
+	return greetedBack(link.Socket)
+}
+
+// greetedBack reports whether a server answered in vla-eval's envelope.
+func greetedBack(s *checks.Socket) bool {
+	return slices.ContainsFunc(s.Frames, func(f *checks.Frame) bool { return !f.Sent && isVLAEval(f.Body.Value()) })
 }
 
 func (d *driver) hear(recorded *checks.Frame) {
@@ -103,7 +130,7 @@ func (d *driver) tellDialect() {
 	if !sure && (dialect != spec.OpenPI || d.Transcript.Options.Deep) {
 		c := d.ask(spec.Ping, "dialect probe", spec.Ping, wire.Obj(), d.brief())
 		switch kind := c.said().Get("type").Text(); {
-		case kind == spec.Ping:
+		case kind == spec.Ping || isStarVLAReply(c.said()):
 			dialect = spec.StarVLA
 		case isReply(c.said()):
 			dialect = spec.LoongForge
@@ -121,13 +148,15 @@ func (d *driver) tellDialect() {
 		d.Transcript.Contract = nameOpenPI
 	case spec.StarVLA:
 		d.link.Role, d.over = socketStarVLA, true
+	case spec.RoboArena:
+		d.Transcript.Contract, d.over = nameOpenPI, true
 	}
 }
 
 func (d *driver) readHealth() {
 	port := d.Transcript.Options.HealthPort
 	address, err := url.Parse(d.Transcript.URL)
-	if port == 0 || err != nil || d.Via == checks.ViaBrowser || d.Stopped(d.ctx) {
+	if port == 0 || err != nil || d.Via != checks.ViaDirect || d.Stopped(d.ctx) {
 		return
 	}
 	scheme := strings.Replace(address.Scheme, "ws", "http", 1)

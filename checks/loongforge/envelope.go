@@ -150,7 +150,7 @@ func checkResetAck(e *evidence, o *checks.Outcome) {
 		if c.kind != kindReset || !c.said().Exists() {
 			return false
 		}
-		passed = "each reset was acknowledged with its episode's id"
+		passed = "each reset was acknowledged with an episode's id"
 		return c.in(o, func(fs *contract.Findings) {
 			switch asked, echo := c.Payload.Get("episode_id"), c.said().Get("data", "episode_id"); {
 			case reported:

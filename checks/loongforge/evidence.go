@@ -15,7 +15,8 @@ type evidence struct {
 	choices
 	dialect spec.Dialect
 	misuse  error
-	starVLA bool
+	// foreign is set when the server turned out to speak another protocol.
+	foreign *foreign
 	// spoilt is true when something that a check might have read is there, and unusable.
 	spoilt bool
 
@@ -24,6 +25,7 @@ type evidence struct {
 	calls         []*call
 	frames        []*frame
 	health        []*checks.Body // saved with no status
+	logs          []*clientLog
 	cache         *cacheReview
 }
 
@@ -146,13 +148,11 @@ func gather(dialect spec.Dialect, t *checks.Transcript) *evidence {
 		e.calls = append(e.calls, c.calls...)
 	}
 	for _, s := range e.servers {
-		if first, _ := spec.Identify(s.Value); first == spec.StarVLA && !e.live() {
-			e.starVLA = true
-		}
 		if e.benchmark != nil && dialect == spec.LoongForge && (s.Value.Exists() || s.width > 0) {
 			s.chain = new(e.benchmark.Compose(s.Metadata, s.width))
 		}
 	}
+	e.foreign = e.findForeign()
 	return e
 }
 
@@ -169,7 +169,6 @@ func (e *evidence) converse(socket *checks.Socket, s *server) *conversation {
 func (e *evidence) gatherSockets() {
 	byURL := map[string]*server{}
 	for _, socket := range e.Sockets {
-		e.starVLA = e.starVLA || socket.Role == socketStarVLA
 		if socket.Role == socketDialect || socket.Role == "" {
 			continue
 		}
@@ -187,6 +186,14 @@ func (e *evidence) gatherDocuments() {
 	var loose []*frame
 	for _, d := range e.Documents {
 		role := d.Role
+		// An earlier release saved a client's log as a crash.
+		if role == roleClientLog || role == roleCrash {
+			if log := readClientLog(d.Body); log != nil {
+				e.logs = append(e.logs, log)
+				continue
+			}
+			role = roleCrash
+		}
 		if !slices.Contains([]string{roleMetadata, roleRequest, roleCrash, roleHealth}, role) {
 			role = roleReply
 		}

@@ -13,11 +13,12 @@ import (
 // frameChecks are the first checks of both dialects.
 func frameChecks(prefix string) []check {
 	return []check{
-		define(prefix+".connect.upgrade", "The WebSocket handshake succeeds with no subprotocol and no credentials. When a page cannot connect, that is inconclusive.",
-			"The stock client offers neither, and follows a refused connection only with another try.", checkUpgrade),
+		define(prefix+".connect.upgrade", "The WebSocket handshake succeeds with no subprotocol, and with no key unless you give one. "+
+			"A missing or refused key is inconclusive, and so is a page that cannot connect.",
+			"The stock clients offer no subprotocol. openpi's can send a key, and LoongForge's cannot.", checkUpgrade),
 		define(prefix+".frame.binary", "The metadata, and the reply to every valid request, is a binary frame. A traceback in a text frame is the server's crash.",
 			"The client raises on any text frame, which ends the episode.", checkBinary),
-		define(prefix+".frame.msgpack", "Each frame holds exactly one msgpack value: a map whose keys are str or bin, and whose strings are UTF-8.",
+		define(prefix+".frame.msgpack", "Each frame holds exactly one msgpack value: a map whose keys are str or bin, whose strings are UTF-8, and whose ext values Python accepts.",
 			"The client calls msgpack.unpackb on the whole frame, which raises on anything else.", checkMsgpack),
 		define(prefix+".frame.one_reply", "Each request gets exactly one reply. Nothing else arrives, and the connection stays open.",
 			"The client takes the next frame as its reply. One frame too many, and the robot acts on the previous observation from then on.", checkOneReply),
@@ -26,33 +27,9 @@ func frameChecks(prefix string) []check {
 	}
 }
 
-func checkUpgrade(e *evidence, o *checks.Outcome) {
-	seen := false
-	for _, c := range e.conversations {
-		s := c.socket
-		if s == nil || !c.primary() {
-			continue
-		}
-		switch seen = true; {
-		case s.Opened:
-			o.Pass("the handshake succeeded with no subprotocol and no credentials")
-		case s.Failure == nil:
-			e.lack(o, wantLive)
-		case s.Failure.Ours():
-			o.Skip(checks.SkipBlocked, "%s", s.Failure.Message)
-		default:
-			o.Add(s.Label, contract.Finding{Level: contract.Fail, Message: "no WebSocket could be opened: " + s.Failure.Message,
-				Fix: "Give the address of the WebSocket port itself (10093 for LoongForge and 8000 for openpi, by default), and let in a client with no credentials. The port opens once the model has loaded."})
-		}
-	}
-	if !seen {
-		e.lack(o, wantLive)
-	}
-}
-
 func checkBinary(e *evidence, o *checks.Outcome) {
 	o.Once()
-	count := 0
+	count, apart := 0, ""
 	look := func(f *frame, level contract.Level, what string) {
 		if f == nil || f.printed {
 			return
@@ -68,16 +45,18 @@ func checkBinary(e *evidence, o *checks.Outcome) {
 		}
 		for _, call := range c.calls {
 			switch {
-			case e.unsuited(call) != "":
-				look(call.reply, contract.Warn, "the reply to an observation that does not suit its policy")
-			case call.kind == kindInfer:
-				look(call.reply, contract.Fail, "the reply to a valid inference")
-			case call.kind == kindUnseen || !call.crashed(): // the other kinds have their own checks
+			case call.crashed() && e.unsuited(call):
+				call.reportUnsuited(o)
+			case call.crashed() && call.kind == kindInfer:
+				call.reportCrash(o, e)
+			case call.kind == kindUnseen || !call.crashed():
 				look(call.reply, contract.Fail, "a reply")
+			default: // the other kinds have their own checks
+				apart = ", apart from the tracebacks that probes or wrong requests drew"
 			}
 		}
 	}
-	if o.Pass("%s from the server, all binary", checks.Plural(count, "frame")); count == 0 {
+	if o.Pass("%s from the server, all binary%s", checks.Plural(count, "frame"), apart); count == 0 {
 		e.lack(o, "the bytes of a frame from the server")
 	}
 }
@@ -132,6 +111,7 @@ func (f *frame) review(o *checks.Outcome, fs *contract.Findings) {
 		fs.Fail(v, "must be a map, not %s: it is read by key", v).WithFix("Pack one dict, and pack it once.")
 	default:
 		spec.ReviewKeys(fs, v)
+		spec.ReviewExts(fs, v)
 	}
 }
 
@@ -157,7 +137,7 @@ func checkOneReply(e *evidence, o *checks.Outcome) {
 			c.reportSurplus(o)
 		}
 		for _, call := range c.calls {
-			if call.kind == kindInfer {
+			if call.kind == kindInfer && !e.unsuited(call) {
 				call.unanswered(o)
 			}
 		}

@@ -1,9 +1,7 @@
 package loongforge
 
 import (
-	"fmt"
 	"slices"
-	"time"
 
 	"hostcheck/checks"
 	"hostcheck/contract"
@@ -21,8 +19,8 @@ func inferChecks() []check {
 			"The stock client sends infer, but the published page tells others to send predict_action.", checkAlias),
 		define("lf.infer.latency", "data.inference_latency_ms is a number or nil. One that is absent or negative warns.",
 			"The runners average it, and take nil to mean that the row came from the cache.", checkLatency),
-		define("lf.infer.duration", "Each inference is answered within 5 s.",
-			"LIBERO and CALVIN give up after 5 s by default, and the client's keepalive may end a call of over 20 s.", checkDuration),
+		define("lf.infer.duration", "Each inference is answered within 5 s, or that warns. "+ruleKeepalive,
+			"LIBERO and CALVIN give up after 5 s by default. "+whyKeepalive, checkDuration),
 	}
 }
 
@@ -66,7 +64,7 @@ func checkInferOK(e *evidence, o *checks.Outcome) {
 		}
 	}
 	count := e.each(o, "the reply to an inference", func(c *call) bool {
-		return c.kind == kindInfer && c.said().Exists() && c.served(o, "a valid inference",
+		return c.kind == kindInfer && c.said().Exists() && c.served(o, e.inference(),
 			"Mend the error that the message names. If the model needs more views or a state, declare num_camera_views, or choose its --benchmark.")
 	})
 	o.Pass("%s got actions", checks.Plural(count, "inference"))
@@ -111,37 +109,6 @@ func checkLatency(e *evidence, o *checks.Outcome) {
 	o.Pass("each latency is a number, or nil for a cache hit")
 }
 
-func checkDuration(e *evidence, o *checks.Outcome) {
-	const callCap, keepalive = 5 * time.Second, 20 * time.Second
-	var slowest *call
-	var longest time.Duration
-	late := 0
-	count := e.each(o, wantLive, func(c *call) bool {
-		if !c.result.Exists() || c.request == nil || c.request.At.IsZero() || c.reply.At.IsZero() {
-			return false
-		}
-		took := c.reply.At.Sub(c.request.At)
-		if took > callCap {
-			late++
-		}
-		if slowest == nil || took > longest {
-			slowest, longest = c, took
-		}
-		return true
-	})
-	o.Pass("the slowest of %s took %d ms", checks.Plural(count, "inference"), longest.Milliseconds())
-	if late > 0 {
-		o.Add(slowest.reply.name(), contract.Finding{Level: contract.Warn,
-			Message: fmt.Sprintf("%s took %.1f s, and %d of %d took over 5 s: LIBERO and CALVIN give up on such a call by default", slowest.label(), longest.Seconds(), late, count),
-			Fix:     "Warm the model up before the port opens, or raise timeouts.policy_call_ms in the YAML."})
-	}
-	if longest > keepalive {
-		o.Add(slowest.reply.name(), contract.Finding{Level: contract.Warn,
-			Message: "that is also over 20 s: a server that answers no WebSocket ping meanwhile may lose the client to its keepalive, and past 40 s it will",
-			Fix:     "Run the model in a thread, so that the event loop can answer pings.", Code: "await asyncio.to_thread(policy.predict_action, **payload)"})
-	}
-}
-
 func requestCheck() check {
 	return define("lf.request.payload", "A captured request has a known type and version, the required keys with their types, and no key that collides with the server's own. "+
 		"One that the server is seen to refuse only warns: it may be wrong on purpose.",
@@ -177,5 +144,12 @@ func checkRequests(e *evidence, o *checks.Outcome) {
 		}
 		return true
 	})
-	o.Pass("%s, as the stock client sends them", checks.Plural(count, "request"))
+	checked := "nothing is wrong with the envelope, the keys or their types. The values were not checked"
+	if e.dialect == spec.OpenPI {
+		checked = "nothing stops the server's decoder. Whether the keys, shapes and values suit the policy was not checked"
+	}
+	if slices.ContainsFunc(e.frames, func(f *frame) bool { return f.Sent && f.printed }) {
+		checked += ", and a printout does not show how arrays are packed"
+	}
+	o.Pass("in %s, %s", checks.Plural(count, "request"), checked)
 }

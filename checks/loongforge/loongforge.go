@@ -17,11 +17,12 @@ import (
 // The roles of documents, and of frames that have no other. Saved runs hold
 // all roles, so they never change.
 const (
-	roleMetadata = "metadata"
-	roleRequest  = "request"
-	roleReply    = "reply"
-	roleCrash    = "crash"
-	roleHealth   = "health"
+	roleMetadata  = "metadata"
+	roleRequest   = "request"
+	roleReply     = "reply"
+	roleCrash     = "crash"
+	roleHealth    = "health"
+	roleClientLog = "client-log"
 )
 
 // The roles of frames whose purpose their content does not show.
@@ -60,7 +61,7 @@ func define(id, rule, why string, run func(*evidence, *checks.Outcome)) check {
 	if strings.Contains(id, ".connect.") || strings.Contains(id, ".metadata.") {
 		phase = phaseConnect
 	}
-	return check{Info: checks.Info{ID: id, Rule: rule, Why: why, Phase: phase}, Run: run}
+	return withLogs(check{Info: checks.Info{ID: id, Rule: rule, Why: why, Phase: phase}, Run: run})
 }
 
 // Protocol is LoongForge's policy protocol 1.0.
@@ -79,6 +80,7 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 		ID: unusedID(dialect), Rule: "An option of the other dialect was given, and had no effect.",
 		Why: "A ws URL does not show its dialect, and a run that ignored the option in silence would seem to have checked it.",
 	}}
+	p.Detect = detect
 	p.Recognise = func(body *checks.Body) string { return recognise(dialect, body) }
 	p.Adopt = func(t *checks.Transcript) bool { return adopt(dialect, t) }
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
@@ -115,6 +117,7 @@ func validRequest(o checks.Options) error {
 	}
 	var keys contract.Findings
 	spec.ReviewKeys(&keys, v)
+	spec.ReviewExts(&keys, v)
 	arrays := spec.OpenPI.ReviewArrays(v, v)
 	for _, f := range slices.Concat(keys.List, arrays.Keys.List, arrays.Layout.List) {
 		if f.Level == contract.Fail {
@@ -130,14 +133,14 @@ func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Rep
 	switch {
 	case e.misuse != nil:
 		report = unjudged(list, checks.SkipBlocked, e.misuse.Error())
-	case e.starVLA:
-		report = unjudged(list, checks.SkipNotApplicable, "this is a starVLA server, which hostcheck recognises and does not judge: "+
-			"it has LoongForge's envelope with other requests and replies, so neither LoongForge's client nor openpi's can use it")
+	case e.foreign != nil:
+		report = unjudged(list, checks.SkipNotApplicable, e.foreign.String())
 	default:
 		report = checks.Judge(list, t, e)
-		report.Error = cmp.Or(report.Error, e.wrongObservation())
+		report.Error = cmp.Or(report.Error, e.lockedOut(), e.wrongObservation(), e.unjudgedLog())
 		e.explainSkips(report)
 		report.Advice = append(report.Advice, e.unusedOptions()...)
+		report.Notes = append(report.Notes, e.connectionNotes()...)
 	}
 	report.Dialect = string(e.met())
 	return report
@@ -145,8 +148,8 @@ func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Rep
 
 // met is the dialect that the server showed, which need not be the one that it was judged by.
 func (e *evidence) met() spec.Dialect {
-	if e.starVLA {
-		return spec.StarVLA
+	if e.foreign != nil {
+		return e.foreign.dialect
 	}
 	for _, s := range e.servers {
 		if dialect, sure := spec.Identify(s.Value); sure && dialect != "" {

@@ -1,13 +1,12 @@
 package loongforge
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"hostcheck/checks"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
-	"hostcheck/contract/wire"
 )
 
 func openpiChecks() []check {
@@ -15,11 +14,14 @@ func openpiChecks() []check {
 		define("openpi.infer.ok", "An observation gets a map that holds actions, with no envelope.", "Every example client reads result[\"actions\"].", checkBareActions),
 		define("openpi.infer.timing", "A reply has server_timing.infer_ms, and any time in server_timing or policy_timing is a number of at least 0.",
 			"The stock server always sends it, and the simple client prints statistics of it.", checkTiming),
+		define("openpi.infer.duration", ruleKeepalive, whyKeepalive, checkDuration),
 	}, arrayChecks(nameOpenPI), []check{
 		define("openpi.actions.shape", "The actions are an ndarray of shape [H,D].",
 			"Clients step through the first axis, and the chunk broker slices only ndarrays.", onActions("the actions are a chunk of rows", reviewChunk)),
-		define("openpi.actions.dim", "D is the same in every reply, and is 7 for a LIBERO observation, 8 for DROID and 14 for ALOHA.",
-			"The model's own output is padded to 32 columns, which the policy's output transform has to cut.", onActions("the width of the actions suits the observation", reviewRobotWidth)),
+		define("openpi.actions.broker", "Every array of a reply has at least as many rows as the actions, and no map mixes str and bin keys.",
+			"ActionChunkBroker hands out one row of every array at each step, wherever in the reply the array is.", checkBroker),
+		define("openpi.actions.dim", "D is the same in every reply, and is 7 for a LIBERO observation, 8 for DROID and 14 for ALOHA. For any other robot it is skipped.",
+			"The model's own output is padded to 32 columns, which the policy's output transform has to cut.", checkRobotWidth),
 		finiteCheck(nameOpenPI),
 		fatalCheck(nameOpenPI),
 		define("openpi.request.observation", "A captured request is a bare observation with arrays that decode, and has the keys that the policy asks for. One that the server is seen to refuse only warns.",
@@ -50,32 +52,6 @@ func (c *call) reviewObservation() {
 	case f.arrays.Count == 0 && !f.printed:
 		c.faults.Warn(f.value, "holds no packed array, so it has no image and no state").WithFix("Send images and state as numpy arrays, packed with openpi_client.msgpack_numpy.")
 	}
-}
-
-// unsuited names the key for lack of which the policy refused hostcheck's own
-// observation. That is no fault of the server. When nobody chose the
-// observation, any key that it lacks may be one of the policy's inputs.
-func (e *evidence) unsuited(c *call) string {
-	if e.dialect != spec.OpenPI || !e.live() || c.kind != kindInfer || !c.crashed() || c != c.calls[0] {
-		return ""
-	}
-	if key, input := spec.MissingKey(c.reply.Body.Data, c.request.value); input || e.observation == nil && e.Options.Request == nil {
-		return key
-	}
-	return ""
-}
-
-func (e *evidence) wrongObservation() string {
-	for _, c := range e.calls {
-		if key := e.unsuited(c); key != "" {
-			sent := "the captured request"
-			if observation := spec.ObservationOf(c.request.value); e.Options.Request == nil && observation != nil {
-				sent = "the " + observation.Title + " observation"
-			}
-			return fmt.Sprintf("the policy wants the key %s, which %s lacks: choose its --observation (libero, droid or aloha), or give a --request-file", wire.Quote(key), sent)
-		}
-	}
-	return ""
 }
 
 func checkBareActions(e *evidence, o *checks.Outcome) {
@@ -125,11 +101,40 @@ func reviewChunk(c *call, fs *contract.Findings) {
 	}
 }
 
-func reviewRobotWidth(c *call, fs *contract.Findings) {
-	if observation := spec.ObservationOf(c.Value); observation != nil && observation.Width != c.actions.Width() {
-		fs.Warn(c.actions.Value, "is %d wide, and a %s robot takes %d", c.actions.Width(), observation.Title, observation.Width).
-			WithFix(widthFix(c.actions.Width(), observation.Width) + ".")
-	} else if observation == nil && c.actions.Width() != c.server.width {
-		reviewWidth(c, fs)
+func checkBroker(e *evidence, o *checks.Outcome) {
+	if !e.packed(o) {
+		return
+	}
+	chunks := false
+	onActions("no array of a reply has fewer rows than the actions", func(c *call, fs *contract.Findings) {
+		if c.actions.DType != "" && !c.reply.printed {
+			chunks = true
+			spec.ReviewBroker(fs, c.result, int(c.actions.Shape[0]))
+		}
+	})(e, o)
+	if !chunks {
+		o.Skip(checks.SkipPrerequisite, "the actions are no ndarray")
+	}
+}
+
+// robot is the stock observation that tells how wide a call's actions should be, or nil.
+func (e *evidence) robot(c *call) *spec.Observation {
+	return cmp.Or(spec.ObservationOf(c.Value), e.observation)
+}
+
+func checkRobotWidth(e *evidence, o *checks.Outcome) {
+	unknown := 0
+	onActions("the actions are as wide as the robot of their stock observation takes", func(c *call, fs *contract.Findings) {
+		switch robot, width := e.robot(c), c.actions.Width(); {
+		case robot == nil:
+			unknown = width
+			reviewWidth(c, fs)
+		case robot.Width != width:
+			fs.Warn(c.actions.Value, "is %d wide, and a %s robot takes %d", width, robot.Title, robot.Width).
+				WithFix(widthFix(width, robot.Width) + ".")
+		}
+	})(e, o)
+	if unknown > 0 {
+		o.Skip(checks.SkipNoEvidence, "the actions are %d wide, and only a LIBERO, DROID or ALOHA observation tells what the robot takes", unknown)
 	}
 }

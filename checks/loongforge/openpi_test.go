@@ -7,6 +7,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/loongforge"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
 )
 
 func observation(image string, states ...any) wire.Object {
@@ -30,13 +31,70 @@ func TestAKeyErrorIsTheServersFaultUnlessTheObservationMayNotSuit(t *testing.T) 
 		{"state", libero, `the policy wants the key "state", which the LIBERO observation lacks`},
 		{"state", captured, `the policy wants the key "state", which the captured request lacks`},
 		{"wrist", libero, ""},
-		{"wrist", captured, ""},
+		{"wrist", captured, `the policy raised "KeyError: 'wrist'" on the captured request, and hostcheck cannot tell`},
 	} {
 		r := live(t, policy(wire.Obj(), test.key, 7), "", test.tune).Report
 		if test.says == "" {
 			expect(t, r, statuses{"openpi.frame.binary": fail})
 		} else if !strings.HasPrefix(r.Error, test.says) || r.Summary.Fail > 0 {
 			t.Errorf("got the error %q and %d failures, want %q", r.Error, r.Summary.Fail, test.says)
+		}
+	}
+}
+
+func TestAPolicyThatRaisesOnAGuessOrAGivenRequestHasNotFailed(t *testing.T) {
+	libero := func(o *checks.Options) { o.Observation = "libero" }
+	captured := func(o *checks.Options) { o.Request = pack(observation("image", "state", 8)) }
+	const shapes, memory = traceback + "ValueError: shapes (8,) and (14,)", traceback + "torch.OutOfMemoryError: CUDA"
+	closed := &checks.Close{Code: 1011}
+	for _, test := range []struct {
+		frame any
+		tune  func(*checks.Options)
+		fails string // "" for a run that could not be carried out
+	}{
+		{shapes, nil, ""}, {closed, nil, ""}, {shapes, captured, ""}, {closed, captured, ""},
+		{shapes, libero, "openpi.frame.binary"}, {closed, libero, "openpi.frame.one_reply"}, {memory, captured, "openpi.frame.binary"},
+		{`{"actions": []}`, nil, "openpi.frame.binary"},
+		{&checks.Close{Code: 1011, Reason: "keepalive ping timeout"}, nil, "openpi.frame.one_reply"},
+	} {
+		r := live(t, always(wire.Obj(), test.frame), "", test.tune).Report
+		if test.fails != "" {
+			expect(t, r, statuses{test.fails: fail})
+		} else if !strings.Contains(r.Error, "--observation") || r.Summary.Fail > 0 {
+			t.Errorf("%v: got the error %q and %d failures", test.frame, r.Error, r.Summary.Fail)
+		}
+	}
+}
+
+func TestAWidthIsPassedOnlyWhenTheRobotIsKnown(t *testing.T) {
+	own := func(o *checks.Options) { o.Request = pack(wire.Obj("mine", rows(1, 3))) }
+	for _, r := range []*checks.Report{live(t, policy(wire.Obj(), "mine", 32), "", own).Report, judge(t, "", captures(t, "openpi/01*reply*")...)} {
+		if got := r.Check("openpi.actions.dim"); got.SkipReason != checks.SkipNoEvidence {
+			t.Errorf("%+v", got)
+		}
+	}
+}
+
+func TestWhatTheDecoderRefusesFailsWhereverItIs(t *testing.T) {
+	expect(t, judge(t, "", captures(t, "reply-scalar-without-dtype.msgpack")...), statuses{"openpi.array.keys": fail})
+	reserved := wire.Raw("\xd4\xfe\x00")
+	reply := wire.Obj("actions", rows(2, 7), "server_timing", wire.Obj("infer_ms", 1), "extra", reserved)
+	expect(t, judge(t, "", file("reply", reply)), statuses{"openpi.frame.msgpack": fail})
+	expect(t, judge(t, "", file("reply", result(rows(1, 7), 1).With("extra", reserved))), statuses{"lf.frame.msgpack": fail})
+}
+
+func TestTheReferenceServerNamesTheKeyThatIsMissing(t *testing.T) {
+	for key, request := range map[string]wire.Object{
+		"observation/image":            observation("other", "state", 8),
+		"observation/state":            observation("image"),
+		"observation/gripper_position": observation("exterior_image_1_left", "joint_position", 7),
+		"images":                       wire.Obj("state", rows(1, 14)),
+	} {
+		options := checks.DefaultOptions()
+		options.Request = pack(request)
+		result, err := engine.Demo(t.Context(), engine.Target{Contract: "openpi", Options: options}, "")
+		if err != nil || !strings.HasPrefix(result.Report.Error, `the policy wants the key "`+key+`"`) {
+			t.Errorf("%s: %v, %+v", key, err, result)
 		}
 	}
 }

@@ -15,12 +15,20 @@ import (
 // it is plainly openpi's. openpi knows an envelope too, which a client of the wrong dialect sends it.
 func recognise(dialect spec.Dialect, body *checks.Body) string {
 	v := body.Value()
+	if log := readClientLog(body); log != nil {
+		if client := log.dialect(); client != "" && client != dialect {
+			return ""
+		}
+		return roleClientLog
+	}
 	switch {
 	case spec.IsTraceback(body.Data):
-		if dialect == spec.LoongForge && startsInOpenPI(body.Data) {
+		if dialect == spec.LoongForge && strings.Contains(firstFile(body.Data), "openpi/serving/") {
 			return ""
 		}
 		return roleCrash
+	case dialect == spec.OpenPI && string(bytes.TrimSpace(body.Data)) == roboArenaReset:
+		return roleCrash // the role of any text frame
 	case !v.Exists():
 		return brokenRole(dialect, body)
 	case isEnvelope(v):
@@ -29,6 +37,8 @@ func recognise(dialect spec.Dialect, body *checks.Body) string {
 		return openpiRole(v)
 	case isReply(v):
 		return roleReply
+	case isStarVLARequest(v):
+		return roleRequest
 	case spec.Has(v, "instructions") && spec.Has(v, "images", "episode_id"):
 		return roleRequest
 	case spec.Has(v, "ready") && spec.Has(v, "ckpt_path"):
@@ -40,12 +50,12 @@ func recognise(dialect spec.Dialect, body *checks.Body) string {
 	return ""
 }
 
-// startsInOpenPI goes by a traceback's first file, which is the server's handler.
-// Later ones prove nothing, since a LoongForge server may run openpi's models.
-func startsInOpenPI(traceback []byte) bool {
+// firstFile is where a traceback starts, with forward slashes. In a server's that is its handler.
+// Later files prove nothing, since a LoongForge server may run openpi's models.
+func firstFile(traceback []byte) string {
 	_, rest, _ := bytes.Cut(traceback, []byte(`File "`))
 	file, _, _ := bytes.Cut(rest, []byte(`"`))
-	return bytes.Contains(file, []byte("openpi/serving/")) || bytes.Contains(file, []byte(`openpi\serving\`))
+	return strings.ReplaceAll(string(file), `\`, "/")
 }
 
 func isEnvelope(v wire.Value) bool {
@@ -74,14 +84,19 @@ func openpiRole(v wire.Value) string {
 			return roleRequest
 		}
 	}
-	switch {
-	case spec.Has(v, "server_timing", "policy_timing"):
+	packed := v.Format() == wire.Msgpack
+	switch first, _ := spec.Identify(v); {
+	case spec.Has(v, "server_timing", "policy_timing") || packed && spec.Has(v.Get("action"), "__ndarray__"):
 		return roleReply
-	case spec.Has(v, "prompt") && v.Format() == wire.Msgpack || v.Get("images").Kind() == wire.Map && spec.Has(v, "state") && !spec.Has(v, "step", "instruction"):
+	case first == spec.RoboArena:
+		return roleMetadata
+	case packed && (isRoboArenaRequest(v) || isBehaviorReset(v) || isBehaviorObservation(v)):
 		return roleRequest
-	case spec.Has(v, "actions") && (v.Format() == wire.Msgpack || v.Len() == 1):
+	case spec.Has(v, "prompt") && packed || v.Get("images").Kind() == wire.Map && spec.Has(v, "state") && !spec.Has(v, "step", "instruction"):
+		return roleRequest
+	case spec.Has(v, "actions") && (packed || v.Len() == 1):
 		return roleReply
-	case spec.Has(v, "reset_pose") || v.Kind() == wire.Map && v.Len() == 0 && v.Format() == wire.Msgpack:
+	case spec.Has(v, "reset_pose") || v.Kind() == wire.Map && v.Len() == 0 && packed:
 		return roleMetadata
 	}
 	return ""

@@ -146,6 +146,13 @@ func (c *scriptConn) Receive(ctx context.Context) ([]byte, bool, error) {
 
 func (c *scriptConn) Close() error { return nil }
 
+// noRoutes is the plain HTTP of a script's port.
+type noRoutes struct{}
+
+func (noRoutes) RoundTrip(context.Context, *checks.Request) (*checks.Response, error) {
+	return refhost.RawReply(404, "text/plain", nil), nil
+}
+
 // unclocked runs on a clock that moves only while everything waits, so that times are exact and cost nothing.
 func unclocked(t *testing.T, run func(context.Context) (*engine.Result, error)) (result *engine.Result) {
 	t.Helper()
@@ -164,6 +171,6 @@ func live(t *testing.T, dialer checks.Dialer, contract string, tune func(*checks
 		tune(&options)
 	}
 	return unclocked(t, func(ctx context.Context) (*engine.Result, error) {
-		return engine.Live(ctx, engine.Target{URL: "ws://script.invalid", Contract: contract, Options: options, Dialer: dialer})
+		return engine.Live(ctx, engine.Target{URL: "ws://script.invalid", Contract: contract, Options: options, HTTP: noRoutes{}, Dialer: dialer})
 	})
 }

@@ -184,7 +184,12 @@ func (a *Actions) ReviewFinite(fs *contract.Findings) {
 	if math.Abs(first.number) <= math.MaxFloat64 {
 		found += ", which is infinite as a float32,"
 	}
-	f := fs.Fail(a.Value, "has %s in row %d, column %d (%d of %d numbers are not finite): the robot would be sent it", found, index/a.Width(), index%a.Width(), bad, i).
+	verb := "are"
+	if bad == 1 {
+		verb = "is"
+	}
+	f := fs.Fail(a.Value, "has %s in row %d, column %d (%d of %s %s not finite): the robot would be sent it",
+		found, index/a.Width(), index%a.Width(), bad, contract.Plural(i, "number"), verb).
 		WithFix("Look for a zero standard deviation in the dataset statistics, or an overflow in half precision.")
 	f.Span, f.Found = first.span, fmt.Sprint(first.number)
 }

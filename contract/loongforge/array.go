@@ -76,7 +76,8 @@ func (d Dialect) Pack(dtype string, shape []int, data []byte) wire.Object {
 
 // Arrays is what a message's packed arrays come to.
 type Arrays struct {
-	Count int
+	// Scalars counts the packed numpy scalars, which only openpi's decoder reads.
+	Count, Scalars int
 	// Keys has the faults of their form, and Layout those of their content.
 	Keys, Layout contract.Findings
 }
@@ -93,6 +94,11 @@ func (d Dialect) ReviewArrays(message wire.Value, needed ...wire.Value) *Arrays 
 			if arrays.Count++; p.complete(&arrays.Keys) {
 				decoder.decode(&arrays.Layout, p)
 			}
+			return false
+		}
+		if d == OpenPI && isScalar(v) {
+			arrays.Scalars++
+			reviewScalar(arrays, split(v))
 			return false
 		}
 		a, packed := ndarray.Read(v)
@@ -196,6 +202,11 @@ func (d Dialect) readShape(fs *contract.Findings, v wire.Value) (shape []int64, 
 	return shape, open
 }
 
+// byteCount is worded only if its finding is listed.
+type byteCount int64
+
+func (n byteCount) String() string { return contract.Plural(int64(n), "byte") }
+
 // fit compares the shape with the bytes.
 func (d Dialect) fit(fs *contract.Findings, a *ndarray.Array, open int, data wire.Value) bool {
 	const fix = "Take shape, dtype and bytes from the same array, after the last conversion."
@@ -204,13 +215,13 @@ func (d Dialect) fit(fs *contract.Findings, a *ndarray.Array, open int, data wir
 		need, empty = need*float64(max(n, 1)), empty || n == 0
 	}
 	if need >= 1<<63 {
-		fs.Fail(data, "has %d bytes, and the size of %s overflows: the decoder raises", len(a.Data), a).WithFix(fix)
+		fs.Fail(data, "has %s, and the size of %s overflows: the decoder raises", byteCount(len(a.Data)), a).WithFix(fix)
 		return false
 	}
 	size, have := int64(need), int64(len(a.Data))
 	switch {
 	case open >= 0 && (empty || have%size != 0):
-		fs.Fail(data, "has %d bytes, from which numpy cannot work out the shape's negative size: the decoder raises", have).WithFix(fix)
+		fs.Fail(data, "has %s, from which numpy cannot work out the shape's negative size: the decoder raises", byteCount(have)).WithFix(fix)
 		return false
 	case open >= 0:
 		a.Shape[open], size = have/size, have
@@ -220,10 +231,10 @@ func (d Dialect) fit(fs *contract.Findings, a *ndarray.Array, open int, data wir
 	switch {
 	case have == size:
 	case have > size && d == OpenPI:
-		fs.Warn(data, "has %d bytes, and %s needs only %d: the decoder drops the rest in silence, so the dtype may be wrong", have, a, size).WithFix(fix)
+		fs.Warn(data, "has %s, and %s needs only %d: the decoder drops the rest in silence, so the dtype may be wrong", byteCount(have), a, size).WithFix(fix)
 		a.Data = a.Data[:size]
 	default:
-		fs.Fail(data, "has %d bytes, but %s needs %d: the decoder raises", have, a, size).WithFix(fix).WithCode(codePack)
+		fs.Fail(data, "has %s, but %s needs %d: the decoder raises", byteCount(have), a, size).WithFix(fix).WithCode(codePack)
 		return false
 	}
 	return true

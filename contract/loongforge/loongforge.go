@@ -21,14 +21,17 @@ var schemaFile []byte
 // Schema defines the metadata and the envelopes.
 var Schema = contract.NewSchema(schemaFile)
 
-// Dialect is a family of servers that send msgpack over a WebSocket and speak first.
+// Dialect is a family of servers that send msgpack over a WebSocket.
 type Dialect string
 
-// The dialects.
+// The dialects. Only the first two are judged.
 const (
 	LoongForge Dialect = "LoongForge"
 	OpenPI     Dialect = "openpi"
 	StarVLA    Dialect = "starVLA"
+	RoboArena  Dialect = "RoboArena"
+	Behavior   Dialect = "BEHAVIOR-1K"
+	VLAEval    Dialect = "vla-eval"
 )
 
 // Has reports whether a map has any of the keys, as str or as bin.
@@ -55,6 +58,10 @@ func Identify(first wire.Value) (dialect Dialect, sure bool) {
 		return StarVLA, true
 	case first.Get("framework").Text() == "loongforge" || Has(first, "action_unnormalization") || first.Get("env").Text() == mockEnv:
 		return LoongForge, true
+	case first.Get("env").Text() == "simpler_env": // what starVLA once called itself, whatever the benchmark
+		return StarVLA, true
+	case Has(first, "needs_wrist_camera", "n_external_cameras"):
+		return RoboArena, true
 	case Has(first, "action_chunk_size", "available_unnorm_keys"):
 		return LoongForge, false
 	}

@@ -67,8 +67,8 @@ func (m Metadata) ReviewVersion(fs *contract.Findings) {
 			f.WithFix("Send the metadata as a bare map, with no envelope around it.")
 		case dialect == OpenPI:
 			f.Fix += " If this is an openpi server, check it as the contract openpi."
-		case dialect == StarVLA:
-			f.Fix += " This looks like a starVLA server, which LoongForge's client cannot use."
+		case dialect == StarVLA || dialect == RoboArena:
+			f.Fix += " This looks like a " + string(dialect) + " server, which LoongForge's client cannot use."
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package loongforge
 
 import (
+	"slices"
 	"strings"
 
 	"hostcheck/contract/wire"
@@ -57,6 +58,43 @@ func ObservationOf(request wire.Value) *Observation {
 	return nil
 }
 
+// Lacks names the first key of the observation that a request does not have, or is "".
+func (o Observation) Lacks(request wire.Value) string {
+	images := request
+	if o.Nested {
+		if images = request.Get("images"); !images.Exists() {
+			return "images"
+		}
+	}
+	if !images.Get(o.Images[0]).Exists() {
+		return o.Images[0]
+	}
+	for _, state := range o.States {
+		if !request.Get(state.Key).Exists() {
+			return state.Key
+		}
+	}
+	return ""
+}
+
+// NearestObservation is the stock observation that shares the most keys with a request, and of equals the first.
+func NearestObservation(request wire.Value) Observation {
+	shared := func(o Observation) (count int) {
+		for _, key := range o.Images {
+			if Has(request, key) || Has(request.Get("images"), key) {
+				count++
+			}
+		}
+		for _, state := range o.States {
+			if Has(request, state.Key) {
+				count++
+			}
+		}
+		return count
+	}
+	return slices.MaxFunc(observations, func(a, b Observation) int { return shared(a) - shared(b) })
+}
+
 // MissingKey reads the key of a traceback that ends in a KeyError, if the
 // request lacks it. input reports whether the key is plainly one of an observation.
 func MissingKey(traceback []byte, request wire.Value) (key string, input bool) {
@@ -70,12 +108,4 @@ func MissingKey(traceback []byte, request wire.Value) (key string, input bool) {
 		input = input || strings.HasPrefix(key, word)
 	}
 	return key, input
-}
-
-// Scalar is the number inside a packed numpy scalar, or else v itself.
-func Scalar(v wire.Value) wire.Value {
-	if key, _ := v.Entry(wire.Bytes, "__npgeneric__"); key.Exists() {
-		return split(v).data
-	}
-	return v
 }

@@ -29,6 +29,13 @@ var types = [...]struct{ code, name, others string }{
 
 const plainTypes = 12
 
+// Typed is an array that has only a type, given in any of numpy's spellings.
+func Typed(dtype string) Array {
+	a := Array{DType: dtype}
+	a.nameType()
+	return a
+}
+
 // splitOrder parts a type string from its byte order, which may be absent.
 func splitOrder(dtype string) (order, rest string) {
 	if dtype != "" && strings.Contains("<>|=", dtype[:1]) {

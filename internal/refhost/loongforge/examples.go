@@ -53,8 +53,17 @@ func openpiExamples() []refhost.Example {
 		example("A reply with NaN", "nan.reply.msgpack", wire.Obj("actions", h.pack(broken), "server_timing", timing)),
 		example("A request whose image has str keys", "str-keys.request.msgpack", wire.Obj("prompt", "pick up the cube",
 			"observation/image", wire.Obj("__ndarray__", true, "data", make([]byte, 12), "dtype", "|u1", "shape", []int{2, 2, 3}))),
+		{Title: "The log of a client that lost its server during a first compile", File: "client.log.txt", Data: []byte(keepaliveLog)},
 	}
 }
+
+const keepaliveLog = `Traceback (most recent call last):
+  File "main.py", line 24, in <module>
+    chunk = policy.infer(observation)["actions"]
+  File "openpi_client/websocket_client_policy.py", line 47, in infer
+    response = self._ws.recv()
+websockets.exceptions.ConnectionClosedError: sent 1011 (internal error) keepalive ping timeout; no close frame received
+`
 
 func rounded(rows [][]float64) [][]float64 {
 	for _, row := range rows {

@@ -17,7 +17,8 @@ func sharedFaults(prefix string) []fault {
 	return []fault{
 		fault{}.fails("wants-credentials", prefix+".connect.upgrade", "refuses the handshake"),
 		fault{}.tuned(impatient).fails("silent", prefix+".metadata.first", "waits for the client to speak first"),
-		when(exchange.inferred, crashing("torch.OutOfMemoryError: CUDA out of memory")).fails("crash", prefix+".frame.binary", "crashes in the model, and sends the traceback"),
+		when(exchange.inferred, crashing("torch.OutOfMemoryError: CUDA out of memory")).tuned(observed(prefix)).
+			fails("crash", prefix+".frame.binary", "crashes in the model, and sends the traceback"),
 		when(exchange.inferred, func(x exchange) []output {
 			return []output{{data: append(packed(x.reply).data, '\n')}}
 		}).fails("trailing-newline", prefix+".frame.msgpack", "ends each reply with a newline"),
@@ -45,6 +46,15 @@ func sharedFaults(prefix string) []fault {
 	}
 }
 
+// observed chooses an openpi observation, since a crash on one that hostcheck guessed is not held against the server.
+func observed(prefix string) func(*checks.Options) {
+	return func(o *checks.Options) {
+		if prefix == "openpi" && o.Observation == "" && o.Request == nil {
+			o.Observation = "libero"
+		}
+	}
+}
+
 func openpiFaults() []fault {
 	return append(sharedFaults("openpi"),
 		replying(exchange.inferred, func(x exchange) wire.Object {
@@ -53,6 +63,9 @@ func openpiFaults() []fault {
 		replying(exchange.inferred, func(x exchange) wire.Object { return x.reply.Without("server_timing") }).warns("no-timing", "openpi.infer.timing", "leaves out server_timing"),
 		batched().fails("batch-axis", "openpi.actions.shape", "keeps the batch axis"),
 		fault{actions: lists}.fails("plain-lists", "openpi.actions.shape", "sends actions.tolist()"),
+		replying(exchange.inferred, func(x exchange) wire.Object {
+			return x.reply.With("state", spec.OpenPI.Pack("<f4", []int{8}, make([]byte, 32)))
+		}).warns("short-extra", "openpi.actions.broker", "sends its state back beside a longer chunk"),
 		fault{actions: padded}.warns("padded", "openpi.actions.dim", "keeps the padding to 32 columns"),
 		fault{}.warns("unhealthy", "openpi.health.status", "answers /healthz with 503"),
 		misused("openpi.option.unused", "is sound, and is checked with --benchmark", func(o *checks.Options) { o.Benchmark = "libero" }),

@@ -74,7 +74,10 @@ func (h *host) Dial(context.Context, string) (checks.Conn, error) {
 	greeting := []output{packed(h.declare())}
 	switch h.Name {
 	case "wants-credentials":
-		return nil, &checks.Failure{Kind: checks.Unreachable, Message: "the handshake got HTTP 403, not 101"}
+		if h.dialect == spec.OpenPI { // its client can send a key, and so get past a 403
+			return nil, checks.RefuseHandshake(407)
+		}
+		return nil, checks.RefuseHandshake(403)
 	case "silent":
 		greeting = nil
 	}
@@ -93,6 +96,7 @@ func (h *host) serve(data []byte, text bool) []output {
 	v, err := wire.Parse(wire.Msgpack, data)
 	var keys contract.Findings
 	spec.ReviewKeys(&keys, v)
+	spec.ReviewExts(&keys, v)
 	if text || err != nil || v.Kind() != wire.Map || keys.Failed() || h.dialect.ReviewArrays(v).Layout.Failed() {
 		if h.Name == "closes-without-traceback" {
 			return []output{closing(1011)}
@@ -163,7 +167,11 @@ func float32s(dialect spec.Dialect, rows [][]float64) wire.Object {
 func (h *host) act(request wire.Value) (reply wire.Object, exception string) {
 	observation := spec.ObservationOf(request)
 	if observation == nil {
-		return nil, "KeyError: 'observation/state'"
+		nearest := spec.NearestObservation(request)
+		if key := nearest.Lacks(request); key != "" {
+			return nil, "KeyError: '" + key + "'"
+		}
+		return nil, "ValueError: the state is not the vector that a " + nearest.Title + " observation has"
 	}
 	return wire.Obj("actions", h.pack(h.chunk(10, observation.Width)),
 		"policy_timing", wire.Obj("infer_ms", latencyMs), "server_timing", wire.Obj("infer_ms", latencyMs)), ""

@@ -1,0 +1,182 @@
+package loongforge
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"hostcheck/checks"
+	"hostcheck/contract"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
+)
+
+// clientLog is the traceback with which a client died. It is no frame, though it may quote one.
+type clientLog struct {
+	body *checks.Body
+	// own is the client's part. quoted is the server's text frame, which follows it, or is empty.
+	own, quoted []byte
+}
+
+// How openpi's client and LoongForge's raise a text frame.
+const (
+	quoteOpenPI     = "RuntimeError: Error in inference server:"
+	quoteLoongForge = "RuntimeError: " + tracebackStart
+	tracebackStart  = "Traceback (most recent call last):"
+)
+
+// clientSigns are files and errors that only a client's traceback has.
+var clientSigns = []string{
+	"websocket_client_policy.py", "openpi_client/action_chunk_broker.py", "eval/transport/client.py",
+	"websockets/sync/client.py", "websockets/asyncio/client.py", "websockets/legacy/client.py",
+	"server rejected WebSocket connection", "did not receive a valid HTTP response",
+}
+
+// readClientLog gives nil for anything else, such as a server's traceback.
+func readClientLog(body *checks.Body) *clientLog {
+	text := body.Data
+	if body.Value().Exists() || body.Format() == wire.Msgpack || !bytes.Contains(text, []byte(tracebackStart)) {
+		return nil
+	}
+	log := &clientLog{body: body, own: text}
+	if at := bytes.Index(text, []byte(quoteOpenPI)); at >= 0 {
+		log.own, log.quoted = text[:at], text[at+len(quoteOpenPI):]
+	} else if at := bytes.Index(text, []byte(quoteLoongForge)); at >= 0 && log.mentions("eval/transport/client.py") {
+		log.own, log.quoted = text[:at], text[at+len(quoteLoongForge)-len(tracebackStart):]
+	}
+	if isHandler(firstFile(text)) {
+		return nil // a server that is the client of another
+	}
+	if log.quoted != nil || log.mentions(clientSigns...) {
+		return log
+	}
+	// A client of the user's own shows only the library's files, and no server's.
+	if log.mentions("websockets.exceptions.ConnectionClosed") && !log.mentions("server.py", "/serve") {
+		return log
+	}
+	return nil
+}
+
+func isHandler(file string) bool {
+	return strings.HasSuffix(file, "policy_server.py") || strings.HasSuffix(file, "rpc_server.py") ||
+		strings.Contains(file, "websockets/") && strings.HasSuffix(file, "/server.py")
+}
+
+// mentions reports whether the client's part has any of the texts, with either kind of slash.
+func (l *clientLog) mentions(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool {
+		return bytes.Contains(l.own, []byte(text)) || bytes.Contains(l.own, []byte(strings.ReplaceAll(text, "/", `\`)))
+	})
+}
+
+// dialect is that of the client, or "" if its files do not tell.
+func (l *clientLog) dialect() spec.Dialect {
+	switch {
+	case l.mentions("eval/transport/client.py"):
+		return spec.LoongForge
+	case l.mentions("openpi_client", "websocket_client_policy.py") || bytes.Contains(l.body.Data, []byte(quoteOpenPI)):
+		return spec.OpenPI
+	}
+	return ""
+}
+
+func (l *clientLog) title() string {
+	switch l.dialect() {
+	case spec.LoongForge:
+		return "a LoongForge client's log"
+	case spec.OpenPI:
+		return "an openpi client's log"
+	}
+	return "a WebSocket client's log"
+}
+
+// exceptions lists the lines that end the tracebacks of a part that starts at an offset, the last one first.
+// Each is the first line after its heading that is not indented.
+func exceptions(part []byte, offset int) []wire.Span {
+	var found []wire.Span
+	inside := false
+	for line := range bytes.Lines(part) {
+		trimmed := bytes.TrimRight(line, " \t\r\n")
+		switch {
+		case bytes.HasSuffix(trimmed, []byte(tracebackStart)):
+			inside = true
+		case inside && len(trimmed) > 0 && trimmed[0] != ' ' && trimmed[0] != '\t':
+			found, inside = append(found, wire.Span{Offset: offset, Length: len(trimmed)}), false
+		}
+		offset += len(line)
+	}
+	slices.Reverse(found)
+	return found
+}
+
+func (l *clientLog) line(span wire.Span) string {
+	return string(l.body.Data[span.Offset:min(span.End(), span.Offset+1024)])
+}
+
+// cause is why a client died. check is the id, without its prefix, that answers
+// for it. With none, neither side is shown to be at fault, and the cause is the report's error.
+type cause struct {
+	check, message, fix, code string
+}
+
+// diagnose finds the cause, and the line that shows it.
+func (l *clientLog) diagnose(dialect spec.Dialect) (cause, wire.Span) {
+	if l.quoted != nil {
+		return l.diagnoseQuoted(dialect)
+	}
+	spans := exceptions(l.own, 0)
+	for _, span := range spans {
+		if found, known := causeOf(l.line(span)); known {
+			return found, span
+		}
+	}
+	span := append(spans, spec.LastLine(l.own))[0]
+	return cause{message: "it ends in " + wire.Quote(l.line(span)) + ", which hostcheck cannot put down to either side",
+		fix: "Check the server itself with --url, or give the frames of that request and its reply."}, span
+}
+
+func (l *clientLog) diagnoseQuoted(dialect spec.Dialect) (cause, wire.Span) {
+	span := append(exceptions(l.quoted, len(l.body.Data)-len(l.quoted)), spec.LastLine(l.body.Data))[0]
+	line := l.line(span)
+	key, input := spec.MissingKey([]byte(tracebackStart+"\n"+line), wire.Value{})
+	switch {
+	case dialect == spec.OpenPI && key == "endpoint":
+		return cause{message: `the server wants the key "endpoint", so it is a RoboArena server, which openpi's client cannot use`,
+			fix: "Use RoboArena's client."}, span
+	case dialect == spec.OpenPI && input:
+		return cause{check: "request.observation",
+			message: "its request lacks " + wire.Quote(key) + ", for which the policy raised KeyError",
+			fix:     "Send the keys that the policy's input transform reads, or serve the policy that this client was written for."}, span
+	}
+	return cause{check: "frame.binary",
+		message: "it quotes the server's error, " + wire.Quote(line) + ", which came as text in place of a reply",
+		fix:     "Read the server's traceback, which is the inner one. " + fixEither}, span
+}
+
+// withLogs makes a check report the deaths of clients that it answers for.
+func withLogs(c check) check {
+	_, name, _ := strings.Cut(c.ID, ".")
+	run := c.Run
+	c.Run = func(e *evidence, o *checks.Outcome) {
+		run(e, o)
+		for _, log := range e.logs {
+			if found, span := log.diagnose(e.dialect); found.check == name {
+				o.In(log.body, func(fs *contract.Findings) {
+					fs.Add(contract.Finding{Level: contract.Fail, Span: span, Found: wire.Quote(log.line(span)),
+						Message: "this is " + log.title() + ": " + found.message, Fix: found.fix, Code: found.code})
+				})
+			}
+		}
+	}
+	return c
+}
+
+// unjudgedLog is the error for a log that shows no fault of either side, or "".
+func (e *evidence) unjudgedLog() string {
+	for _, log := range e.logs {
+		if found, _ := log.diagnose(e.dialect); found.check == "" {
+			return log.body.Source.Name + " is " + log.title() + ": " + found.message + ". " + strings.TrimSuffix(found.fix, ".")
+		}
+	}
+	return ""
+}
