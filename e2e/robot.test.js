@@ -13,6 +13,7 @@ import {
   runLive,
   serveStatic,
 } from "./page-support.js";
+import { robot } from "./robot-support.js";
 import {
   hostcheck,
   hostcheckPath,
@@ -84,6 +85,16 @@ test("a starVLA server is named and not judged", async (t) => {
     assert.equal(summary.skipped, checks.length);
   }
 });
+
+for (const [name, dialect] of [
+  ["vla-eval", "vla-eval"],
+  ["behavior", "BEHAVIOR-1K"],
+]) {
+  test(`a page names ${dialect} too`, async (t) => {
+    const report = await checkHost(await robot(t, name), {});
+    assert.deepEqual([report.dialect, faults(report)], [dialect, {}]);
+  });
+}
 
 test("a live run in the page draws the chain and the chunk, and its saved run gives the same verdict", async (t) => {
   const server = await peer("loongforge");

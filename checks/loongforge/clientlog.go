@@ -147,6 +147,10 @@ func (l *clientLog) diagnoseQuoted(dialect spec.Dialect) (cause, wire.Span) {
 		return cause{check: "request.observation",
 			message: "its request lacks " + wire.Quote(key) + ", for which the policy raised KeyError",
 			fix:     "Send the keys that the policy's input transform reads, or serve the policy that this client was written for."}, span
+	case dialect == spec.OpenPI && key != "":
+		return cause{check: "frame.binary",
+			message: "it quotes the server's KeyError: either its request lacks " + wire.Quote(key) + ", or the policy looked for that elsewhere",
+			fix:     "Read the server's traceback, which is the inner one. If it ends in an input transform, send that key."}, span
 	}
 	return cause{check: "frame.binary",
 		message: "it quotes the server's error, " + wire.Quote(line) + ", which came as text in place of a reply",

@@ -42,6 +42,8 @@ def from_map(parts: dict[Any, Any]) -> Any:
 def model(views: list[np.ndarray], width: int) -> np.ndarray:
     if any(view.dtype != np.uint8 or view.shape != (224, 224, 3) for view in views):
         raise ValueError("a view is not uint8 [224,224,3]")
+    if options.mistake == "compiles" and not unserved:
+        time.sleep(45)
     chunk = random.normal(size=(HORIZON, width)).cumsum(axis=0)
     if options.mistake == "nan":
         chunk[:, 1] = np.nan
