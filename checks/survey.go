@@ -82,7 +82,7 @@ func (s *Survey) Health(ctx context.Context) *Exchange {
 
 // Ask sends a call with no bearer.
 func (s *Survey) Ask(ctx context.Context, call Call) *Exchange {
-	if s.silent != nil {
+	if s.silent != nil || s.plain.HTTP == nil {
 		return &Exchange{Failure: s.silent}
 	}
 	call.Label, call.Bearer = surveyLabel, BearerNone

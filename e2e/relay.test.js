@@ -1,9 +1,10 @@
 // The page finds the dev server's reference hosts and its relay, and checks hosts that have no CORS.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { after, test } from "node:test";
-import { assertConforms, env, faults, startDevserver, startFrameworks, token } from "./cors-support.js";
+import { assertConforms, env, faults, peers, startDevserver, startFrameworks, token } from "./cors-support.js";
 import { listen, nextReport, openPage, openTab, runLive, serveStatic } from "./page-support.js";
-import { hostcheck, launchChromium, statuses } from "./support.js";
+import { hostcheck, launchChromium, pythonPath, serve, statuses } from "./support.js";
 
 const frameworks = startFrameworks();
 const browser = await launchChromium();
@@ -89,4 +90,28 @@ test("a page of another origin cannot use the relay, and a host's HTML cannot ru
 
   assert.deepEqual(faults(await runLive(page, host.url, options)), ["health.reachable fail"]);
   assert.deepEqual(await page.evaluate(() => [document.cookie, localStorage.getItem("theirs")]), ["", null]);
+});
+
+test("the page's key reaches a robot server through the relay, and without one the server is not blamed", async (t) => {
+  const key = "example-key";
+  const server = await serve(pythonPath, [join(peers, "other_servers.py"), "openpi", key]);
+  t.after(server.stop);
+  const url = server.url.replace("http", "ws");
+
+  const alone = await openPage(browser, (await serveStatic()).url);
+  const blocked = await runLive(alone, url, { token: key });
+  assert.deepEqual(faults(blocked), []);
+  assert.match(blocked.error, /key/);
+  assert.match(await alone.locator(".help").textContent(), /--relay/);
+  await alone.close();
+
+  const { page, site } = await relayed(t, url);
+  const addresses = [];
+  page.on("websocket", (socket) => addresses.push(socket.url()));
+  const { report } = await hostcheck(["--url", url, "--token-env", "KEY"], { env: { KEY: key } });
+  const passed = await runLive(page, url, { token: key });
+  assert.deepEqual([passed.ok, statuses(passed)], [true, statuses(report)]);
+  assert.deepEqual(addresses, [`${site.url.replace("http", "ws")}/relay`]);
+  assert.ok(!(JSON.stringify(passed) + site.output()).includes(key));
+  assert.match(JSON.stringify(await runLive(page, url, { token: "another-key" })), /HTTP 401/);
 });

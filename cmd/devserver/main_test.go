@@ -185,3 +185,23 @@ func TestSite(t *testing.T) {
 		t.Errorf("a rebuilt file: %d", status)
 	}
 }
+
+func TestNoLinkLeadsOutOfTheFolder(t *testing.T) {
+	dir, outside := siteFolder(t), siteFolder(t)
+	relative, err := filepath.Rel(dir, outside)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, to := range map[string]string{"file.html": filepath.Join(outside, "index.html"), "folder": relative, "inside.html": "index.html"} {
+		if err := os.Symlink(to, filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	page := start(t, "--dir", dir)
+	for path, want := range map[string]int{"/file.html": 404, "/folder": 404, "/folder/": 404, "/inside.html": 200} {
+		response, err := native.HTTP{}.RoundTrip(t.Context(), &checks.Request{Method: "GET", URL: page + path})
+		if err != nil || response.Status != want {
+			t.Errorf("%s: %+v, %v", path, response, err)
+		}
+	}
+}

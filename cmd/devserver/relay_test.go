@@ -32,7 +32,7 @@ func serve(t *testing.T, handler http.HandlerFunc) (*httptest.Server, *atomic.In
 func relayTo(t *testing.T, target string) relay.Client {
 	t.Helper()
 	client := *discover(t, start(t, "--relay", target)).Relay
-	client.HTTP = native.HTTP{}
+	client.HTTP, client.Dialer = native.HTTP{}, native.Dialer{}
 	return client
 }
 

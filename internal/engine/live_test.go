@@ -17,6 +17,9 @@ func TestURLsAsPeopleTypeThem(t *testing.T) {
 		"http://healthz":                  "http://healthz",
 		"":                                "not valid",
 		"http://h:port":                   "not valid",
+		"tcp://h:5555":                    "http://h:5555",
+		"h:0":                             "the port 0",
+		"h:99999":                         "the port 99999",
 		"ftp://h":                         `not "ftp"`,
 		"http://user:secret@h":            "user name or password",
 		"http://h/?token=secret":          "has a query",
@@ -32,7 +35,7 @@ func TestURLsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestTokensAsPeoplePasteThem(t *testing.T) {
-	for _, pasted := range []string{"abc", " abc\r\n", "Bearer abc"} {
+	for _, pasted := range []string{"abc", " abc\r\n", "Bearer abc", "Api-Key abc"} {
 		if got, err := engine.CleanToken(pasted); got != "abc" || err != nil {
 			t.Errorf("%q: got %q, %v", pasted, got, err)
 		}
