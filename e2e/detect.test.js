@@ -94,7 +94,8 @@ test("an HTTP 101 and then silence holds neither a run nor SIGTERM", { timeout: 
 
 test("an untrusted certificate points at SSL_CERT_FILE, which mends it", async (t) => {
   const cwd = scratch();
-  const args = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=t -addext subjectAltName=IP:127.0.0.1";
+  const args =
+    "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=t -addext subjectAltName=IP:127.0.0.1";
   assert.equal((await run("openssl", args.split(" "), { cwd })).status, 0);
   const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(cwd, name)));
   const host = await referenceHost("--contract", "openpi");

@@ -32,7 +32,7 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 	surveyFirst := run.Token != l.Token
 	if !surveyFirst {
 		l.drive(ctx, presumed, run)
-		if run.Stopped(ctx) || slices.ContainsFunc(run.Transcript.Sockets, func(s *checks.Socket) bool { return s.Opened }) {
+		if run.Stopped(ctx) || pastFirstContact(run.Transcript) {
 			return nil
 		}
 		survey.Learn(run.Transcript)
@@ -48,6 +48,12 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 		l.drive(ctx, presumed, run)
 	}
 	return nil
+}
+
+// pastFirstContact reports whether a driver has taken the server for its own: a socket opened, or it did more than GET.
+func pastFirstContact(t *checks.Transcript) bool {
+	return slices.ContainsFunc(t.Sockets, func(s *checks.Socket) bool { return s.Opened }) ||
+		slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Request.Method != "GET" })
 }
 
 // identify asks each contract whether the server is its own. One that nobody knows stays what it was presumed to be.

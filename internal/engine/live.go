@@ -160,14 +160,13 @@ func (l *liveRun) drive(ctx context.Context, contract *checks.Protocol, run *che
 	t.Pending = nil
 }
 
-// progress reports the verdict so far. A failed first contact is held back, since the server may be of another kind.
+// progress reports the verdict so far. A failure is held back while the server may be of another kind.
 func (l *liveRun) progress() {
 	result := l.result()
-	firstContact := len(l.transcript.Exchanges)+len(l.transcript.Sockets) == 1
-	if l.Contract == "" && firstContact && !result.Report.OK {
-		return
+	inDoubt := l.Contract == "" && l.sign == "" && !pastFirstContact(l.transcript)
+	if result.Report.OK || !inDoubt {
+		l.OnReport(result)
 	}
-	l.OnReport(result)
 }
 
 func (l *liveRun) result() *Result {
