@@ -1,6 +1,6 @@
 // <host-check> in other people's pages: plain HTML and MkDocs Material.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { succeed, writeTree } from "./page-embed-support.js";
