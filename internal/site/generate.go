@@ -75,7 +75,7 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 		return nil, err
 	}
 	s := &site{ctx: ctx, sources: sources}
-	css := s.read("src/theme.css", "src/controls.css", "src/input.css", "src/editor.css", "src/result.css", "src/findings.css",
+	css := s.read("src/theme.css", "src/controls.css", "src/input*.css", "src/editor.css", "src/result.css", "src/findings.css",
 		"views*.css", "robot.css", "sim.css", "help.css", "src/stage.css")
 	s.modules = map[string]string{
 		"src/assets.js": fmt.Sprintf("export const css = %s;\nexport const shell = %s;\n", quote(css), quote(s.render(validator.View()))),
@@ -92,9 +92,9 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 	}
 	const banner = "// hostcheck " + buildMark + ", Apache-2.0. Generated from the modules in src/.\n"
 	texts := map[string]string{
-		"hostcheck.js":    banner + loader,
-		"hostcheck-ui.js": banner + ui,
-		"hostcheck.html":  s.offline(list, packed),
+		"hostcheck.js":   banner + loader,
+		uiFile:           banner + ui,
+		"hostcheck.html": s.offline(list, packed),
 	}
 	for _, page := range list {
 		texts[page.File] = s.hosted(page)

@@ -6,45 +6,35 @@ import (
 	"testing/fstest"
 )
 
-func TestLinkOrdersModulesAndKeepsTheirScopes(t *testing.T) {
+func TestLinkJoinsFilesAndGeneratedModules(t *testing.T) {
 	files := fstest.MapFS{
-		"src/main.js": {Data: []byte("import {\n  a,\n  b as c,\n} from \"../lib.js\";\nimport \"../lib.js\";\n/**\n * Gone.\n */\nexport async function run() {}\n")},
-		"lib.js":      {Data: []byte("// Gone.\nexport const a = \"// kept\";\nexport class b {}\nconst hidden = 1;\n")},
+		"src/main.js": {Data: []byte(`import * as lib from "../lib.js"; import made from "./made.js";
+			export const run = (url) => [lib.a, made, import("./hostcheck-ui.js"), import(/* @vite-ignore */ url)];`)},
+		"lib.js": {Data: []byte(`export let a = "from a file";`)},
 	}
-	got, err := link(files, nil, true, "src/main.js")
-	const want = `const $lib = (() => {
-const a = "// kept";
-class b {}
-const hidden = 1;
-return { a, b };
-})();
-const $src_main = (() => {
-const {
-  a,
-  b: c,
-} = $lib;
-
-async function run() {}
-return { run };
-})();
-export const { run } = $src_main;
-`
-	if err != nil || got != want {
-		t.Errorf("got %v\n%s", err, got)
+	generated := map[string]string{"src/made.js": `export default "from the generator";`}
+	for _, asModule := range []bool{true, false} {
+		got, err := link(files, generated, asModule, "src/main.js")
+		if err != nil || strings.Contains(got, "export {") != asModule {
+			t.Errorf("as a module %t: got %v\n%s", asModule, err, got)
+		}
+		for _, want := range []string{"from a file", "from the generator", `import("./hostcheck-ui.js")`, "/* @vite-ignore */"} {
+			if !strings.Contains(got, want) {
+				t.Errorf("no %s in\n%s", want, got)
+			}
+		}
 	}
 }
 
-func TestLinkRefusesWhatItCannotJoin(t *testing.T) {
+func TestLinkNamesWhatItCannotJoin(t *testing.T) {
 	for source, want := range map[string]string{
-		`import { a } from "./main.js";`: "imports itself",
-		`import { a } from "./none.js";`: "none.js",
-		`import * as a from "./a.js";`:   "not: import * as a",
-		`import { a } from "package";`:   "not: import { a }",
-		`export default 1;`:              "not: export default",
-		`export let a;`:                  "not: export let",
+		`import { a } from "./none.js"; a();`: "none.js",
+		`import { a } from "package"; a();`:   "package",
+		`import { b } from "./lib.js"; b();`:  `for import "b"`,
+		"\nconst = 1;":                        "main.js:2",
 	} {
-		_, err := link(fstest.MapFS{"main.js": {Data: []byte(source)}}, nil, false, "main.js")
-		if err == nil || !strings.Contains(err.Error(), want) {
+		files := fstest.MapFS{"main.js": {Data: []byte(source)}, "lib.js": {Data: []byte("export const a = 1;")}}
+		if _, err := link(files, nil, false, "main.js"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", source, err)
 		}
 	}
