@@ -89,6 +89,8 @@ export interface Report {
   schema: string;
   contract: string;
   dialect?: string;
+  /** Set when a live run with no contract met another kind of server than its URL's scheme suggests. */
+  detected?: { sign: string; contract?: string; scheme?: string };
   tool: { name: string; version: string };
   /** True when the command would exit with 0. */
   ok: boolean;
