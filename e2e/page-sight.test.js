@@ -52,9 +52,11 @@ test("on a phone, typing keeps its place and shows the headline, and a paste or 
   await page.evaluate(() => scrollTo(0, 0));
   await page.locator("#glance", { hasText: "1 check fails" }).waitFor();
   assert.deepEqual([await inView(page, "#glance"), await inView(page, ".verdict")], [true, false]);
-  await page.locator("#glance").tap();
-  assert.ok(await inView(page, ".verdict"));
+  // Not the locator's tap, which would scroll first.
+  const strip = await page.locator("#glance").boundingBox();
+  await page.touchscreen.tap(strip.x + 20, strip.y + 20);
   await page.locator("#glance").waitFor({ state: "hidden" });
+  assert.ok(await inView(page, ".verdict"));
   for (const act of [
     () => ui.paste(page, `${LONG_AND_BROKEN}\n`),
     () => ui.nextReport(page, () => page.getByRole("button", { name: "Apply" }).tap()),

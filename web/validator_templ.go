@@ -129,7 +129,7 @@ func (v Validator) View() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div><p id=\"aside\" class=\"aside-bar\" hidden><span role=\"status\">Set aside for you: your own <span id=\"aside-parts\"></span>.</span> <button type=\"button\" data-action=\"bring-back\">Back to my input</button> <button type=\"button\" class=\"quiet\" data-action=\"discard\">Discard</button></p><p id=\"unkept\" class=\"aside-bar\" role=\"status\"></p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div><p id=\"aside\" class=\"aside-bar\" hidden><span role=\"status\">Set aside: your own <span id=\"aside-parts\"></span>.</span> <button type=\"button\" data-action=\"bring-back\">Back to my input</button> <button type=\"button\" class=\"quiet\" data-action=\"discard\">Discard</button></p><p id=\"unkept\" class=\"aside-bar\" role=\"status\"></p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

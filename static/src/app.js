@@ -240,7 +240,7 @@ export class App {
   runDemo(fault) {
     this.demo.choose(fault);
     this.#enter("demo");
-    return this.demo.check();
+    return this.demo.checkOwn();
   }
 
   /** @param {string} file */

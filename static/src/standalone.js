@@ -33,11 +33,11 @@ async function openLink(app) {
   const [hash, kind, value] = /^#(share|demo|example)=(.*)$/.exec(location.hash) ?? [];
   if (kind) {
     app.output.forgetOpening();
+    app.output.sight.revealNext();
     try {
       await follow(app, kind, value);
       // From here on a reload must keep what is typed, and not open the link again.
       if (location.hash === hash) history.replaceState(history.state, "", location.href.split("#")[0]);
-      app.output.sight.revealNext();
     } catch (error) {
       app.output.refuseLink(error);
     }
