@@ -69,7 +69,7 @@ func (r *reader) undump(p piece) ([]piece, error) {
 			d.data = d.data[:offset]
 		}
 		if offset != len(d.data) {
-			return p.spoilt(wrong{what: fmt.Sprintf("a hex dump that lacks some lines after byte %d", len(d.data)), fix: fixSaveBytes, at: between(at, at+size)}), nil
+			return p.spoilt(wrong{what: fmt.Sprintf("a hex dump that lacks some lines after byte %d, or has a layout that hostcheck does not read", len(d.data)), fix: fixSaveBytes, at: between(at, at+size)}), nil
 		}
 		d.lastLine, star = len(d.data), -1
 		d.readLine(at+size, at+len(line))

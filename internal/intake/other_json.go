@@ -12,7 +12,10 @@ import (
 const fixGiveMessage = "Give what your server sent, such as its reply to GET /healthz or a policy's reply, or check the server itself by its URL."
 
 // messageKeys are keys that only a message has. An object with one of them is judged, whatever else it holds.
-var messageKeys = []string{"ok", "camera_profile", "trajectories", "sessionId", "request_id", "server_id", "protocol_version", "server_timing"}
+var messageKeys = []string{
+	"ok", "camera_profile", "trajectories", "sessionId",
+	"protocol", "request_id", "server_id", "protocol_version", "server_timing",
+}
 
 // otherFiles are the JSON files that lie beside a model, each known by having all of some keys and any of others.
 var otherFiles = []struct {
@@ -21,6 +24,7 @@ var otherFiles = []struct {
 }{
 	{"a model's configuration (config.json)", nil, []string{"architectures", "transformers_version", "_name_or_path", "_diffusers_version", "peft_type"}},
 	{"a model's configuration (config.json)", []string{"model_type"}, []string{"hidden_size", "vocab_size", "torch_dtype"}},
+	{"an openpi model's configuration (config.json)", []string{"paligemma_variant"}, nil},
 	{"a LeRobot policy's configuration (config.json)", []string{"input_features", "output_features"}, nil},
 	{"a training run's configuration", []string{"dataset", "policy"}, []string{"batch_size", "steps", "optimizer"}},
 	{"a tokenizer's or a processor's configuration", nil, []string{"tokenizer_class", "added_tokens", "processor_class", "image_processor_type"}},
@@ -45,13 +49,18 @@ func nameOtherJSON(body *checks.Body) *wrong {
 	if strings.HasPrefix(v.Get("schema").Text(), "hostcheck.") || hasAll(v, "checks", "summary", "contract") {
 		return &wrong{what: "a report of hostcheck's, which holds a verdict and no evidence", fix: "Give the messages themselves, or the run as --har saves it.", other: true}
 	}
-	if hasAny(v, messageKeys...) || v.Get("capabilities", "observation").Exists() {
+	if hasAny(v, messageKeys...) || v.Get("capabilities", "observation").Exists() || anyValue(v, isPrintedArray) {
 		return nil
 	}
 	if what := otherFileName(v); what != "" {
 		return &wrong{what: what + ", not a message", fix: fixGiveMessage, other: true}
 	}
 	return nil
+}
+
+func isPrintedArray(v wire.Value) bool {
+	key, _ := v.Entry(wire.Bytes, "__ndarray__")
+	return key.Exists()
 }
 
 func otherFileName(v wire.Value) string {
@@ -75,8 +84,10 @@ var declarationKeys = []string{"family", "camera_profile", "capabilities"}
 // of its own and too little of a declaration's to be an attempt at one.
 func nameUnrelatedJSON(v wire.Value) *wrong {
 	const fewKeys, fewBytes = 2, 200
+	isSmall := v.Len() <= fewKeys && v.Span().Length <= fewBytes
+	isFamiliar := hasAll(v, "name", "version") || hasAll(v, "model_type")
 	switch {
-	case v.Format() != wire.JSON || v.Len() <= fewKeys && v.Span().Length <= fewBytes:
+	case v.Format() != wire.JSON || isSmall && !isFamiliar:
 		return nil
 	case v.Kind() == wire.Array && v.At(0).Kind() == wire.Map:
 		v = v.At(0)

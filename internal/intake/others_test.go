@@ -23,6 +23,8 @@ func TestJSONOfAnotherKindIsNamed(t *testing.T) {
 		`{"kitchen": {"action": ` + stats + `}}`:                                              "dataset_statistics.json",
 		`{"state": {"arm": {"start": 0, "end": 2}}}`:                                          "modality.json",
 		`{"architectures": ["A"], "model_type": "a", "action_horizon": 16, "action_dim": 32}`: "config.json",
+		`{"action_dim": 32, "action_horizon": 50, "paligemma_variant": "a"}`:                  "config.json",
+		`{"name": "a", "version": "1.0.0"}`:                                                   "none of the keys",
 		`{"type": "act", "input_features": {}, "output_features": {}}`:                        "config.json",
 		"$ cat package.json\n" + `{"name": "a", "scripts": {}}`:                               "package.json",
 		`{"name": "a", "version": "1.0.0", "license": "MIT"}`:                                 "none of the keys",
@@ -49,6 +51,13 @@ func TestABrokenDeclarationIsNotTakenForOtherJSON(t *testing.T) {
 		if got := faults(paste(t, text)); !strings.HasPrefix(got, "health.shape=fail") {
 			t.Errorf("%s: %s", text, got)
 		}
+	}
+}
+
+func TestAReplyThatCarriesStatisticsIsStillJudged(t *testing.T) {
+	report := paste(t, `{'actions': array([[0.5]]), 'policy_timing': {'infer_ms': 1.0}, 'spread': {'mean': [0.5], 'std': [0.1]}}`)
+	if report.Error != "" || report.Summary.Pass == 0 {
+		t.Error(faults(report))
 	}
 }
 

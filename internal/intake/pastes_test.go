@@ -131,7 +131,7 @@ func TestPastes(t *testing.T) {
 		{"white space", " \n", "^error: .*empty"},
 		{"error text", "$ curl h:1/healthz\nInternal Server Error$ ", `^error: .*server's error text.*"Internal Server Error"`},
 		{"a client's crash after the reply", "$ python a.py\n" + sound + "\nTraceback (most recent call last):\n  File \"a.py\"\nKeyError: 1\n$ ", ""},
-		{"a word", "hello", `^error: .*no document.*"hello"`},
+		{"a word", "hello", `^error: .*no document that hostcheck knows\. `},
 	} {
 		got := faults(paste(t, c.text))
 		if isPattern := strings.HasPrefix(c.want, "^"); isPattern && !regexp.MustCompile(c.want).MatchString(got) || !isPattern && got != c.want {

@@ -31,12 +31,16 @@ func recogniseRobotFile(v wire.Value) robotFile {
 	switch {
 	case hasAll(v, "features") && hasAny(v, "codebase_version", "robot_type", "fps", "total_episodes"):
 		return datasetInfo
-	case holdsStats(v.Get("norm_stats")):
-		return normStats
-	case holdsStats(v) || holdsStats(v.Get("stats")):
+	case hasAll(v, "episode_index") && holdsStats(v.Get("stats")):
 		return datasetStats
 	case hasAll(v, "episode_index", "tasks") || hasAll(v, "task_index", "task"):
 		return datasetIndex
+	case !holdsOnlyMaps(v): // a message may carry statistics beside its own fields
+		return noRobotFile
+	case holdsStats(v.Get("norm_stats")):
+		return normStats
+	case holdsStats(v):
+		return datasetStats
 	case anyValue(v.Get("state"), isColumnRange) || anyValue(v.Get("action"), isColumnRange):
 		return modalities
 	case anyValue(v, holdsStats):
@@ -54,3 +58,12 @@ func holdsStats(v wire.Value) bool {
 }
 
 func isColumnRange(v wire.Value) bool { return hasAll(v, "start", "end") }
+
+func holdsOnlyMaps(v wire.Value) bool {
+	for _, value := range v.Entries() {
+		if value.Kind() != wire.Map {
+			return false
+		}
+	}
+	return true
+}

@@ -126,7 +126,8 @@ func nameText(body *checks.Body) *wrong {
 	case !utf8.Valid(text):
 		w.what, w.fix = "binary data that is no msgpack map, nor any other document that hostcheck knows", fixSaveBytes
 	default:
-		w.what, w.fix, w.quote = "text that is no document that hostcheck knows", "Give a reply of the host, as JSON or msgpack, or a HAR.", string(line)
+		// It is not quoted, since it may be a token that was pasted by mistake.
+		w.what, w.fix = "text that is no document that hostcheck knows", "Give a reply of the host, as JSON or msgpack, or a HAR."
 		w.vague = true
 	}
 	return w
