@@ -324,7 +324,7 @@ func (v Validator) options() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "</label> <label class=\"wide\" data-for=\"openpi\" data-in=\"live\" hidden>Or a captured request to send <input name=\"requestFile\" type=\"file\"></label> ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "</label> <label class=\"wide\" data-for=\"openpi\" data-in=\"live\" hidden>Captured request, to send in its place <input name=\"requestFile\" type=\"file\"></label> ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

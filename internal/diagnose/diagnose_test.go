@@ -215,9 +215,31 @@ func TestCommand(t *testing.T) {
 }
 
 func TestEveryCauseHasWords(t *testing.T) {
-	for cause := range OneClient + 1 {
+	for cause := range NeedsKey + 1 {
 		if cause.Title() == "" || cause.Advice() == "" {
 			t.Errorf("cause %d", cause)
 		}
+	}
+}
+
+func TestAPortThatBrowsersRefuse(t *testing.T) {
+	for url, want := range map[string]Cause{"http://127.0.0.1:6000": BadPort, "http://[::1]:10080/a": BadPort, "http://127.0.0.1:6001": Down} {
+		if d := (&browser{blocks: always, hidden: true}).diagnose(t, url, Page{Origin: "null"}); d.Causes[0] != want {
+			t.Errorf("%s: %s", url, d.Summary())
+		}
+	}
+	// A browser that does call such a port is not told otherwise.
+	if d := (&browser{blocks: always}).diagnose(t, "http://127.0.0.1:6679", Page{Origin: "null"}); d.Causes[0] != NoCORS {
+		t.Error(d.Summary())
+	}
+}
+
+func TestTheCommandHasNoGuessAndNoConsent(t *testing.T) {
+	run := &checks.Transcript{Contract: "loongforge", URL: "ws://h", Options: checks.DefaultOptions()}
+	run.Sockets = []*checks.Socket{{Failure: &checks.Failure{Kind: checks.Blocked}}}
+	run.Options.Evict, run.Options.SpendEpisode = true, "push-1"
+	d := Run(t.Context(), &browser{}, Page{Detecting: true}, run, token)
+	if got := d.Command(); got != "hostcheck --url ws://h --token-env API_KEY" || d.Causes[0] != NeedsKey || !d.Consented {
+		t.Errorf("%s, for %s", got, d.Summary())
 	}
 }

@@ -17,6 +17,7 @@ export async function downloadKit(app) {
     const kit = await channel.ask({ op: "download", slot, name: "kit", ...fields, url: app.live.typedUrl });
     saveFile(kit);
     if (steps) steps.innerHTML = kit.html; // templ has escaped it
+    steps?.scrollIntoView({ block: "nearest" });
   } catch (error) {
     app.output.complain(error);
   }

@@ -147,7 +147,7 @@ export class OpenSessions {
    */
   #sayOpen(session, reason) {
     session.stopped = true;
-    const text = `A session may still be open at ${originOf(session.held.url)}, which may then refuse the next run: ${reason}.`;
+    const text = `A session may still be open at ${originOf(session.held.url)}: ${reason}. The host may refuse a new one.`;
     this.#say(session, text, [
       button("Close it now", () => this.#close(session)),
       button("Dismiss", () => this.#forget(session)),
@@ -161,7 +161,7 @@ export class OpenSessions {
    */
   #say({ held, notice }, text, buttons) {
     const hadFocus = notice.matches(":focus-within");
-    notice.replaceChildren(make("p", {}, text, held.command ? " This command closes it too:" : ""));
+    notice.replaceChildren(make("p", {}, text, held.command ? " To close it from a shell:" : ""));
     if (held.command) {
       const copy = make("button", { type: "button" }, "Copy");
       copy.dataset.copy = "";
