@@ -35,6 +35,7 @@ test("Detect names an openpi server that wants DROID, and offers Observation", a
   t.after(droid.stop);
   assert.deepEqual(ui.failed(await ui.runLive(page, droid.url)), []);
   assert.equal(await menuText(page), "Detect: openpi policy server");
+  assert.doesNotMatch(await page.textContent("#result"), /Mend the exception/);
   const observation = page.locator(".needed [name=observation]");
   await observation.selectOption("droid");
   const report = await click(page, "Check host");

@@ -139,6 +139,7 @@ export class LiveTab {
   }
 
   async #submit() {
+    this.#consent.follow(this.url.value.trim());
     const consent = this.#running ? undefined : await this.#consent.take();
     if (!consent || this.#running) return;
     const running = new AbortController();

@@ -104,8 +104,8 @@ export class OptionsForm {
     for (const control of this.#controls) {
       const label = control.closest("label") ?? control;
       const needed = asked.has(flagOf(control.name)) && !label.hidden;
+      if (needed && !label.matches(".needed")) one(this.#app.root, ".options", HTMLDetailsElement).open = true;
       label.classList.toggle("needed", needed);
-      if (needed) one(this.#app.root, ".options", HTMLDetailsElement).open = true;
     }
   }
 
