@@ -132,14 +132,14 @@ test("a host that is down reads as nothing answering, with no word of CORS", asy
   assert.doesNotMatch(await page.locator(".help").textContent(), /CORS/);
 });
 
-test("the probes carry no body, and reach only /healthz", async () => {
+test("the probes carry no body, and reach only /healthz, beside Detect's handshake", async () => {
   const seen = [];
   const host = await listen((request, response) => {
-    seen.push(`${request.method} ${request.url} ${request.headers["content-length"] ?? 0}`);
+    seen.push(`${request.method} ${request.url} ${request.headers.upgrade ?? request.headers["content-length"] ?? 0}`);
     response.end();
   });
   await assertBlocked(host.url, NO_CORS);
-  assert.deepEqual(new Set(seen), new Set(["OPTIONS /healthz 0", "GET /healthz 0"]));
+  assert.deepEqual(new Set(seen), new Set(["OPTIONS /healthz 0", "GET /healthz 0", "GET / websocket"]));
 });
 
 test("a WebSocket URL that serves plain HTTP, and one where nothing listens", async () => {

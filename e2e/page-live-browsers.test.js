@@ -174,6 +174,18 @@ for (const [name, launch] of Object.entries(launchers)) {
       assert.equal(await slow.count(), 0);
     });
 
+    // The engine's own wait lasts 30 s, and what follows is the same in any browser.
+    if (name === "Chromium")
+      test("the page goes on closing after the verdict is in", async (t) => {
+        const [form, slow] = await Promise.all([openForm(t, browser, files.url), blockingHost(t)]);
+        await form.start(slow.url, { ...withToken, "[name=deadlineMs]": "4000" });
+        assert.deepEqual(faults(await form.report()), ["invoke.deadline fail"]);
+        await form.says(/is still open.*Stop trying/);
+        slow.release();
+        await form.says(/is closed/);
+        assert.equal(await slow.count(), 0);
+      });
+
     test("a reload closes the session, by itself if the host needs no token", async (t) => {
       const [form, slow] = await Promise.all([openForm(t, browser, files.url), blockingHost(t, { anyToken: true })]);
       await form.start(slow.url);

@@ -192,6 +192,30 @@ test("an episode is spent only after a confirmation, and leaving in the middle o
   assert.deepEqual([await warns(), await page.inputValue("#episode")], [false, ""]);
 });
 
+test("a reload in the middle of an episode finishes its session", async (t) => {
+  const page = await open(t);
+  const sim = await ui.referenceHost("--contract", "benchkit");
+  const front = await ui.listen(async (request, response) => {
+    const body = Buffer.concat(await request.toArray());
+    const { method, headers } = request;
+    if (/"op":\s*"reset"/.test(body)) return;
+    forward(sim.url + request.url, { method, headers }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    ).end(body);
+  });
+  t.after(front.stop);
+  await ui.runLive(page, front.url);
+  const [first, second] = await page.locator("#episode option + option").evaluateAll((all) => all.map((o) => o.value));
+  await page.selectOption("#episode", first);
+  await page.click("#start");
+  await page.getByRole("button", { name: "Spend it for good" }).click();
+  await page.locator("#step", { hasText: "reset" }).waitFor();
+  await page.reload();
+  await page.locator("#left-open", { hasText: "is closed" }).waitFor();
+  const { report } = await hostcheck(["--url", sim.url, "--spend-episode", second]);
+  assert.deepEqual([report.error, report.ok], [undefined, true]);
+});
+
 test("checkHost takes the command's flags, and a signal", async (t) => {
   const page = await open(t);
   const stuck = await tamper(t, () => page.evaluate(() => window.controller.abort()));
