@@ -125,6 +125,17 @@ test("each exercise is wrong as set, right once solved, and wrong where it leave
   assert.match(await attempt(cards[0], "Mark", '{"ok": true,}'), /^✕ A syntax slip.*line 1, column 12/);
 });
 
+test("a reload keeps the attempts, but for one that was started over", async (t) => {
+  const page = await openGuide(t);
+  const [kept, dropped] = await cardsOf(page);
+  const original = await dropped.locator("textarea").inputValue();
+  for (const card of [kept, dropped]) await card.locator("textarea").fill("{half done");
+  await press(dropped, "Start over");
+  await page.reload();
+  const texts = await Promise.all([kept, dropped].map((card) => card.locator("textarea").inputValue()));
+  assert.deepEqual(texts, ["{half done", original]);
+});
+
 test("marks asked for while the engine loads go each to its own card and text", async (t) => {
   let release;
   const gate = new Promise((resolve) => {

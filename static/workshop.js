@@ -52,6 +52,35 @@ function fit(card) {
   area.style.minHeight = `${area.scrollHeight + area.offsetHeight - area.clientHeight}px`;
 }
 
+/** @param {HTMLElement} card */
+const keyOf = (card) => `hostcheck.exercise.1.${card.dataset.exercise}`;
+
+/**
+ * Takes up a change of a card's text: its mark goes, and the text is kept for a reload.
+ * @param {HTMLElement} card
+ */
+function changed(card, note = "") {
+  tell(card, "", note);
+  fit(card);
+  const { value, defaultValue } = areaOf(card);
+  try {
+    if (value === defaultValue) sessionStorage.removeItem(keyOf(card));
+    else sessionStorage.setItem(keyOf(card), value);
+  } catch {
+    // Storage may be forbidden, and the exercises work without it.
+  }
+}
+
+/** @param {HTMLElement} card */
+function restore(card) {
+  const area = areaOf(card);
+  try {
+    if (area.value === area.defaultValue) area.value = sessionStorage.getItem(keyOf(card)) ?? area.value;
+  } catch {
+    // As above.
+  }
+}
+
 /** How often each card has been told something, so that a mark which comes late is dropped. */
 const turns = new Map(cards.map((card) => [card, 0]));
 
@@ -101,15 +130,12 @@ function act(card, action) {
   if (action === "mark" || action === "hint") return mark(card, action === "hint");
   const area = areaOf(card);
   area.value = action === "solve" ? (card.dataset.solution ?? "") : area.defaultValue;
-  tell(card, "", action === "solve" ? "This is one solution." : "");
-  fit(card);
+  changed(card, action === "solve" ? "This is one solution." : "");
 }
 
 for (const card of cards) {
-  areaOf(card).addEventListener("input", () => {
-    tell(card, "", "");
-    fit(card);
-  });
+  restore(card);
+  areaOf(card).addEventListener("input", () => changed(card));
   // The story changes size with the card's width and its type, and not with the text in its box.
   new ResizeObserver(() => fit(card)).observe(one(card, "p"));
 }
