@@ -136,7 +136,7 @@ func isBehaviorObservation(v wire.Value) bool {
 	return false
 }
 
-// isOneStep knows BEHAVIOR-1K's reply. A whole chunk under that key is openpi's, misspelt.
+// isOneStep knows a single action under "action". A whole chunk under that key is openpi's, misspelt.
 func isOneStep(reply wire.Value, printed bool) bool {
 	if !reply.Get("action").Exists() || spec.Has(reply, "actions") {
 		return false
@@ -145,7 +145,7 @@ func isOneStep(reply wire.Value, printed bool) bool {
 	return action != nil && action.Rows() == 1 && (action.DType != "" || printed)
 }
 
-// closedLikeBehavior knows BEHAVIOR-1K's way to report an exception: openpi's close, without openpi's text frame.
+// closedLikeBehavior knows how that server reports an exception: openpi's close, without openpi's text frame.
 func (c *call) closedLikeBehavior() bool {
 	return c.first != nil && c.first.value.Len() == 0 && c.closedOnException() && c == c.calls[0] &&
 		strings.Contains(c.socket.Close.Reason, "Traceback included in previous frame")
