@@ -93,7 +93,7 @@ func reviewPixels(fs *contract.Findings, image wire.Value) {
 	case stray >= 0 && (text[stray] != '=' || fits || !sized):
 		fail("has %s at character %d: the base64 of RGB pixels has only A-Z, a-z, 0-9, + and /", wire.Quote(string(text[stray:stray+1])), stray)
 	case sized && !fits:
-		fail("has %d characters, and the shape %s needs 4 for each pixel, %d", len(text), shape, 4*height*width)
+		fail("has %s, and the shape %s needs 4 for each pixel, %d", contract.Plural(len(text), "character"), shape, 4*height*width)
 	}
 }
 

@@ -88,12 +88,12 @@ func robotDecoder(c *spec.Chain) robotStage {
 	if c.Exact {
 		need = "exactly"
 	}
-	s := robotStage{Kind: "Decoder", Name: cmp.Or(c.Key, "none needed"), Lines: []string{fmt.Sprintf("needs %s %d columns", need, c.Need), fmt.Sprintf("gives %d", c.Output)}}
+	s := robotStage{Kind: "Decoder", Name: cmp.Or(c.Key, "none needed"), Lines: []string{fmt.Sprintf("needs %s %s", need, checks.Plural(c.Need, "column")), fmt.Sprintf("gives %d", c.Output)}}
 	switch {
 	case c.Decoding == spec.NoBridge:
 		return robotStage{Kind: s.Kind, Name: "none", Status: checks.Fail, Trouble: "RoboTwin has no bridge for this model"}
 	case c.WidthLevel() != "":
-		s.Status, s.Trouble = checks.Status(c.WidthLevel()), fmt.Sprintf("It gets %d columns", c.Width)
+		s.Status, s.Trouble = checks.Status(c.WidthLevel()), "It gets "+checks.Plural(c.Width, "column")
 		if c.Decoding == spec.Fallback {
 			s.Lines = append(s.Lines, "not registered: a silent fallback")
 		}
