@@ -256,3 +256,24 @@ test("a slow result never replaces a newer one", async (t) => {
   await page.waitForFunction(() => window.reports.length === 3);
   assert.equal(await page.locator(".problem").getAttribute("data-check"), "health.horizon");
 });
+
+test("a saved run dropped on its own sources gives each finding once", async (t) => {
+  const page = await open(t);
+  const findings = ({ checks }) => checks.flatMap(({ findings }) => findings.map(({ message }) => message));
+  const sources = [ui.upload("h.json", BROKEN_DECLARATION), ui.upload("cut.msgpack", answer(64).subarray(0, 99))];
+  const before = findings(await ui.dropFiles(page, sources));
+  assert.ok(before.length >= 2);
+  assert.deepEqual(
+    findings(await ui.addFiles(page, [ui.upload("run.har", await ui.download(page, "Save run"))])),
+    before,
+  );
+});
+
+test("demo calls that overlap each get their own report", async (t) => {
+  const page = await open(t);
+  const reports = await page.evaluate(() => {
+    const element = document.querySelector("host-check");
+    return Promise.all([element.runDemo("nan-waypoint"), element.runDemo()]);
+  });
+  assert.deepEqual(reports.map(failed), [["invoke.trajectories"], []]);
+});
