@@ -34,7 +34,7 @@ var invokeChecks = []check{{
 	Run: func(e *evidence, o *checks.Outcome) {
 		for _, a := range e.acceptedAnswers(o) {
 			o.Take(a.body, &a.plans)
-			o.Pass("%s of %d finite waypoints", checks.Plural(a.size.Plans, "plan"), a.size.Waypoints)
+			o.Pass("%s of %s", checks.Plural(a.size.Plans, "plan"), checks.Plural(a.size.Waypoints, "finite waypoint"))
 		}
 	},
 }, {

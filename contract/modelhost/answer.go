@@ -93,8 +93,8 @@ func ReviewReasoning(fs *contract.Findings, answer wire.Value) {
 // basis says where the horizon comes from.
 func ReviewHorizon(fs *contract.Findings, answer wire.Value, waypoints int, horizonS float64, basis string) {
 	if covered := Seconds(waypoints); covered < horizonS-gridTolerance {
-		fs.Warn(answer.Get("trajectories").At(0), "covers %g s with %d waypoints, short of the horizon of %g s (%s): the vehicle follows the plan that it is given",
-			covered, waypoints, horizonS, basis).
+		fs.Warn(answer.Get("trajectories").At(0), "covers %g s with %s, short of the horizon of %g s (%s): the vehicle follows the plan that it is given",
+			covered, contract.Plural(waypoints, "waypoint"), horizonS, basis).
 			WithFix("Declare horizon_s: " + secondsText(float64(waypoints)) + ", or return longer plans. The first waypoint is at 0.1 s, not at 0.")
 	}
 }

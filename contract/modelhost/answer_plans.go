@@ -140,8 +140,8 @@ func (p *planFaults) reportPlans(fs *contract.Findings) {
 			WithFix("Return the whole plan, with the axes in the order [plans, waypoints, coordinates].")
 	}
 	if t := p.unequal; t.count > 0 {
-		fs.Fail(t.first, "has %d waypoints, and an earlier plan has %d%s: v1 requires equally long plans, though the loop drives only the first",
-			t.first.Len(), p.firstLength, more(t.count)).WithFix(fixUnequal)
+		fs.Fail(t.first, "has %s, and an earlier plan has %d%s: v1 requires equally long plans, though the loop drives only the first",
+			contract.Plural(t.first.Len(), "waypoint"), p.firstLength, more(t.count)).WithFix(fixUnequal)
 	}
 }
 
