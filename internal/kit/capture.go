@@ -21,6 +21,8 @@ var (
 	script []byte
 	//go:embed reply.awk
 	replyReader []byte
+	//go:embed secrets.awk
+	secretRules []byte
 )
 
 const folder = "hostcheck-capture"
@@ -60,6 +62,7 @@ func Capture(t *checks.Transcript) (File, error) {
 	packed := gzip.NewWriter(&archive)
 	writeEntry(packed, "capture.sh", script)
 	writeEntry(packed, "reply.awk", replyReader)
+	writeEntry(packed, "secrets.awk", secretRules)
 	writeEntry(packed, "settings.sh", []byte(settings))
 	writeEntry(packed, "requests/open.json", wire.Encode(wire.JSON, episode.Opening()))
 	writeEntry(packed, "requests/open-unknown-field.json", wire.Encode(wire.JSON, spec.WithUnknownField(episode.Opening())))

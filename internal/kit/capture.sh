@@ -22,6 +22,8 @@ esac
 case $token in *[![:print:]]*) die "the token has a line break or another character that a header cannot carry" ;; esac
 : >>"$saved" || exit 2
 work=$(mktemp -d) || exit 2
+export HOSTCHECK_SHOWN="$work/shown" # the secrets that the host's headers have shown
+: >"$HOSTCHECK_SHOWN"
 error='' unanswered='' comma=''
 trap 'rm -rf "$work"' EXIT
 trap 'error="the run was cancelled"' INT TERM HUP
@@ -29,7 +31,7 @@ trap 'error="the run was cancelled"' INT TERM HUP
 # Reads the last reply in one of reply.awk's ways. Nothing of the host's is ever a shell word but what that prints.
 reply() (
   trap '' INT TERM HUP
-  od -An -v -tu1 "$work/${2:-body}" | awk -v want="$1" -f "$kit/reply.awk"
+  od -An -v -tu1 "$work/${2:-body}" | awk -v want="$1" -f "$kit/secrets.awk" -f "$kit/reply.awk"
 )
 
 # call ROLE LABEL METHOD PATH [FILE TYPE] sends one request, once, and records it. It succeeds on a 2xx status.
@@ -69,13 +71,13 @@ call() {
     1 | 8 | 18 | 52 | 55 | 56 | 61) failure=dropped ;;
     *) failure=blocked ;; # curl's own trouble, which says nothing of the host
   esac
-  if [ -z "$failure" ] && ! { headers=$(reply headers head) && body=$(reply base64); }; then
+  if [ -z "$failure" ] && ! { reply shown head >>"$HOSTCHECK_SHOWN" && headers=$(reply headers head) && body=$(reply base64); }; then
     failure=blocked
     echo "the script could not read the reply" >"$work/said"
   fi
   printf '%s' "$url$path" >"$work/url"
   {
-    printf '%s\n{"time":%se3,"request":{"method":"%s","url":%s},' "$comma" "${seconds:-0}" "$method" "$(reply text url)"
+    printf '%s\n{"time":%se3,"request":{"method":"%s","url":%s},' "$comma" "${seconds:-0}" "$method" "$(reply url url)"
     [ -n "$failure" ] || printf '"response":{"status":%s,"headers":[%s],"content":{"encoding":"base64","text":"%s"}},' \
       "$status" "$headers" "$body"
     printf '"_hostcheck":{"role":"%s","label":"%s","bearer":"%s"' "$role" "$label" "${bearer:-placeholder}"

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +26,7 @@ import (
 	"hostcheck/checks/modelhost"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/har"
 	"hostcheck/internal/intake"
 	"hostcheck/internal/native"
 	"hostcheck/internal/refhost"
@@ -228,6 +230,66 @@ func TestAnEchoedTokenIsNotSaved(t *testing.T) {
 	}
 	if strings.Contains(everything, plain) || !strings.Contains(everything, "refused Bearer "+strings.Repeat("*", len(plain))) {
 		t.Error(everything)
+	}
+}
+
+// echoer is a host that gives the bearer back in every way, and a cookie of its own.
+func echoer(w http.ResponseWriter, r *http.Request) {
+	const cookie = "cookie-Zq-0123456789"
+	bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	spellings := []string{
+		bearer, url.QueryEscape(bearer), url.QueryEscape(url.QueryEscape(bearer)), cookie,
+		strings.NewReplacer("/", "%2f", "+", "%2b").Replace(bearer), strings.NewReplacer("+", "&#43;", "/", "&#x2F;").Replace(bearer),
+	}
+	w.Header().Set("Set-Cookie", "sid="+cookie+"; HttpOnly")
+	w.Header().Set("X-Trace", "trace-Zq")
+	w.Header().Set("Location", "http://Zq@h/login?state=Zq")
+	reply := wire.Obj("sessionId", "s", "said", strings.Join(spellings, "\n"))
+	switch {
+	case r.URL.Path == "/healthz":
+		fmt.Fprint(w, declaration)
+	case strings.HasSuffix(r.URL.Path, "/invoke"):
+		_, _ = w.Write(wire.Encode(wire.Msgpack, wire.Obj("speed", 1.5, "count", 70_000, "reply", reply)))
+	default:
+		fmt.Fprint(w, strings.NewReplacer("/", `\/`, "+", `\u002B`).Replace(string(wire.Encode(wire.JSON, reply))))
+	}
+}
+
+func TestNoSpellingOfATokenAndNoCookieIsSaved(t *testing.T) {
+	for _, secret := range []string{"Zq/a+b-0123456789=", "Zq/+1"} {
+		command := unpack(t, pasted(declaration), serve(t, http.HandlerFunc(echoer)))
+		command.Env = append(command.Env, "SIMFORGE_MODEL_HOST_TOKEN="+secret)
+		if err := command.Run(); err != nil {
+			t.Fatal(err, command.Stdout)
+		}
+		data, _ := os.ReadFile(filepath.Join(command.Dir, "hostcheck-run.har"))
+		file, err := har.Read(data) // as it was written, before the engine's own masks
+		if err != nil {
+			t.Fatal(err)
+		}
+		everything := fmt.Sprint(command.Stdout)
+		for _, x := range file.Transcript.Exchanges {
+			everything += fmt.Sprintln(x.Response.Header, string(x.Body().Data))
+			if !x.Body().Value().Exists() {
+				t.Errorf("a mask broke %q", x.Body().Data)
+			}
+		}
+		if strings.Contains(everything, "Zq") || !strings.Contains(everything, "{Set-Cookie ***}") {
+			t.Error(everything)
+		}
+	}
+}
+
+func TestAShortTokenChangesNoStatusOfACapture(t *testing.T) {
+	want := live(t, serve(t, reference("")), small())
+	for _, secret := range []string{"1", "ok", "json"} {
+		host := engine.Contracts[0].Reference.New(refhost.Config{Token: secret})
+		command := unpack(t, want.Transcript, serve(t, native.Handler(host)))
+		command.Env = append(command.Env, "SIMFORGE_MODEL_HOST_TOKEN="+secret)
+		_ = command.Run()
+		if got := statuses(saved(t, command)); !maps.Equal(got, statuses(want)) {
+			t.Errorf("%s: %v", secret, got)
+		}
 	}
 }
 

@@ -5,22 +5,12 @@ END {
   if (want == "session") print (n && b[0] > 127 ? packed_session() : json_session())
   else if (want == "asks") asks()
   else if (want == "ok") exit !(b[0] > 127 ? find("162 111 107 195") : (walk() && value["/ok"] == "true"))
+  else if (want == "shown") headers()
   else {
-    mask(ENVIRON["SIMFORGE_MODEL_HOST_TOKEN"])
+    mask_all()
     if (want == "base64") base64()
     else if (want == "headers") headers()
     else quote(0, n)
-  }
-}
-
-# Stars a token that the host echoed. Not a short one or a word of the contract: it keeps no secret, and may be there by chance.
-function mask(token,    words, size, i, j) {
-  words = "alpamayo-4cam alpamayo-6cam qwen-drive-3cam camera_profile capabilities observation frameHistoryOffsetsS"
-  words = words " horizon_s requiresRoute egoHistoryS sessionId revision checkpointDigest trajectories reasoning application/msgpack"
-  if ((size = length(token)) < 8 || index(words, token)) return
-  for (i = 0; i + size <= n; i++) {
-    for (j = 0; j < size && b[i + j] == code[substr(token, j + 1, 1)]; j++) continue
-    if (j == size) while (j--) b[i + j] = 42
   }
 }
 
@@ -44,13 +34,26 @@ function quote(from, to) {
   printf "\""
 }
 
-function headers(    i, start, colon, comma) {
+# Writes the headers as HAR has them, with the values of the harmless ones alone; or else the secrets that they show.
+function headers(    i, start, colon, comma, name) {
   for (i = start = 0; i < n; i++) {
     if (b[i] == 58 && !colon) colon = i
     if (b[i] != 10) continue
-    if (colon && start) { printf "%s{\"name\":", comma; quote(start, colon); printf ",\"value\":"; quote(colon + 1, i); printf "}"; comma = "," }
+    name = tolower(as_text(start, colon))
+    if (name ~ /^[-a-z0-9_.*]+$/ && want == "shown") show_secret(name, as_text(colon + 1, i))
+    else if (name ~ /^[-a-z0-9_.*]+$/) {
+      printf "%s{\"name\":", comma; quote(start, colon); printf ",\"value\":"; comma = ","
+      if (name == "location") star_url(colon + 1, i)
+      if (is_harmless(name)) quote(colon + 1, i); else printf "\"***\""
+      printf "}"
+    }
     start = i + 1; colon = 0
   }
+}
+
+function as_text(from, to,    text) {
+  for (; from < to; from++) if (b[from] > 32 || b[from] == 32 && text != "") text = text char[b[from]]
+  return text
 }
 
 # Gives the offset just past a run of bytes, or 0.
