@@ -48,13 +48,12 @@ test("dropped files, and those of a link, survive a reload", async (t) => {
   await page.locator("#result", { hasText: "Drop a file" }).waitFor();
 });
 
-test("files that are too large or hold a token are not stored, and the page warns", async (t) => {
+test("files that are too large or hold no message are not stored, and the page warns", async (t) => {
   const page = await open(t);
-  const curl = `> GET /healthz HTTP/1.1\n> Authorization: Bearer tok-4f9a1c77e2b8d6053a\n>\n< HTTP/1.1 200 OK\n<\n{}`;
   const asksBeforeLeaving = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
   for (const [data, reason] of [
     [DECLARATION + " ".repeat(3e6), /over 3 MB/],
-    [curl, /holds a credential/],
+    ["tok-4f9a1c77e2b8d6053a", /more than the messages/],
   ]) {
     await ui.dropFiles(page, [upload("unkept.txt", data)]);
     await page.locator("#unkept", { hasText: reason }).waitFor();

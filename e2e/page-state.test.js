@@ -60,22 +60,23 @@ test("no token reaches a link or storage, from a paste, the form or the URL", as
   assert.deepEqual(failed(await ui.settled(await open(t, hash))), failed(report));
 });
 
-test("small files travel in a link; big ones, and those with a token, are offered as a file", async (t) => {
+test("small files travel in a link; big ones are offered as a file, and none has its token", async (t) => {
   const page = await open(t);
   const report = await ui.dropFiles(page, [upload("healthz.json", BROKEN_DECLARATION)]);
   assert.deepEqual(await ui.settled(await open(t, (await share(page)).hash)), report);
   const big = DECLARATION.replace("café", randomBytes(20_000).toString("hex"));
-  for (const [data, reason] of [
-    [big, /too big for a link/],
-    [gzipSync(CURL), /holds a token/],
-  ]) {
-    const { summary } = await ui.dropFiles(page, [upload("input", data)]);
-    await page.getByRole("button", { name: "Share" }).click();
-    await page.locator("#shared", { hasText: reason }).waitFor();
-    const saved = await ui.download(page, "Save as a file");
-    assert.ok(!String(saved).includes(TOKEN));
-    assert.deepEqual((await ui.dropFiles(page, [upload("run.har", saved)])).summary, summary);
-  }
+  const { summary } = await ui.dropFiles(page, [upload("input", big)]);
+  await page.getByRole("button", { name: "Share" }).click();
+  await page.locator("#shared", { hasText: /too big for a link/ }).waitFor();
+  const saved = await ui.download(page, "Save as a file");
+  assert.deepEqual((await ui.dropFiles(page, [upload("run.har", saved)])).summary, summary);
+
+  const sender = await open(t);
+  const packed = await ui.dropFiles(sender, [upload("input", gzipSync(CURL))]);
+  const { hash, content } = await share(sender);
+  assert.ok(!atob(JSON.parse(content).files[0].data).includes(TOKEN));
+  assert.deepEqual((await ui.settled(await open(t, hash))).summary, packed.summary);
+  assert.match(await sender.locator("#shared").innerText(), /The text around them.*are left out/);
 });
 
 test("a link fills in the live form, and starts nothing", async (t) => {

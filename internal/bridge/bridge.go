@@ -123,9 +123,9 @@ func (s *Server) dispatch(ctx context.Context, request *Request, notify func(Rep
 	case "example":
 		return example(request)
 	case "redact":
-		return redact(request), nil
+		return redact(request)
 	case "shareable":
-		return Reply{}, shareable(request)
+		return shareable(request)
 	case "fragment", "export", "download":
 		return s.part(ctx, request)
 	case "release":

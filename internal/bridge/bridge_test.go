@@ -3,6 +3,7 @@ package bridge
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"context"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func TestTokensLeaveNeitherInThePasteNorInAShare(t *testing.T) {
 	curl := []byte("> GET /healthz HTTP/1.1\n> Authorization: Bearer " + token + "\n>\n< HTTP/1.1 200 OK\n<\n{\"family\": \"" + token + "\"}")
 	reply := ask(t, &Server{}, Request{Op: "check", Slot: "paste", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}})
 	starred := ask(t, &Server{}, Request{Op: "redact", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}}).Data
-	if len(starred) != len(curl) || strings.Contains(string(starred)+reply.HTML+reply.Spoken, token) {
+	if !bytes.Contains(starred, []byte("< HTTP/1.1 200")) || strings.Contains(string(starred)+reply.HTML+reply.Spoken, token) {
 		t.Errorf("the token is in a reply, or the paste is not: %s", starred)
 	}
 	var packed bytes.Buffer
@@ -99,7 +100,7 @@ func TestTokensLeaveNeitherInThePasteNorInAShare(t *testing.T) {
 	for name, c := range map[string]struct {
 		data    []byte
 		token   string
-		refused bool
+		changed bool
 	}{
 		"curl":                {curl, "", true},
 		"gzip":                {packed.Bytes(), "", true},
@@ -107,9 +108,24 @@ func TestTokensLeaveNeitherInThePasteNorInAShare(t *testing.T) {
 		"clean":               {[]byte(`{"family": "mine"}`), token, false},
 	} {
 		reply := ask(t, &Server{}, Request{Op: "shareable", Token: c.token, Inputs: []Input{{Name: name, Data: c.data}}})
-		if (reply.Error != "") != c.refused {
-			t.Errorf("%s: %q", name, reply.Error)
+		var files []struct{ Data []byte }
+		if err := json.Unmarshal(reply.Data, &files); err != nil {
+			t.Fatal(err, reply.Error)
 		}
+		data := files[0].Data
+		if bytes.Equal(data, c.data) == c.changed || bytes.Contains(data, []byte(token)) || !bytes.Contains(data, []byte("family")) {
+			t.Errorf("%s: %s", name, data)
+		}
+	}
+}
+
+func TestOnlyTheTabKeepsATextOfWhichNothingWasJudged(t *testing.T) {
+	inputs := []Input{{Name: "p", Role: rolePaste, Data: []byte("curl --user ana:secret h:1/half-typ")}}
+	if stored := ask(t, &Server{}, Request{Op: "redact", Name: forStorage, Inputs: inputs}).Data; string(stored) != "curl --user ana:****** h:1/half-typ" {
+		t.Errorf("the tab keeps %s", stored)
+	}
+	if linked := ask(t, &Server{}, Request{Op: "redact", Inputs: inputs}).Data; len(linked) == 0 || bytes.Contains(linked, []byte("ana")) {
+		t.Errorf("a link holds %s", linked)
 	}
 }
 

@@ -72,13 +72,6 @@ func (r *Request) token() string {
 	return r.Token
 }
 
-func (r *Request) tokens() []string {
-	if r.token() == "" {
-		return nil
-	}
-	return []string{r.token()}
-}
-
 // oversize names the input with which the request passes the limit, if it does.
 func (r *Request) oversize() string {
 	var total int64
@@ -125,12 +118,6 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	reply, err := present(ctx, request, view)
 	reply.UsedEditor = usedEditor
 	return reply, err
-}
-
-// redact gives the editor's text without its tokens, to store or share. It needs no valid options.
-func redact(request *Request) Reply {
-	paste, _ := request.input(rolePaste)
-	return Reply{Data: intake.Redact(paste.Data, request.tokens()...)}
 }
 
 // judge checks inputs. The default choice of a menu leaves the contract to the

@@ -1,30 +1,61 @@
 package bridge
 
 import (
-	"bytes"
-	"errors"
+	"encoding/json"
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/intake"
+	"hostcheck/internal/secrets"
 )
 
-// shareable refuses files that hold a token, which may lie where it cannot be
-// starred, as in a gzip stream.
-func shareable(request *Request) error {
-	inputs, options, err := request.read()
+// forStorage, as a request's name, asks for the text that the tab keeps and that no one else gets.
+const forStorage = "storage"
+
+// redact gives the editor's text as a link or the tab's storage may hold it.
+func redact(request *Request) (Reply, error) {
+	paste, _ := request.input(rolePaste)
+	inputs := []intake.Input{{Name: paste.Name, Data: paste.Data}}
+	result, err := request.judgeByDefault(inputs)
 	if err != nil {
-		return err
+		return Reply{}, err
 	}
-	var protocols []*checks.Protocol
-	for _, c := range engine.Contracts {
-		protocols = append(protocols, c.Protocol)
+	if request.Name == forStorage && !result.Judged() { // it may be half typed, and a reload must not lose it
+		return Reply{Data: secrets.Starred(paste.Data, request.token())}, nil
 	}
+	cleaned, err := result.Cleaned(inputs, request.judgeByDefault)
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{Data: cleaned[0].Data}, nil
+}
+
+// shareable gives files as a link or the tab's storage may hold them, in JSON.
+func shareable(request *Request) (Reply, error) {
+	inputs, _, err := request.read()
+	if err != nil {
+		return Reply{}, err
+	}
+	result, err := request.judgeByDefault(inputs)
+	if err != nil {
+		return Reply{}, err
+	}
+	if inputs, err = result.Cleaned(inputs, request.judgeByDefault); err != nil {
+		return Reply{}, err
+	}
+	type file struct {
+		Name string `json:"name"`
+		Data []byte `json:"data"`
+	}
+	files := []file{}
 	for _, input := range inputs {
-		reading, _ := intake.Read([]intake.Input{input}, protocols, options) // an unknown document is shared all the same
-		if len(reading.Bearers) > 0 || !bytes.Equal(input.Data, intake.Redact(input.Data, request.tokens()...)) {
-			return errors.New(input.Name + " holds a token, which a link must not")
-		}
+		files = append(files, file{input.Name, append([]byte{}, input.Data...)})
 	}
-	return nil
+	data, err := json.Marshal(files)
+	return Reply{Data: data}, err
+}
+
+// judgeByDefault ignores the options, which may be half typed, and which a link and the storage hold apart.
+func (r *Request) judgeByDefault(inputs []intake.Input) (*engine.Result, error) {
+	return r.judge(inputs, checks.DefaultOptions())
 }

@@ -5,10 +5,11 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/intake"
+	"hostcheck/internal/secrets"
 	"hostcheck/internal/version"
 )
 
-// Result is a verdict with its evidence. Tokens are masked in all of it.
+// Result is a verdict with its evidence. All of it has passed [secrets.Judge].
 type Result struct {
 	Protocol   *checks.Protocol
 	Report     *checks.Report
@@ -33,7 +34,7 @@ func Check(inputs []intake.Input, contract string, options checks.Options, token
 	if err != nil {
 		reading.Transcript.Error = err.Error()
 	}
-	result := judge(reading.Transcript, append(reading.Bearers, token))
+	result := judge(reading.Transcript, []string{token}, reading.Texts...)
 	for _, source := range reading.Sources {
 		if source.ReadAs != "" {
 			result.Report.Inputs = append(result.Report.Inputs, checks.Input{Name: source.Name, ReadAs: source.ReadAs})
@@ -42,14 +43,15 @@ func Check(inputs []intake.Input, contract string, options checks.Options, token
 	return result, nil
 }
 
-// judge is the one way from a transcript to a result, and so the one place where tokens are masked.
-func judge(t *checks.Transcript, tokens []string) *Result {
+// judge is the one way from a transcript to a result, and so the one place where secrets are kept out.
+// texts are those that the evidence was read from.
+func judge(t *checks.Transcript, tokens []string, texts ...[]byte) *Result {
 	contract, err := Find(t.Contract)
 	if err != nil {
 		contract, t.Error = Contracts[0], err.Error()
 	}
 	result := &Result{Protocol: contract.Protocol}
-	result.Transcript, result.Report = judgeMasked(contract.Protocol, t, tokens)
+	result.Transcript, result.Report = secrets.Judge(contract.Protocol, t, secrets.Known{Given: tokens, Texts: texts})
 	result.Report.Tool = checks.Tool{Name: "hostcheck", Version: version.Number}
 	return result
 }

@@ -5,7 +5,6 @@ package har
 import (
 	"bytes"
 	"encoding/base64"
-	"strings"
 	"unicode/utf8"
 
 	"hostcheck/checks"
@@ -184,15 +183,4 @@ type entryNote struct {
 	Pings     *checks.Pings   `json:"pings,omitempty"`
 	Request   *origin         `json:"request,omitempty"`
 	Reply     *origin         `json:"reply,omitempty"`
-}
-
-// IsSecret reports whether a header carries a credential, and so is never recorded.
-func IsSecret(name string) bool {
-	name = strings.ToLower(name)
-	for _, suffix := range []string{"authorization", "cookie", "token", "secret", "api-key", "apikey", "api_key", "password", "-jwt-assertion"} {
-		if strings.HasSuffix(name, suffix) {
-			return true
-		}
-	}
-	return false
 }

@@ -20,8 +20,8 @@ const maxEntries = 200_000
 
 // File is a HAR that was read.
 type File struct {
-	// Transcript has roles only in a saved run. Its exchanges still have the
-	// secret headers that the file had.
+	// Transcript has roles only in a saved run. Its exchanges have all the
+	// headers that the file had.
 	Transcript *checks.Transcript
 	// Saved is true for a file with _hostcheck. Inputs is then from the run's report.
 	Saved  bool

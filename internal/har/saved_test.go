@@ -111,15 +111,6 @@ func TestEveryFieldOfATranscriptSurvives(t *testing.T) {
 	}
 }
 
-func TestSecretHeadersAreNeverWritten(t *testing.T) {
-	result := demo(t, "model-host", "", false)
-	x := result.Transcript.Exchanges[0]
-	x.Response.Header = append(x.Response.Header, checks.HeaderField{Name: "Set-Cookie", Value: "a=private"}, checks.HeaderField{Name: "X-Auth-Token", Value: "private"})
-	if bytes.Contains(save(t, result), []byte("private")) {
-		t.Error("a credential was saved")
-	}
-}
-
 func version1(t testing.TB) []byte {
 	t.Helper()
 	data, err := os.ReadFile("testdata/version-1.har")

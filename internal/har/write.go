@@ -14,7 +14,7 @@ import (
 	"hostcheck/internal/version"
 )
 
-// Write saves a transcript of the protocol p, whose tokens are masked already.
+// Write saves a transcript of the protocol p, which holds no secret any more.
 // inputs is how the report says that the user's inputs were read. Of a run
 // that is too large to be opened again, nothing is written.
 func Write(out io.Writer, p *checks.Protocol, t *checks.Transcript, inputs []checks.Input) error {
@@ -117,9 +117,6 @@ func newEntry(started time.Time, elapsed time.Duration) *entry {
 func newHead(header checks.Header, body *checks.Body) head {
 	h := head{Headers: []field{}, HeadersSize: -1, BodySize: -1}
 	for _, f := range header {
-		if IsSecret(f.Name) {
-			continue
-		}
 		written := field{Name: f.Name, Value: f.Value}
 		if !utf8.ValidString(f.Value) {
 			written.Bytes = []byte(f.Value)

@@ -24,9 +24,6 @@ type contents struct {
 // maxPlaced is more syntax errors than a report lists. Finding the line of each costs a pass over the paste.
 const maxPlaced = 50
 
-// maxScanned is the size up to which a bare message is searched for tokens too. A larger one has only a host's data.
-const maxScanned = 64 << 10
-
 // open takes the layers off an input.
 func (r *reader) open(input Input) *contents {
 	body := checks.NewBody(input.Name, input.Data)
@@ -38,7 +35,7 @@ func (r *reader) open(input Input) *contents {
 	if i := slices.IndexFunc(c.pieces, func(p piece) bool { return p.recording != nil }); i >= 0 {
 		c.pieces, c.calls = c.pieces[i:i+1], c.pieces[i].recording.Transcript
 	}
-	r.hideSecrets(c)
+	r.noteTexts(c)
 	return c
 }
 

@@ -169,7 +169,7 @@ func TestASavedInputReopensWithTheSameReportAndNoSecret(t *testing.T) {
 			if got := asJSON(t, check(t, intake.Input{Name: "run.har", Data: saved.Bytes()}).Report); got != want {
 				t.Errorf("%s as %q:\n got %s\nwant %s", path, role, got, want)
 			}
-			outputs := []string{want, saved.String(), string(intake.Redact(input.Data))}
+			outputs := []string{want, saved.String()}
 			for _, body := range first.Transcript.Bodies() {
 				outputs = append(outputs, string(body.Data), string(body.Source.Data))
 			}

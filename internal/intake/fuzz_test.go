@@ -44,9 +44,6 @@ func fuzz(f *testing.F, patterns ...string) {
 				t.Fatal("a printout became broken msgpack")
 			}
 		}
-		if len(intake.Redact(data)) != len(data) {
-			t.Fatal("redacting changed the length")
-		}
 	})
 }
 

@@ -32,8 +32,8 @@ type Reading struct {
 	Transcript *checks.Transcript
 	// Sources say how the inputs were read, in order. For a saved run they are those that it was made from.
 	Sources []*checks.Source
-	// Bearers are the tokens that the inputs hold, which the engine masks.
-	Bearers []string
+	// Texts are the inputs that were read as text, whole, with the commands and heads around their messages.
+	Texts [][]byte
 }
 
 type reader struct {
@@ -41,7 +41,7 @@ type reader struct {
 	room      int // bytes that unpacking may still add
 	t         *checks.Transcript
 	sources   []*checks.Source
-	bearers   []string
+	texts     [][]byte
 	labels    map[string]bool
 	savedRun  string // the name of the input that is one
 	repeats   *repeats
@@ -54,8 +54,7 @@ func Read(inputs []Input, protocols []*checks.Protocol, options checks.Options) 
 	r := &reader{protocols: protocols, room: checks.MaxRun, labels: map[string]bool{}}
 	r.t = &checks.Transcript{Contract: protocols[0].Name, Options: options}
 	err := r.read(inputs)
-	slices.Sort(r.bearers)
-	return Reading{r.t, r.sources, slices.Compact(r.bearers)}, err
+	return Reading{r.t, r.sources, r.texts}, err
 }
 
 // TooMuch refuses the input with which a check would pass [checks.MaxRun].
@@ -121,22 +120,17 @@ func summarise(errs []error) error {
 	return errors.New(strings.Join(sentences, " "))
 }
 
-// hideSecrets notes the tokens in the text of an input, and stars them in the copy that findings point into.
-func (r *reader) hideSecrets(c *contents) {
+// noteTexts keeps the text that each piece of an input was found in. A bare message has none around it.
+func (r *reader) noteTexts(c *contents) {
 	seen := map[*checks.Source]bool{}
 	for _, p := range c.pieces {
-		body := p.body
-		if body == nil && p.call != nil {
-			body = &checks.Body{Source: c.source}
+		source := c.source
+		if p.body != nil {
+			source = p.body.Source
 		}
-		if body == nil || seen[body.Source] || body.Locate == nil && len(body.Data) > maxScanned && body.Value().Kind() == wire.Map {
-			continue
-		}
-		seen[body.Source] = true
-		found := findSecrets(body.Source.Data)
-		r.bearers = append(r.bearers, found.tokens...)
-		if len(found.spans) > 0 && body.Locate != nil {
-			body.Source.Data = found.redact(body.Source.Data)
+		isBare := p.body != nil && p.body.Locate == nil && p.body.Value().Kind() == wire.Map
+		if p.recording == nil && !isBare && !seen[source] {
+			r.texts, seen[source] = append(r.texts, source.Data), true
 		}
 	}
 }

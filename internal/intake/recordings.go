@@ -41,7 +41,7 @@ func readRecording(_ *reader, p piece) ([]piece, error) {
 
 // adopt finds the protocol of recorded calls, which gives them their roles. It is nil if there is none.
 func (r *reader) adopt(t *checks.Transcript) *checks.Protocol {
-	r.bearers = append(r.bearers, takeSecrets(t)...)
+	noteBearers(t)
 	unnamed := slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Role == "" && x.Label == "" }) ||
 		slices.ContainsFunc(t.Sockets, func(s *checks.Socket) bool { return s.Role == "" && s.Label == "" })
 	for _, p := range r.protocols {

@@ -3,6 +3,7 @@ import { button, copy, make, one, sentence } from "./dom.js";
 import { onScreen } from "./work.js";
 
 /** @import { App } from "./app.js" */
+/** @import { Request } from "./protocol.js" */
 /** @import { Entry } from "./files.js" */
 /** @import { Work } from "./work.js" */
 /** @typedef {{name: string, data: string, sample?: boolean}} PackedFile  `data` is base64. */
@@ -12,6 +13,10 @@ const LINK_VERSION = "1";
 /** Chat and mail programs cut longer links. */
 const MAX_LINK = 8000;
 const MAX_EXPANDED = 1 << 20;
+const HOLDS =
+  "It holds the judged messages, their status and a short list of harmless headers. " +
+  "The text around them, a URL’s user and query values and every other header’s value are left out. " +
+  "In what remains, only the token that you gave and those that a credential header or a URL shows are starred.";
 
 /** @param {Uint8Array} bytes */
 function toBase64(bytes) {
@@ -102,14 +107,36 @@ export async function decodeLink(payload) {
 }
 
 /**
- * Has the engine star the tokens in a text.
+ * Has the engine take all that may be secret out of inputs.
+ * @param {App} app
+ * @param {Pick<Request, "op" | "inputs" | "name">} request
+ */
+async function clean(app, request) {
+  const how = { contract: app.menu.chosen, loose: true, token: app.live.token };
+  const { data } = await app.engine.shared.ask({ ...request, ...how });
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(data);
+}
+
+/**
+ * A text that gives the same verdict, and holds only what was judged. The storage also keeps one that is half typed.
  * @param {App} app
  * @param {string} text
+ * @param {"link" | "storage"} purpose
  */
-export async function redact(app, text) {
-  const inputs = [{ name: "text", role: "paste", data: text }];
-  const { data } = await app.engine.shared.ask({ op: "redact", inputs, token: app.live.token });
-  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(data);
+export async function redact(app, text, purpose) {
+  if (!text.trim()) return text;
+  return clean(app, { op: "redact", name: purpose, inputs: [{ name: "text", role: "paste", data: text }] });
+}
+
+/**
+ * Files that give the same verdict, and hold only what was judged. Some may be left out, or all be one saved run.
+ * @param {App} app
+ * @param {Entry[]} entries
+ * @returns {Promise<PackedFile[]>}
+ */
+export async function cleanFiles(app, entries) {
+  if (entries.length === 0) return [];
+  return JSON.parse(await clean(app, { op: "shareable", inputs: entries.map(({ name, data }) => ({ name, data })) }));
 }
 
 /**
@@ -142,14 +169,12 @@ async function link(app) {
   const { contract, chosen, mode, options, url, fault } = withoutTokens(app, work);
   /** @type {State} */
   const state = { contract, chosen, mode, options };
-  if (mode === "paste" || app.pane.reply?.usedEditor) state.text = await redact(app, app.paste.text);
+  if (mode === "paste" || app.pane.reply?.usedEditor) state.text = await redact(app, app.paste.text, "link");
   if (mode === "live") state.url = url || undefined;
   if (mode === "demo") state.fault = fault;
   if (mode === "files") {
-    const inputs = files.map(({ name, data }) => ({ name, data }));
-    if (inputs.reduce((sum, { data }) => sum + data.size, 0) > MAX_EXPANDED / 2) throw tooBig;
-    await app.engine.shared.ask({ op: "shareable", inputs, token: app.live.token });
-    state.files = await packFiles(inputs);
+    if (files.reduce((sum, { data }) => sum + data.size, 0) > MAX_EXPANDED / 2) throw tooBig;
+    state.files = await cleanFiles(app, files);
   }
   const packed = toBase64(
     await through(new TextEncoder().encode(JSON.stringify(state)), new CompressionStream("deflate")),
@@ -168,10 +193,7 @@ export async function share(app) {
     field.setAttribute("aria-label", "Share link");
     box.replaceChildren(field);
     const copied = await copy(field.value, () => field.focus());
-    const holds =
-      app.mode === "live"
-        ? "It fills in the form, with no token; Save run has the results."
-        : "It holds the input, and no token.";
+    const holds = app.mode === "live" ? "It fills in the form, with no token; Save run has the results." : HOLDS;
     box.append(make("span", { className: "hint" }, `${copied ? "Link copied." : "Copy this link."} ${holds}`));
   } catch (error) {
     const save = button("Save as a file", () => app.output.save("export", "har"));

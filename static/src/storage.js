@@ -1,6 +1,6 @@
 /** What a reload keeps, in the tab's storage. Every later version reads it. */
 import { one } from "./dom.js";
-import { packFiles, redact, unpackFiles, withoutTokens } from "./state.js";
+import { cleanFiles, packFiles, redact, unpackFiles, withoutTokens } from "./state.js";
 import { onScreen, putOnScreen } from "./work.js";
 
 /** @import { App } from "./app.js" */
@@ -95,7 +95,7 @@ export class TabStorage {
   async #clean(text) {
     this.#cleaned.set(text, undefined);
     try {
-      this.#cleaned.set(text, await redact(this.#app, text));
+      this.#cleaned.set(text, await redact(this.#app, text, "storage"));
       this.write();
     } catch {
       this.#cleaned.delete(text); // the engine has failed, so the next save asks again
@@ -113,12 +113,8 @@ export class TabStorage {
       packed.refusal = `they are over ${MAX_FILE_BYTES / 1e6} MB`;
       return;
     }
-    const inputs = entries.map(({ name, data }) => ({ name, data }));
-    const searched = this.#app.engine.shared
-      .ask({ op: "shareable", inputs, token: this.#app.live.token })
-      .catch((error) => {
-        if (error.name === "Error") packed.refusal ??= "one of them holds a credential";
-      });
+    // If the engine fails, the files stay as they were dropped, as typed text does.
+    const cleaning = cleanFiles(this.#app, entries).catch(() => undefined);
     try {
       packed.files ??= await packFiles(entries);
       await Promise.resolve(); // a restore has yet to put them on screen
@@ -126,7 +122,13 @@ export class TabStorage {
       packed.refusal = "one of them cannot be read";
     }
     this.write();
-    await searched;
+    const cleaned = await cleaning;
+    if (!cleaned) return;
+    if (entries.every(({ name }, i) => name === cleaned[i]?.name)) {
+      packed.files = cleaned.map((file, i) => ({ ...file, sample: entries[i].sample }));
+    } else {
+      packed.refusal ??= "they hold more than the messages that were judged";
+    }
     this.write();
   }
 

@@ -1,4 +1,4 @@
-package engine_test
+package secrets_test
 
 import (
 	"bytes"
