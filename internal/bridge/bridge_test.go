@@ -3,8 +3,8 @@ package bridge
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"context"
+	"encoding/json"
 	"strings"
 	"testing"
 

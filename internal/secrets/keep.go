@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/har"
 )
 
 // harmlessHeaders keep their values. A check can read no other.
@@ -28,31 +26,30 @@ func isHarmless(field checks.HeaderField) bool {
 // blankValue stands for the value of a header that is not known to be harmless.
 const blankValue = "***"
 
-// keepSafe returns a copy of t with only what is known to be safe.
-func keepSafe(t *checks.Transcript) *checks.Transcript {
-	strays := map[*checks.Body]bool{}
-	for _, d := range t.Documents {
-		strays[d.Body] = d.Body != nil && d.Body.Defect != nil && !looksLikeMessage(d.Body.Data)
-	}
+// keepSafe returns a copy of t with only what is known to be safe. Of the bodies in partial, only those spans are.
+func keepSafe(t *checks.Transcript, partial map[*checks.Body][]wire.Span) *checks.Transcript {
 	messages := map[*checks.Source][]wire.Span{}
 	for _, body := range t.Bodies() {
-		if body.Locate != nil && !strays[body] {
-			messages[body.Source] = append(messages[body.Source], body.InSource(wire.Span{Length: len(body.Data)}))
+		spans, isPartial := partial[body]
+		if !isPartial && body.Locate != nil {
+			spans = []wire.Span{{Length: len(body.Data)}}
+		}
+		for _, span := range spans {
+			messages[body.Source] = append(messages[body.Source], body.InSource(span))
 		}
 	}
 	sources := map[*checks.Source]*checks.Source{}
 	keepBody := func(body *checks.Body) *checks.Body {
-		if body.Locate == nil && !strays[body] {
+		spans, isPartial := partial[body]
+		if body.Locate == nil && !isPartial {
 			return body
 		}
 		if sources[body.Source] == nil {
-			source := *body.Source
-			source.Data = only(source.Data, messages[body.Source])
-			sources[body.Source] = &source
+			sources[body.Source] = changed(body.Source, func(s *checks.Source) { s.Data = only(s.Data, messages[body.Source]) })
 		}
 		data := body.Data
-		if strays[body] {
-			data = only(data, nil)
+		if isPartial {
+			data = only(data, spans)
 		}
 		return rebuilt(body, data, sources[body.Source])
 	}
@@ -77,16 +74,6 @@ func keepResponseHeader(header checks.Header) checks.Header {
 		}
 	}
 	return kept
-}
-
-// looksLikeMessage tells a damaged reply from another file that was given in its place, such as the token's.
-func looksLikeMessage(data []byte) bool {
-	text := bytes.TrimSpace(data)
-	if len(text) == 0 || har.Is(text) {
-		return false
-	}
-	isMsgpackMap := data[0]&0xf0 == 0x80 || data[0] == 0xde || data[0] == 0xdf
-	return isMsgpackMap || strings.IndexByte("{[<", text[0]) >= 0 || bytes.HasPrefix(text, []byte("Traceback"))
 }
 
 // framing matches what only holds a message: quotes, a code fence, base64's padding, a dump's first offset.

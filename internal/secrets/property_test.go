@@ -109,6 +109,8 @@ var around = []string{
 	"HTTP/1.1 302 Found\nLocation: /login?s=ESCAPED\nContent-Length: 0\n\n",
 	"$ curl --user SECRET http://h/healthz",
 	"SECRET",
+	"INFO key SECRET\nERROR SECRET Traceback (most recent call last):\n  File \"openpi_client/websocket_client_policy.py\", line 1\n" +
+		"ConnectionRefusedError: [Errno 111] Connection refused\nINFO bye SECRET\n",
 	harWith("http://h/healthz", "X-Tenant: SECRET", "X-Trace: SECRET"),
 	harWith("http://h/healthz", "Referer: http://page/SECRET", "Link: <SECRET>"),
 }

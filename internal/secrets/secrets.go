@@ -25,17 +25,16 @@ type Known struct {
 // and sources keep their lengths, so spans hold.
 func Judge(p *checks.Protocol, t *checks.Transcript, known Known) (*checks.Transcript, *checks.Report) {
 	secrets := learn(t, known, p.TokenEnv)
-	kept := keepSafe(t)
-	c := &chooser{protocol: p, kept: kept, want: p.Report(kept)}
+	kept, want := judgeSafe(p, t)
 	if len(secrets) == 0 {
-		return kept, c.want
+		return kept, want
 	}
-	c.masker = newMasker(secrets)
+	c := &chooser{masker: newMasker(secrets), protocol: p, kept: kept, want: want}
 	masked := c.transcript(kept)
 	if len(c.found) == 0 {
-		return kept, c.want
+		return kept, want
 	}
-	if report := p.Report(masked); SameVerdict(report, c.want) {
+	if report := p.Report(masked); SameVerdict(report, want) {
 		return masked, report
 	}
 	found := slices.Sorted(maps.Keys(c.found))
