@@ -95,16 +95,6 @@ func (c Contract) usualURL() string {
 	return c.Schemes[0] + "://127.0.0.1:8765"
 }
 
-func (v Validator) withBearer() string {
-	var names []string
-	for _, c := range v.Contracts {
-		if c.TokenEnv != "" {
-			names = append(names, c.Name)
-		}
-	}
-	return strings.Join(names, " ")
-}
-
 // shownFor marks a control that only some contracts have, and hides it unless the first is one of them.
 func (v Validator) shownFor(names string) templ.Attributes {
 	return templ.Attributes{"data-for": names, "hidden": !slices.Contains(strings.Fields(names), v.Contracts[0].Name)}

@@ -13,10 +13,17 @@ const LINK_VERSION = "1";
 /** Chat and mail programs cut longer links. */
 const MAX_LINK = 8000;
 const MAX_EXPANDED = 1 << 20;
-const HOLDS =
+const HOLDS_MESSAGES =
   "It holds the judged messages, their status and a short list of harmless headers. " +
   "The text around them, a URL’s user and query values and every other header’s value are left out. " +
   "In what remains, only the token that you gave and those that a credential header or a URL shows are starred.";
+/** What each tab's link holds. */
+const HOLDS = {
+  paste: HOLDS_MESSAGES,
+  files: HOLDS_MESSAGES,
+  live: "It fills in the form, with no token; Save run has the results.",
+  demo: "It runs the demo with this fault and these options.",
+};
 
 /** @param {Uint8Array} bytes */
 function toBase64(bytes) {
@@ -193,7 +200,7 @@ export async function share(app) {
     field.setAttribute("aria-label", "Share link");
     box.replaceChildren(field);
     const copied = await copy(field.value, () => field.focus());
-    const holds = app.mode === "live" ? "It fills in the form, with no token; Save run has the results." : HOLDS;
+    const holds = HOLDS[app.mode];
     box.append(make("span", { className: "hint" }, `${copied ? "Link copied." : "Copy this link."} ${holds}`));
   } catch (error) {
     const save = button("Save as a file", () => app.output.save("export", "har"));
