@@ -69,6 +69,12 @@ for (const [width, height, large] of [
       for (const selector of [".workshop-stop:visible", ".verdict", ...shows])
         assert.ok((await shareInView(page.locator(selector))) > 0.99, `step ${step + 1} hides ${selector}`);
       assert.deepEqual([await page.evaluate(() => scrollY), await overflow(page)], [0, 0]);
+      if (fails[0] === "invoke.trajectories") {
+        await page.getByRole("button", { name: "Show bytes" }).click();
+        await page.locator(".hv-tree [data-hv-target]:focus").waitFor();
+        for (const selector of [".hv-tree [data-hv-target]", ".hv-dump .hv-selected >> nth=0", ".workshop h1"])
+          assert.ok((await shareInView(page.locator(selector))) > 0.99, `Show bytes hides ${selector}`);
+      }
       // What the presenter opens and scrolls must not hide the next step's result.
       await page.locator("[data-fold=passed] > summary").click();
       await page.locator("#result").evaluate((result) => result.scrollTo(0, result.scrollHeight));
