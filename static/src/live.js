@@ -195,7 +195,7 @@ export class LiveTab {
       clearInterval(timer);
       this.#tell("#step", "");
       // The engine's wait has a limit. The page goes on unless the user has stopped it.
-      this.#sessions.endRun({ keepTrying: this.#waiting });
+      this.#sessions.takeOver({ keepTrying: this.#waiting });
       this.#setWaiting(false);
     }
   }

@@ -49,6 +49,7 @@ export class OpenSessions {
    * @param {string} token
    */
   hold(held, token) {
+    if (held) this.takeOver({ keepTrying: false }); // one that was never freed stays on show
     if (this.#current) this.#forget(this.#current);
     this.#current = held && this.#add(held, bare(token));
   }
@@ -59,10 +60,10 @@ export class OpenSessions {
   }
 
   /**
-   * Takes over the session of a run that ended without closing it.
+   * Takes over a session that the running check has left without closing it.
    * @param {{keepTrying: boolean}} how
    */
-  endRun({ keepTrying }) {
+  takeOver({ keepTrying }) {
     const session = this.#current;
     this.#current = undefined;
     if (session && keepTrying) this.#close(session);

@@ -70,6 +70,12 @@ func relayCommand(d *diagnose.Diagnosis) string {
 	return "devserver --relay " + shell.Quote(d.URL) + " --addr 127.0.0.1:0"
 }
 
+// hasStars reports whether a URL has a query whose values were left out.
+func hasStars(url string) bool {
+	_, query, _ := strings.Cut(url, "?")
+	return strings.Contains(query, "*")
+}
+
 // mayBeAnyServer is true when the browser hid the answers that would have told what the server is.
 func mayBeAnyServer(d *diagnose.Diagnosis) bool {
 	return d.Page.Detecting && slices.Contains(d.Causes, diagnose.NoCORS)

@@ -51,3 +51,13 @@ func TestAddressesStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestAStarredQueryIsPointedOut(t *testing.T) {
+	for url, want := range map[string]bool{"ws://h/?token=***": true, "ws://h/": false} {
+		var html strings.Builder
+		err := Blocked(&diagnose.Diagnosis{Contract: "openpi", URL: url}).Render(t.Context(), &html)
+		if got := strings.Contains(html.String(), "Put yours back"); err != nil || got != want {
+			t.Errorf("%s: %v, %v", url, got, err)
+		}
+	}
+}
