@@ -1,8 +1,11 @@
 package secrets_test
 
 import (
+	"bytes"
 	"encoding/hex"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -123,6 +126,39 @@ func TestACleanedPasteIsAsLikeThePasteAsItCanBe(t *testing.T) {
 		inputs := []intake.Input{paste(text)}
 		if cleaned, err := check(t, inputs...).Cleaned(inputs, checkInputs); err != nil || string(cleaned[0].Data) != want {
 			t.Errorf("%q became %q, %v", text, cleaned[0].Data, err)
+		}
+	}
+}
+
+func TestEveryFormOfInputIsCleanedToTheSameVerdictWithoutItsCredentials(t *testing.T) {
+	paths, _ := filepath.Glob("../intake/testdata/*/*")
+	if len(paths) == 0 {
+		t.Fatal("no samples")
+	}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		inputs := []intake.Input{{Name: "input", Data: data}}
+		result := check(t, inputs...)
+		cleaned, err := result.Cleaned(inputs, checkInputs)
+		if err != nil || !secrets.SameVerdict(check(t, cleaned...).Report, result.Report) {
+			t.Fatalf("%s became %.500s, %v", path, cleaned[0].Data, err)
+		}
+		expectNone(t, path, string(cleaned[0].Data), "example-token-123", "cookie-value-456")
+	}
+}
+
+func TestTheExamplesOfOneMessageNeedNoCleaning(t *testing.T) {
+	for _, contract := range engine.Contracts {
+		for _, example := range contract.Reference.Examples() {
+			inputs := []intake.Input{{Name: example.File, Data: example.Data}}
+			result := check(t, inputs...)
+			cleaned, err := result.Cleaned(inputs, checkInputs)
+			if err != nil || len(result.Transcript.Bodies()) == 1 && !bytes.Equal(cleaned[0].Data, example.Data) {
+				t.Errorf("%s became %.200s, %v", example.File, cleaned[0].Data, err)
+			}
 		}
 	}
 }
