@@ -131,15 +131,20 @@ test("each exercise is wrong as set, right once solved, and wrong where it leave
   assert.match(await attempt(cards[0], "Mark", '{"ok": true,}'), /^✕ A syntax slip.*line 1, column 12/);
 });
 
-test("a reload keeps the attempts, but for one that was started over", async (t) => {
+test("a reload keeps the attempts, but for a secret and one that was started over", async (t) => {
   const page = await openGuide(t);
-  const [kept, dropped] = await cardsOf(page);
-  const original = await dropped.locator("textarea").inputValue();
-  for (const card of [kept, dropped]) await card.locator("textarea").fill("{half done");
-  await press(dropped, "Start over");
+  const cards = await cardsOf(page);
+  const texts = () => Promise.all(cards.map((card) => card.locator("textarea").inputValue()));
+  for (const card of cards) await press(card, "Solution");
+  for (const card of cards.slice(1, 3)) await card.locator("textarea").fill("{half done");
+  await press(cards[2], "Start over");
+  await cards[0].locator("textarea").fill("curl -H 'Authorization: Bearer s3cret-of-the-user' localhost:8765");
+  const before = await texts();
+  await attempt(cards[0], "Mark"); // the engine answers in order, so the texts have been cleaned by then
   await page.reload();
-  const texts = await Promise.all([kept, dropped].map((card) => card.locator("textarea").inputValue()));
-  assert.deepEqual(texts, ["{half done", original]);
+  const after = await texts();
+  assert.deepEqual(after.slice(1), before.slice(1));
+  assert.doesNotMatch(after[0], /s3cret/);
 });
 
 test("marks asked for while the engine loads go each to its own card and text", async (t) => {

@@ -56,19 +56,37 @@ function fit(card) {
 const keyOf = (card) => `hostcheck.exercise.1.${card.dataset.exercise}`;
 
 /**
- * Takes up a change of a card's text: its mark goes, and the text is kept for a reload.
+ * Puts a text to the engine, and resolves to the data of its reply, as text.
+ * @param {"mark" | "redact"} op
+ * @param {string | undefined} name
+ * @param {string} text
+ */
+async function ask(op, name, text) {
+  const { engine } = await loadStage();
+  const { data } = await engine.shared.ask({ op, name, inputs: [{ name: "text", role: "paste", data: text }] });
+  return new TextDecoder().decode(data);
+}
+
+/**
+ * Keeps a card's text for a reload: at once, and then without any secret that was pasted with it.
+ * @param {HTMLElement} card
+ */
+async function store(card) {
+  const { value, defaultValue } = areaOf(card);
+  if (value === defaultValue || !value.trim()) return sessionStorage.removeItem(keyOf(card));
+  sessionStorage.setItem(keyOf(card), value);
+  const cleaned = await ask("redact", "storage", value);
+  if (areaOf(card).value === value) sessionStorage.setItem(keyOf(card), cleaned);
+}
+
+/**
+ * Takes up a change of a card's text, with which its mark goes.
  * @param {HTMLElement} card
  */
 function changed(card, note = "") {
   tell(card, "", note);
   fit(card);
-  const { value, defaultValue } = areaOf(card);
-  try {
-    if (value === defaultValue) sessionStorage.removeItem(keyOf(card));
-    else sessionStorage.setItem(keyOf(card), value);
-  } catch {
-    // Storage may be forbidden, and the exercises work without it.
-  }
+  store(card).catch(() => {}); // storage may be forbidden, and the exercises work without it
 }
 
 /** @param {HTMLElement} card */
@@ -77,7 +95,7 @@ function restore(card) {
   try {
     if (area.value === area.defaultValue) area.value = sessionStorage.getItem(keyOf(card)) ?? area.value;
   } catch {
-    // As above.
+    // Storage may be forbidden.
   }
 }
 
@@ -99,24 +117,14 @@ function tell(card, state, text) {
 }
 
 /**
- * @param {string | undefined} name the exercise's title
- * @param {string} attempt
- * @returns {Promise<Mark>}
- */
-async function askMark(name, attempt) {
-  const { engine } = await loadStage();
-  const { data } = await engine.shared.ask({ op: "mark", name, inputs: [{ name: "", role: "paste", data: attempt }] });
-  return JSON.parse(new TextDecoder().decode(data));
-}
-
-/**
  * @param {HTMLElement} card
  * @param {boolean} withHint
  */
 async function mark(card, withHint) {
   tell(card, "", "Marking…");
   const turn = turns.get(card);
-  const outcome = await askMark(card.dataset.exercise, areaOf(card).value).catch((/** @type {Error} */ error) => error);
+  /** @type {Mark | Error} */
+  const outcome = await ask("mark", card.dataset.exercise, areaOf(card).value).then(JSON.parse, (error) => error);
   if (turns.get(card) !== turn) return;
   if (outcome instanceof Error) tell(card, "", `Not marked. ${sentence(outcome)}`);
   else tell(card, outcome.right ? "right" : "wrong", (withHint && outcome.hint) || outcome.text);
