@@ -1,0 +1,146 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hostcheck/contract"
+	"hostcheck/contract/decision"
+	"hostcheck/contract/robot"
+	"hostcheck/contract/wire"
+)
+
+// stockKeys are those of openpi's example policies, which most others start from.
+var stockKeys = []string{
+	"observation/image", "observation/wrist_image", "observation/state", "observation/exterior_image_1_left",
+	"observation/wrist_image_left", "observation/joint_position", "observation/gripper_position",
+}
+
+func (r *review) reviewKeys(s *step) {
+	for _, text := range s.Observation.Texts {
+		if !robot.NamesPrompt(text.Key.String()) && !r.isPromptKey(text.Key) {
+			continue
+		}
+		if r.judge(requestPrompt); strings.TrimSpace(text.Text) == "" {
+			r.add(requestPrompt, probable, s.input(text.Key, text.Value), "is empty: the policy is told no task, and a server's default does not replace it").
+				WithFix("Send the task in the words of training" + r.examplePrompt() + ".")
+		}
+	}
+	if s.Raised == "" { // otherwise the exception says which key is wanted
+		r.reviewSlips(s)
+	}
+	if r.Robot != nil {
+		r.reviewWanted(s)
+	}
+}
+
+func (r *review) isPromptKey(key decision.Key) bool {
+	return r.Robot != nil && r.Robot.PromptKey != nil && r.Robot.PromptKey.String() == key.String()
+}
+
+func (r *review) examplePrompt() string {
+	if r.Robot == nil || r.Robot.Prompt == "" {
+		return ""
+	}
+	return ", such as " + wire.Quote(r.Robot.Prompt)
+}
+
+// reviewSlips takes a server that answered to have the keys it wants, but for the prompt, for which it may have a default.
+func (r *review) reviewSlips(s *step) {
+	var wanted []string
+	if r.Robot == nil || r.Robot.PromptKey == nil {
+		wanted = append(wanted, "prompt")
+	}
+	if s.Rows == nil {
+		wanted = append(wanted, stockKeys...)
+	}
+	for _, name := range wanted {
+		sent, found := s.nearMiss(name)
+		isKnown := slices.Contains(stockKeys, sent.String()) || r.isRobotsKey(sent.String())
+		if !found || s.has(name) || isKnown || name != "prompt" && !strings.Contains(sent.String(), "/") {
+			continue
+		}
+		r.add(requestKeys, probable, s.input(sent, s.valueOf(sent)), "may be a slip for %q: a key must be exact", name).
+			WithFix(fmt.Sprintf("Rename it to %q, unless the server's own transform reads this key.", name))
+	}
+}
+
+func (r *review) isRobotsKey(key string) bool {
+	if r.Robot == nil {
+		return false
+	}
+	return slices.ContainsFunc(r.Robot.Cameras, func(c robot.Camera) bool { return c.Key == key || c.WireKey.String() == key }) ||
+		slices.ContainsFunc(r.Robot.State, func(v robot.Vector) bool { return v.Key == key || v.WireKey.String() == key })
+}
+
+// reviewWanted is certain of the profile's wire keys. Of a dataset's it knows only how many there were.
+func (r *review) reviewWanted(s *step) {
+	wireKeys := []decision.Key{r.Robot.PromptKey}
+	for _, camera := range r.Robot.Cameras {
+		wireKeys = append(wireKeys, camera.WireKey)
+		isShort := len(s.Observation.Images) < len(r.Robot.Cameras) && slices.Contains(s.matching.Unmatched, camera.Key)
+		if camera.WireKey == nil && isShort {
+			r.add(requestKeys, probable, place{step: s, subject: camera.Key}, "is a camera of the dataset, and nothing in the request matches it: %s of %d came",
+				contract.Plural(len(s.Observation.Images), "picture"), len(r.Robot.Cameras)).
+				WithFix("Send every camera that the policy was trained on. If this was not one, take it out of a profile, and give that alone.")
+		}
+	}
+	for _, v := range r.Robot.State {
+		wireKeys = append(wireKeys, v.WireKey)
+	}
+	for _, key := range wireKeys {
+		if key == nil {
+			continue
+		}
+		if r.judge(requestKeys); !s.has(key.String()) && !s.Observation.Value.Get(key...).Exists() {
+			r.missing(requestKeys, certain, s, key.String(), "the profile names that key")
+		}
+	}
+}
+
+// missing points at the key that was probably meant, if there is one.
+func (r *review) missing(rule *Rule, sure bool, s *step, name, reason string) {
+	at, aside, fix := place{step: s, subject: name}, "", fmt.Sprintf("Send %s.", wire.Quote(name))
+	sent, found := s.nearMiss(name)
+	if found {
+		aside = fmt.Sprintf(" (there is %s, but the name must be exact)", wire.Quote(sent.String()))
+		at.value, fix = s.valueOf(sent), fmt.Sprintf("Rename %s to %s.", wire.Quote(sent.String()), wire.Quote(name))
+	} else if keys := s.keyNames(); len(keys) > 0 {
+		fix += " The request has " + strings.Join(keys[:min(len(keys), 12)], ", ") + "."
+	}
+	r.add(rule, sure, at, "is missing from the request%s: %s", aside, reason).WithFix(fix)
+}
+
+func (s *step) keyNames() (names []string) {
+	for _, key := range s.Observation.Keys() {
+		names = append(names, wire.Quote(key.String()))
+	}
+	return names
+}
+
+// has reports whether a name is a key of the request, at any depth.
+func (s *step) has(name string) bool {
+	return s.Observation.Value.Get(name).Exists() || slices.ContainsFunc(s.Observation.Keys(), func(key decision.Key) bool {
+		return key.String() == name || slices.Contains(key, name)
+	})
+}
+
+func (s *step) valueOf(key decision.Key) wire.Value { return s.Observation.Value.Get(key...) }
+
+// nearMiss finds a key that differs from name by a slip, its separators or the prefix "observation". Numbered keys are no slips.
+func (s *step) nearMiss(name string) (decision.Key, bool) {
+	bare := func(key string) string {
+		return strings.TrimLeft(strings.TrimPrefix(strings.ReplaceAll(key, "/", "."), "observation"), "._")
+	}
+	digits := func(key string) []string {
+		return strings.FieldsFunc(key, func(r rune) bool { return r < '0' || r > '9' })
+	}
+	for _, key := range s.Observation.Keys() {
+		sent := key.String()
+		if sent != name && contract.Nearest(bare(sent), []string{bare(name)}) != "" && slices.Equal(digits(sent), digits(name)) {
+			return key, true
+		}
+	}
+	return nil, false
+}

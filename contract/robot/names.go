@@ -1,0 +1,64 @@
+package robot
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var wordPattern = regexp.MustCompile(`\p{Lu}+\p{Ll}*|\pL\p{Ll}*|\d+`)
+
+// words splits a key, however it is punctuated, and leaves out the "observation" that many keys start with.
+func words(key string) (all []string) {
+	for _, word := range wordPattern.FindAllString(key[:min(len(key), 256)], -1) {
+		if word = strings.ToLower(word); word != "observation" && word != "observations" && word != "obs" {
+			all = append(all, word)
+		}
+	}
+	return all
+}
+
+func hasWord(key string, wanted ...string) bool {
+	return slices.ContainsFunc(words(key), func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+func without(all []string, unwanted ...string) []string {
+	return slices.DeleteFunc(all, func(word string) bool { return slices.Contains(unwanted, word) })
+}
+
+// viewWords are the words that tell one camera from another, sorted.
+func viewWords(key string) []string {
+	all := without(words(key), "image", "images", "img", "rgb", "video", "cam", "camera", "view", "pixels", "eye", "in")
+	for i, word := range all {
+		if word == "hand" || word == "gripper" || word == "handeye" {
+			all[i] = "wrist"
+		}
+	}
+	slices.Sort(all)
+	return all
+}
+
+func isMainState(key string) bool {
+	all := words(key)
+	return len(all) == 1 && slices.Contains([]string{"state", "states", "proprio"}, all[0])
+}
+
+// NamesWrist reports whether a camera's key reads as that of one on the arm.
+func NamesWrist(key string) bool { return slices.Contains(viewWords(key), "wrist") }
+
+// NamesGripper reports whether a key or a joint's name reads as that of a gripper.
+func NamesGripper(name string) bool { return hasWord(name, "gripper", "grip", "finger", "jaw") }
+
+// NamesState reports whether a key reads as that of a robot's position, and not its speed or effort.
+func NamesState(key string) bool {
+	return hasWord(key, "state", "states", "proprio", "qpos", "joint", "joints", "pos", "position", "positions", "pose", "gripper", "arm") &&
+		!hasWord(key, "vel", "qvel", "velocity", "velocities", "effort", "torque", "torques", "force", "mask", "action", "target")
+}
+
+// NamesPrompt reports whether a key reads as that of the task in words.
+func NamesPrompt(key string) bool {
+	return hasWord(key, "prompt", "instruction", "instructions", "task", "language", "lang", "text", "annotation") &&
+		!hasWord(key, "id", "index", "mask", "tokenized", "tokens", "embedding")
+}
+
+func lastPart(key string) string { return key[strings.LastIndexAny(key, "./")+1:] }
