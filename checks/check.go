@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"hostcheck/contract/decision"
+	"hostcheck/contract/wire"
 )
 
 // Info describes a check. The check reference is generated from it.
@@ -95,6 +98,10 @@ type Protocol struct {
 	Detect func(context.Context, *Survey) string
 	// Judge applies the checks and the advice. It does no I/O, and changes nothing.
 	Judge func(*Transcript) *Report
+	// Decisions reads a transcript's messages as decisions, in order, and Write gives
+	// an observation the form of a request. Both are nil if the protocol runs no model.
+	Decisions func(*Transcript) []Decision
+	Write     func(decision.Observation) wire.Object
 	// Drive plays the evaluator against a live host. Its error is misuse, or a
 	// limit; what the host does wrong is left in the transcript.
 	Drive func(context.Context, *Run) error

@@ -30,3 +30,12 @@ type Decision struct {
 	// Missed is true when the deadline ended the wait, and Preflight when the time may include a browser's preflight.
 	Missed, Preflight bool
 }
+
+// Time takes the decision's timing from its exchange. One that was neither answered nor waited out has none.
+func (d *Decision) Time(x *Exchange) {
+	d.Missed = x.Failure != nil && x.Failure.Kind == TimedOut
+	if x.Response != nil || d.Missed {
+		d.Started, d.Elapsed = x.Started, x.Elapsed
+		d.Preflight = x.Response != nil && x.Response.Preflight
+	}
+}

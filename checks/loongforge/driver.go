@@ -214,26 +214,6 @@ func (d *driver) provoke() {
 	}
 }
 
-// image is the pixels of a smooth test card. Each view has its own.
-func image(view int, channelsFirst bool) []byte {
-	pixels := make([]byte, imageSide*imageSide*3)
-	for i := range imageSide * imageSide {
-		for channel, value := range [3]int{i % imageSide, i / imageSide, 64 + 48*view} {
-			if channelsFirst {
-				pixels[channel*imageSide*imageSide+i] = byte(value)
-			} else {
-				pixels[3*i+channel] = byte(value)
-			}
-		}
-	}
-	return pixels
-}
-
-const (
-	imageSide   = 224
-	instruction = "pick up the cube"
-)
-
 func (d *driver) playOpenPI() {
 	request := d.Transcript.Options.Request
 	if request == nil {
@@ -257,19 +237,5 @@ func (d *driver) observe() []byte {
 		}
 		observation, _ = spec.FindObservation(name)
 	}
-	shape := []int{imageSide, imageSide, 3}
-	if observation.Nested {
-		shape = []int{3, imageSide, imageSide}
-	}
-	var request wire.Object
-	for view, key := range observation.Images {
-		request = request.With(key, spec.OpenPI.Pack("|u1", shape, image(view, observation.Nested)))
-	}
-	if observation.Nested {
-		request = wire.Obj("images", request)
-	}
-	for _, state := range observation.States {
-		request = request.With(state.Key, spec.OpenPI.Pack("<f8", []int{state.Length}, make([]byte, 8*state.Length)))
-	}
-	return wire.Encode(wire.Msgpack, request.With("prompt", instruction))
+	return wire.Encode(wire.Msgpack, spec.OpenPI.WriteObservation(stockObservation(observation)))
 }

@@ -83,6 +83,8 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 	p.Detect = detect
 	p.Recognise = func(body *checks.Body) string { return recognise(dialect, body) }
 	p.Adopt = func(t *checks.Transcript) bool { return adopt(dialect, t) }
+	p.Decisions = func(t *checks.Transcript) []checks.Decision { return decisions(dialect, t) }
+	p.Write = dialect.WriteObservation
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
 	return p
 }

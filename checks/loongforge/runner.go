@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 
+	"hostcheck/contract/decision"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 )
@@ -68,19 +70,22 @@ func (d *driver) playLoongForge() {
 // benchmark it is like the server's own warm-up call.
 func (r *runner) build() wire.Object {
 	views, domain := 1, 3
-	var state any
+	o := decision.Observation{Texts: []decision.Text{{Key: decision.Key{"instructions", "0"}, Text: instruction}}}
 	if r.benchmark != nil {
 		views, domain = len(r.benchmark.Cameras), r.benchmark.Domain
-		if chain := r.benchmark.Compose(r.Metadata, 0); chain.State > 0 {
-			state = spec.LoongForge.Pack("float32", []int{chain.State}, make([]byte, 4*chain.State))
+		if width := r.benchmark.Compose(r.Metadata, 0).State; width > 0 {
+			zeros := decision.Float32(make([]float64, width), int64(width))
+			o.Vectors = []decision.Vector{{Key: decision.Key{"state"}, Numbers: zeros}}
 		}
 	}
-	var images []any
 	for view := range min(cmp.Or(r.Views, views), maxViews) {
-		images = append(images, spec.LoongForge.Pack("uint8", []int{imageSide, imageSide, 3}, image(view, false)))
+		o.Images = append(o.Images, testCard(decision.Key{"images", strconv.Itoa(view)}, view, false))
 	}
-	observation := wire.Obj("disable_action_cache", r.Model == spec.LingBot, "return_action_chunk", false,
-		"images", images, "instructions", []string{instruction}, "state", state)
+	observation := wire.Obj("disable_action_cache", r.Model == spec.LingBot, "return_action_chunk", false)
+	observation = append(observation, spec.LoongForge.WriteObservation(o)...)
+	if o.Vectors == nil {
+		observation = observation.With("state", nil)
+	}
 	if r.Model == spec.XVLA {
 		observation = observation.With("domain_id", domain)
 	}

@@ -61,6 +61,8 @@ var Protocol = &checks.Protocol{
 	Adopt:        adopt,
 	Detect:       detect,
 	Judge:        judge,
+	Decisions:    decisions,
+	Write:        spec.WriteObservation,
 	Drive:        drive,
 }
 

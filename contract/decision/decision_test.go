@@ -9,14 +9,7 @@ import (
 )
 
 func pack(n Numbers) wire.Object {
-	return wire.Obj([]byte("__ndarray__"), true, []byte("data"), n.Data, []byte("dtype"), n.DType, []byte("shape"), ints(n.Shape))
-}
-
-func ints(shape []int64) (sizes []int) {
-	for _, size := range shape {
-		sizes = append(sizes, int(size))
-	}
-	return sizes
+	return wire.Obj([]byte("__ndarray__"), true, []byte("data"), n.Data, []byte("dtype"), n.DType, []byte("shape"), n.Sizes())
 }
 
 func parse(t *testing.T, value any) (wire.Value, []byte) {

@@ -44,6 +44,23 @@ func ReadNumbers(v wire.Value) (Numbers, bool) {
 	return n, true
 }
 
+// ReadLists is [ReadNumbers] for a wire that takes only plain lists of plain numbers.
+func ReadLists(v wire.Value) (Numbers, bool) {
+	if _, _, isMatrix := v.Matrix(); !isMatrix && !isPlain(v) {
+		return Numbers{}, false
+	}
+	return ReadNumbers(v)
+}
+
+func isPlain(v wire.Value) bool {
+	for _, item := range v.Items() {
+		if !isPlain(item) {
+			return false
+		}
+	}
+	return v.Kind() == wire.Array || v.Kind() == wire.Int || v.Kind() == wire.Float
+}
+
 // scalar is the number inside a packed numpy scalar, or else v itself.
 func scalar(v wire.Value) wire.Value {
 	if marker, _ := v.Entry(wire.Bytes, "__npgeneric__"); marker.Exists() {

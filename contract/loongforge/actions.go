@@ -1,11 +1,11 @@
 package loongforge
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"hostcheck/contract"
+	"hostcheck/contract/decision"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 )
@@ -93,25 +93,19 @@ func (d decoder) measureList(fs *contract.Findings, v wire.Value) ([]int64, bool
 // String is the shape, as in "[1,7]".
 func (a *Actions) String() string { return ndarray.ShapeText(a.Shape...) }
 
+// Numbers is the actions as the rows of a decision.
+func (a *Actions) Numbers() decision.Numbers {
+	cells := func(yield func(decision.Cell) bool) { a.decoder.cells(a.Value, yield) }
+	return decision.Numbers{Value: a.Value, Shape: a.Shape, DType: a.DType, Cells: cells}
+}
+
 // Width is D, the last size.
-func (a *Actions) Width() int { return int(a.Shape[len(a.Shape)-1]) }
+func (a *Actions) Width() int { return a.Numbers().Width() }
 
 // Rows is the product of the other sizes.
-func (a *Actions) Rows() int {
-	rows := 1
-	for _, n := range a.Shape[:len(a.Shape)-1] {
-		rows *= int(n)
-	}
-	return rows
-}
+func (a *Actions) Rows() int { return a.Numbers().Rows() }
 
-// cell is one number, and where its bytes lie.
-type cell struct {
-	number float64
-	span   wire.Span
-}
-
-func (d decoder) cells(v wire.Value, yield func(cell) bool) bool {
+func (d decoder) cells(v wire.Value, yield func(decision.Cell) bool) bool {
 	switch v.Kind() {
 	case wire.Array:
 		for _, item := range v.Items() {
@@ -125,7 +119,7 @@ func (d decoder) cells(v wire.Value, yield func(cell) bool) bool {
 		count, at, _ := a.Reader()
 		start, size := p.data.Span().End()-len(p.data.Bytes()), a.ItemSize()
 		for i := range count {
-			if !yield(cell{at(i), wire.Span{Offset: start + i*size, Length: size}}) {
+			if !yield(decision.Cell{Number: at(i), Span: wire.Span{Offset: start + i*size, Length: size}}) {
 				return false
 			}
 		}
@@ -134,29 +128,14 @@ func (d decoder) cells(v wire.Value, yield func(cell) bool) bool {
 		if v.IsTrue() {
 			number = 1
 		}
-		return yield(cell{number, v.Span()})
+		return yield(decision.Cell{Number: number, Span: v.Span()})
 	}
 	return true
 }
 
 // Table copies the first rows and columns.
 func (a *Actions) Table(maxRows, maxColumns int) [][]float64 {
-	var table [][]float64
-	i, width := 0, a.Width()
-	a.decoder.cells(a.Value, func(c cell) bool {
-		row, column := i/width, i%width
-		if row == maxRows {
-			return false
-		}
-		if i++; column == 0 {
-			table = append(table, nil)
-		}
-		if column < maxColumns {
-			table[row] = append(table[row], c.number)
-		}
-		return true
-	})
-	return table
+	return a.Numbers().Table(maxRows, maxColumns)
 }
 
 // ReviewFinite reports the first number that is NaN or infinite, with a count
@@ -166,32 +145,7 @@ func (a *Actions) ReviewFinite(fs *contract.Findings) {
 	if a.decoder.Dialect == LoongForge {
 		limit = math.MaxFloat32
 	}
-	var first cell
-	i, index, bad := 0, 0, 0
-	a.decoder.cells(a.Value, func(c cell) bool {
-		if !(math.Abs(c.number) <= limit) {
-			if bad++; bad == 1 {
-				first, index = c, i
-			}
-		}
-		i++
-		return true
-	})
-	if bad == 0 {
-		return
-	}
-	found := fmt.Sprint(first.number)
-	if math.Abs(first.number) <= math.MaxFloat64 {
-		found += ", which is infinite as a float32,"
-	}
-	verb := "are"
-	if bad == 1 {
-		verb = "is"
-	}
-	f := fs.Fail(a.Value, "has %s in row %d, column %d (%d of %s %s not finite): the robot would be sent it",
-		found, index/a.Width(), index%a.Width(), bad, contract.Plural(i, "number"), verb).
-		WithFix("Look for a zero standard deviation in the dataset statistics, or an overflow in half precision.")
-	f.Span, f.Found = first.span, fmt.Sprint(first.number)
+	a.Numbers().ReviewFinite(fs, limit)
 }
 
 // Rotations is how a decoder reads the two 3-vectors of a 6D rotation.
@@ -216,15 +170,15 @@ func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
 	var six [6]float64
 	var from wire.Span
 	i, width := -1, a.Width()
-	a.decoder.cells(a.Value, func(c cell) bool {
+	a.decoder.cells(a.Value, func(c decision.Cell) bool {
 		i++
 		for _, start := range r.Starts {
 			at := i%width - start
 			if at < 0 || at > 5 {
 				continue
 			}
-			if six[at] = c.number; at == 0 {
-				from = c.span
+			if six[at] = c.Number; at == 0 {
+				from = c.Span
 			}
 			if at < 5 {
 				continue
@@ -235,7 +189,7 @@ func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
 				continue
 			}
 			f := fs.Fail(a.Value, "has %.3g in row %d, columns %d to %d, which are not two independent vectors: the decoder cannot make a rotation of them", six, i/width, start, start+5)
-			f.Span, f.Fix = wire.Span{Offset: from.Offset, Length: c.span.End() - from.Offset}, layoutFix(concatenated, interleaved)
+			f.Span, f.Fix = wire.Span{Offset: from.Offset, Length: c.Span.End() - from.Offset}, layoutFix(concatenated, interleaved)
 			return false
 		}
 		return true

@@ -2,6 +2,7 @@ package modelhost
 
 import (
 	"iter"
+	"math"
 
 	"hostcheck/contract"
 	"hostcheck/contract/ndarray"
@@ -94,6 +95,11 @@ func walkPlans(fs *contract.Findings, plans iter.Seq2[int, wire.Value]) (size Pl
 }
 
 func (p *planFaults) walkWaypoints(plan wire.Value) (length int) {
+	if rows := waypointRows(plan); rows != nil {
+		found := rows.NotFinite(math.MaxFloat64)
+		p.notFinite.addMany(plan.At(found.Row).At(found.Column), found.Count)
+		return rows.Rows()
+	}
 	planWidth := 0
 	for _, waypoint := range plan.Items() {
 		length++

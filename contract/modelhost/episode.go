@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
+	"hostcheck/contract/decision"
 	"hostcheck/contract/wire"
 )
 
@@ -75,44 +77,61 @@ func (d Declaration) Interleaves(replanEvery int) bool {
 }
 
 // Decision is the request for decision n, counted from 0.
-func (e Episode) Decision(n int) wire.Object {
+func (e Episode) Decision(n int) wire.Object { return WriteObservation(e.Observation(n)) }
+
+// Observation is what the model is shown at decision n, counted from 0.
+func (e Episode) Observation(n int) decision.Observation {
 	now := e.tick(n)
-	var cameras, positions, rotations, times []any
+	o := decision.Observation{TimeS: new(Seconds(now))}
 	for _, offset := range e.newOffsets(n) {
 		for _, camera := range e.Cameras {
-			cameras = append(cameras, wire.Obj("camera_id", camera, "jpeg", e.Frame, "t_s", Seconds(now+offset)))
+			key := decision.Key{cameraKey, strconv.Itoa(camera)}
+			o.Images = append(o.Images, decision.Image{Key: key, File: e.Frame, TimeS: new(Seconds(now + offset))})
 		}
 	}
+	add := func(name string, values []float64, shape ...int64) {
+		o.Vectors = append(o.Vectors, decision.Vector{Key: decision.Key{name}, Numbers: decision.Float64(values, shape...)})
+	}
+	var positions, rotations, times []float64
 	for tick := -e.EgoHistory; tick <= 0; tick++ {
 		position, rotation := e.pose(e.Speed * float64(tick) / 10)
-		positions, rotations, times = append(positions, position), append(rotations, rotation), append(times, Seconds(tick))
+		positions, rotations = append(positions, position...), append(rotations, rotation...)
+		times = append(times, Seconds(tick))
 	}
-	request := wire.Obj("cameras", cameras, "ego_history_xyz", positions, "ego_history_rot", rotations,
-		"ego_history_t_s", times, "t_s", Seconds(now), "seed", 0, "params", wire.Obj())
-	if !e.RequiresRoute {
-		return request
+	poses := int64(len(times))
+	add("ego_history_xyz", positions, poses, 3)
+	add("ego_history_rot", rotations, poses, 3, 3)
+	add("ego_history_t_s", times, poses)
+	if e.RequiresRoute {
+		add("route_xyz", e.route(), routePoints, 3)
 	}
-	var route []any
-	length := 100.0 // metres
-	if e.Curvature != 0 {
-		length = math.Pi / 2 / math.Abs(e.Curvature) // a quarter turn
-	}
-	for i := range 21 {
-		position, _ := e.pose(length * float64(i) / 20)
-		route = append(route, position)
-	}
-	return request.With("route_xyz", route)
+	return o
 }
 
-// pose is the ego's position and rotation after a distance along its path.
-func (e Episode) pose(distance float64) (position []float64, rotation []any) {
+const routePoints = 21
+
+// route is 100 m of a straight road, or a quarter turn.
+func (e Episode) route() (points []float64) {
+	length := 100.0
+	if e.Curvature != 0 {
+		length = math.Pi / 2 / math.Abs(e.Curvature)
+	}
+	for i := range routePoints {
+		position, _ := e.pose(length * float64(i) / (routePoints - 1))
+		points = append(points, position...)
+	}
+	return points
+}
+
+// pose is the ego's position and the rows of its rotation after a distance along its path.
+func (e Episode) pose(distance float64) (position, rotation []float64) {
 	sin, cos := math.Sincos(distance * e.Curvature)
 	position = []float64{distance, 0, 0}
 	if e.Curvature != 0 {
 		position = []float64{sin / e.Curvature, (1 - cos) / e.Curvature, 0}
 	}
 	// Adding 0 turns -0 into 0.
-	return position, []any{[]float64{cos, 0 - sin, 0}, []float64{sin + 0, cos, 0}, []float64{0, 0, 1}}
+	return position, []float64{cos, 0 - sin, 0, sin + 0, cos, 0, 0, 0, 1}
 }
 
 // The changes that make a valid request a probe.

@@ -48,10 +48,13 @@ type tally struct {
 	count int
 }
 
-func (t *tally) add(v wire.Value) {
-	if t.count++; t.count == 1 {
-		t.first = v
+func (t *tally) add(v wire.Value) { t.addMany(v, 1) }
+
+func (t *tally) addMany(first wire.Value, count int) {
+	if t.count == 0 && count > 0 {
+		t.first = first
 	}
+	t.count += count
 }
 
 func (w *window) where(wrong func(i int) bool) (found tally) {
