@@ -31,11 +31,11 @@ func (r *review) reviewActions() {
 		}
 	}
 	zeros, huge := r.reviewZeros(answered, action), r.reviewHuge(answered, action)
-	if zeros {
+	if zeros || r.stateIsOff {
 		return
 	}
 	r.reviewIdentical(answered)
-	if !huge && !r.stateIsOff && len(fitting) > 0 {
+	if !huge && len(fitting) > 0 {
 		r.reviewActionRanges(fitting, action)
 	}
 }
@@ -90,8 +90,9 @@ func isZeros(s *step) bool {
 
 // excludesZero reports whether a joint of the arm was never near zero, which no delta is.
 func excludesZero(v robot.Vector) bool {
+	isGripper := grippers(v.Joints)
 	for i, joint := range v.Joints {
-		if band, known := joint.Band(); known && !isGripper(v.Joints, i) && (band.Low > 1e-6 || band.High < -1e-6) {
+		if band, known := joint.Band(); known && !isGripper[i] && (band.Low > 1e-6 || band.High < -1e-6) {
 			return true
 		}
 	}
@@ -239,8 +240,9 @@ func movesFromZero(s *step, action robot.Vector) bool {
 	if position := s.position(); len(position) == 0 || magnitude(position) != 0 {
 		return false
 	}
+	isGripper := grippers(action.Joints)
 	return s.Rows.Find(func(column int, x float64) bool {
-		if column >= action.Width() || isGripper(action.Joints, column) {
+		if column >= action.Width() || isGripper[column] {
 			return false
 		}
 		band, _ := action.Joints[column].Band()

@@ -24,7 +24,7 @@ type picture struct {
 }
 
 const (
-	sampleSize   = 512
+	sampleSize   = 256
 	sampleStride = 1_000_003 // a prime, so that the sample follows no row, column or channel
 )
 
@@ -77,7 +77,9 @@ func (p *picture) sample() {
 			p.notFinite = true
 			return
 		}
-		p.low, p.high = min(p.low, x), max(p.high, x)
+		if x < p.low || x > p.high {
+			p.low, p.high = min(p.low, x), max(p.high, x)
+		}
 	}
 	array, packed := ndarray.Read(n.Value)
 	if !packed {
@@ -97,6 +99,9 @@ func (p *picture) sample() {
 		p.blank = p.low == p.high
 		return
 	}
+	if n.DType == "uint8" {
+		at = func(i int) float64 { return float64(n.Data[i]) }
+	}
 	for i := range min(count, sampleSize) {
 		see(at(i * sampleStride % count))
 	}
@@ -111,7 +116,9 @@ func (p *picture) sample() {
 func (r *review) reviewPictures(s *step) {
 	for i, p := range s.pictures {
 		if p.Pixels != nil {
-			r.judge(pictureList, pictureRange, pictureAxes, pictureDark)
+			if r.judge(pictureList, pictureAxes); p.Pixels.DType != "" {
+				r.judge(pictureRange, pictureDark)
+			}
 			r.reviewPixels(s, p)
 			r.reviewAxes(s, p)
 			r.reviewDark(s, p)
@@ -132,9 +139,7 @@ func (r *review) isSpare(s *step, p picture) bool {
 	if r.Robot == nil || len(r.Robot.Cameras) == 0 || len(s.pictures) <= len(r.Robot.Cameras) {
 		return false
 	}
-	return !slices.ContainsFunc(s.matching.Cameras, func(m robot.CameraMatch) bool {
-		return m.How.IsFirm() && slices.Equal(m.WireKey, p.Key)
-	})
+	return !slices.ContainsFunc(s.matching.Cameras, func(m robot.CameraMatch) bool { return slices.Equal(m.WireKey, p.Key) })
 }
 
 func (r *review) reviewPixels(s *step, p picture) {

@@ -78,11 +78,16 @@ func (r *review) explain(s *step) {
 func (r *review) explainKey(s *step, key string) {
 	_, isSlip := s.nearMiss(key)
 	isInput := isSlip || decision.NamesPicture(key) || robot.NamesState(key) || robot.NamesPrompt(key) || strings.HasPrefix(key, "obs")
+	isSent := s.Observation.Value.Get(key).Exists() ||
+		slices.ContainsFunc(s.Observation.Keys(), func(k decision.Key) bool { return k[0] == key })
 	switch {
-	case s.Observation.Value.Get(key).Exists() || slices.ContainsFunc(s.Observation.Keys(), func(k decision.Key) bool { return slices.Equal(k, []string{key}) }):
+	case isSent:
 		// The policy may also look for it inside a nested map, so this is not certain.
 		r.add(serverRaised, probable, place{step: s}, "the policy raised KeyError for %s, which the request has: the server drops or renames it on the way", wire.Quote(key)).
 			WithFix("Check the order of the server's input transforms.")
+	case strings.Contains(s.Raised, ", in from_dict"):
+		r.add(serverRaised, probable, place{step: s}, "the model raised KeyError for %s, a key that the server's own input transform has to make", wire.Quote(key)).
+			WithFix("Serve the policy with the input transform of its training config.")
 	case key == "actions" || key == "action":
 		r.add(serverRaised, probable, place{step: s}, "the policy raised KeyError for %q, which only training has: a transform of training runs at inference", key).
 			WithFix("Make the server's input transform read the actions only if they are there.")

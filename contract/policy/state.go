@@ -42,6 +42,7 @@ func (r *review) reviewState(s *step) {
 		}
 		r.judge(stateFinite)
 		if bad := v.NotFinite(math.MaxFloat64); bad.Count > 0 {
+			r.stateIsOff = true
 			r.add(stateFinite, certain, s.input(v.Key, v.Value).at(v.Numbers, bad.Row, bad.Column, bad.First),
 				"%sis %v%s: it spreads to every action", jointName(joints, bad.Column), bad.First.Number, others(bad)).
 				WithFix("Check that the joint's read succeeded, and send no request until it has.")

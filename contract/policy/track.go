@@ -54,23 +54,28 @@ func newTrack(joints []robot.Joint, bands []*robot.Interval) *track {
 			spans = append(spans, band.Span())
 		}
 	}
+	isGripper, usualSpan := grippers(joints), median(spans)
 	for i, joint := range joints {
-		c := column{Joint: joint, band: bands[i], isGripper: isGripper(joints, i)}
+		c := column{Joint: joint, band: bands[i], isGripper: isGripper[i]}
 		if c.band != nil {
 			// A joint that hardly moved in training is allowed some of what the others did.
-			c.margin = max(c.band.Span(), median(spans)/4, reach(*c.band)/10, 1e-3)
+			c.margin = max(c.band.Span(), usualSpan/4, reach(*c.band)/10, 1e-3)
 		}
 		t.columns[i] = c
 	}
 	return t
 }
 
-// isGripper goes by the name, or with no name by where arms have one.
-func isGripper(joints []robot.Joint, i int) bool {
-	if slices.ContainsFunc(joints, func(j robot.Joint) bool { return robot.NamesGripper(j.Name) }) {
-		return robot.NamesGripper(joints[i].Name)
+// grippers marks the joints that are named so, or with no such name those where arms have one.
+func grippers(joints []robot.Joint) []bool {
+	marks, n := make([]bool, len(joints)), len(joints)
+	for i, joint := range joints {
+		marks[i] = robot.NamesGripper(joint.Name)
 	}
-	return len(joints) > 4 && (i == len(joints)-1 || len(joints) >= 12 && i == len(joints)/2-1)
+	if n > 4 && !slices.Contains(marks, true) {
+		marks[n-1], marks[n/2-1] = true, n >= 12
+	}
+	return marks
 }
 
 func median(values []float64) float64 {

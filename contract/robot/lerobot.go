@@ -34,7 +34,7 @@ func (r *reader) readInfo(info wire.Value) {
 	}
 	r.Name = r.text(info.Get("robot_type"))
 	features := r.need(info, "features")
-	if features.Kind() != wire.Map {
+	if r.listed = features; features.Kind() != wire.Map {
 		r.fail(features, "must be an object, not %s", features)
 	}
 	for name, feature := range features.Entries() {
@@ -226,6 +226,8 @@ func (r *reader) readPart(name string, part wire.Value, ofAction bool) {
 	switch {
 	case ofAction && !isAction(key):
 		return // the actions lie in several features, whose order on the wire is unknown
+	case v == nil && r.listed.Get(key).Exists():
+		return // a feature that is not read, such as a matrix
 	case v == nil && r.info != "":
 		r.fail(part, "is a slice of %s, which %s does not have", wire.Quote(key), r.info)
 		return

@@ -1,21 +1,27 @@
 package robot
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
-var wordPattern = regexp.MustCompile(`\p{Lu}+\p{Ll}*|\pL\p{Ll}*|\d+`)
-
-// words splits a key, however it is punctuated, and leaves out the "observation" that many keys start with.
-func words(key string) (all []string) {
-	for _, word := range wordPattern.FindAllString(key[:min(len(key), 256)], -1) {
-		if word = strings.ToLower(word); word != "observation" && word != "observations" && word != "obs" {
-			all = append(all, word)
+// words splits a key at punctuation, capitals and numbers, and leaves out the "observation" that many keys start with.
+func words(key string) []string {
+	key = key[:min(len(key), 256)]
+	all := make([]string, 0, 4)
+	start, last := -1, ' '
+	for i, r := range key + " " {
+		inWord := unicode.IsLetter(r) || unicode.IsDigit(r)
+		breaks := !inWord || unicode.IsDigit(r) != unicode.IsDigit(last) || unicode.IsUpper(r) && unicode.IsLower(last)
+		if start >= 0 && breaks {
+			all, start = append(all, strings.ToLower(key[start:i])), -1
+		}
+		if last = r; start < 0 && inWord {
+			start = i
 		}
 	}
-	return all
+	return without(all, "observation", "observations", "obs")
 }
 
 func hasWord(key string, wanted ...string) bool {

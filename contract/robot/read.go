@@ -39,6 +39,7 @@ type reader struct {
 	file   string // being read, with the line if it has lines
 	err    *Error
 	info   string            // the name of info.json, which lists every feature
+	listed wire.Value        // its features
 	origin map[string]string // by a vector's key, the file that gave its width
 }
 
