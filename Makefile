@@ -56,10 +56,10 @@ fuzz:
 
 mutation:
 	GOBIN=$(CURDIR)/.tools go install github.com/go-gremlins/gremlins/cmd/gremlins@$(GREMLINS_VERSION)
-	go run ./internal/mutation $(ARGS)
+	go run ./internal/build/mutation $(ARGS)
 
 dist: site
-	go run ./internal/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)'
+	go run ./internal/build/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)'
 
 install: site
 	$(GO_BUILD) -tags embedsite -o '$(DESTDIR)$(PREFIX)/bin/' ./cmd/...

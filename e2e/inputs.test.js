@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { download, dropFiles, openPage, paste, serveStatic } from "./page-support.js";
 import { hostcheck, hostcheckPath, launchChromium, root, run, statuses } from "./support.js";
 
-const folder = join(root, "internal/intake/testdata/inputs");
+const folder = join(root, "internal/evidence/intake/testdata/inputs");
 const token = "example-token-123";
 const rows = readFileSync(join(folder, "expected.tsv"), "utf8")
   .trim()

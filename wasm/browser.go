@@ -7,7 +7,7 @@ import (
 	"syscall/js"
 
 	"hostcheck/checks"
-	"hostcheck/internal/diagnose"
+	"hostcheck/internal/network/diagnose"
 )
 
 // browser is [bridge.Browser] on the Worker's own view of the page.

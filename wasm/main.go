@@ -11,7 +11,7 @@ import (
 	"slices"
 	"syscall/js"
 
-	"hostcheck/internal/bridge"
+	"hostcheck/wasm/internal/bridge"
 )
 
 var server = &bridge.Server{HTTP: fetcher{}, Dialer: dialer{}, Browser: browser{}}

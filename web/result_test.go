@@ -6,7 +6,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func TestOnlyACompleteLiveRunSaysThatTheHostConforms(t *testing.T) {

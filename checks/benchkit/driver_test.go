@@ -13,7 +13,7 @@ import (
 	"hostcheck/checks/benchkit"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/refhost"
 	reference "hostcheck/internal/refhost/benchkit"
 )

@@ -12,7 +12,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // A clause of a scenario is a call, and then any of these marks:

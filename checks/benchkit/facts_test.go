@@ -7,7 +7,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func TestTheEventsOfASessionSayWhichAnswersWereLawful(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"hostcheck/checks/benchkit"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 	reference "hostcheck/internal/refhost/benchkit"
 	"hostcheck/web/views"
 )

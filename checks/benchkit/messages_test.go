@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"hostcheck/contract"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // A clause is a pasted text, or "result of CALL", with the mark ~ of a capture's clause.

@@ -7,7 +7,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // A clause changes the sound record. It is "sound", "loose" for files that are

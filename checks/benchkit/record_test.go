@@ -11,7 +11,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 	reference "hostcheck/internal/refhost/benchkit"
 )
 

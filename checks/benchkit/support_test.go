@@ -11,7 +11,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 type half struct {

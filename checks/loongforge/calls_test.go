@@ -11,7 +11,7 @@ import (
 	"hostcheck/checks/loongforge"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // expectSaid compares the findings of a check, in order, with a part of each message.

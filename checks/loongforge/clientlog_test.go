@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func TestAClientsTracebackIsReadForWhatItIs(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func TestTheDecoderIsNamedWithWhatTheYAMLNeeds(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"hostcheck/checks/loongforge"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func TestHowAConnectionOpensAndEnds(t *testing.T) {

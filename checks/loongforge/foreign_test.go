@@ -8,7 +8,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 var (

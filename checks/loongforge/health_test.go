@@ -9,7 +9,7 @@ import (
 	"hostcheck/checks/loongforge"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 type healthPort struct{ asked []string }

@@ -7,7 +7,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/loongforge"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func TestTheRoleOfALoneMessage(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"hostcheck/checks/loongforge"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func TestEveryCaptureAlone(t *testing.T) {

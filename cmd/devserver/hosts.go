@@ -11,9 +11,9 @@ import (
 	"strconv"
 
 	"hostcheck/internal/engine"
-	"hostcheck/internal/native"
+	"hostcheck/internal/network/native"
+	"hostcheck/internal/network/relay"
 	"hostcheck/internal/refhost"
-	"hostcheck/internal/relay"
 )
 
 // usersPort is where people run their own host, so ours never takes it.

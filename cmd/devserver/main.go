@@ -18,7 +18,7 @@ import (
 	"syscall"
 
 	"hostcheck/internal/engine"
-	"hostcheck/internal/native"
+	"hostcheck/internal/network/native"
 	"hostcheck/internal/version"
 )
 

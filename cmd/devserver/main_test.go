@@ -19,8 +19,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/native"
-	"hostcheck/internal/relay"
+	"hostcheck/internal/network/native"
+	"hostcheck/internal/network/relay"
 )
 
 func siteFolder(t *testing.T) string {

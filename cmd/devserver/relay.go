@@ -11,8 +11,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/native"
-	"hostcheck/internal/relay"
+	"hostcheck/internal/network/native"
+	"hostcheck/internal/network/relay"
 )
 
 const relayPath = "/relay"

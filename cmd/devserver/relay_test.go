@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/native"
-	"hostcheck/internal/relay"
+	"hostcheck/internal/network/native"
+	"hostcheck/internal/network/relay"
 )
 
 // serve starts a host, and counts its requests.

@@ -12,7 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"hostcheck/checks"
-	"hostcheck/internal/native"
+	"hostcheck/internal/network/native"
 )
 
 func asSocket(url string) string { return strings.Replace(url, "http", "ws", 1) }

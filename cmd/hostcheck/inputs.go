@@ -17,7 +17,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // read reads a file, or standard input for "-". It refuses more than limit bytes.

@@ -11,7 +11,7 @@ import (
 	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
-	"hostcheck/internal/native"
+	"hostcheck/internal/network/native"
 )
 
 // target reads what a live run needs.

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 
 	"hostcheck/internal/engine"
-	"hostcheck/internal/native"
+	"hostcheck/internal/network/native"
 	"hostcheck/internal/refhost"
 )
 

@@ -84,7 +84,7 @@ export async function size() {
     );
     execFileSync(
       "go",
-      ["run", "./internal/wasmbuild", "-package", join(folder, "main.go"), "-o", join(folder, "layer.wasm")],
+      ["run", "./internal/build/wasmbuild", "-package", join(folder, "main.go"), "-o", join(folder, "layer.wasm")],
       { cwd: root },
     );
     const weight = gzipSync(readFileSync(join(folder, "layer.wasm")), { level: 9 }).length;

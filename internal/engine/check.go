@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"hostcheck/checks"
-	"hostcheck/internal/intake"
-	"hostcheck/internal/secrets"
+	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/evidence/secrets"
 	"hostcheck/internal/version"
 )
 

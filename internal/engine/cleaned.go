@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"hostcheck/checks"
-	"hostcheck/internal/intake"
-	"hostcheck/internal/secrets"
+	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/evidence/secrets"
 )
 
 // Cleaned gives inputs that hold only what a result holds, and that check judges

@@ -12,7 +12,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/native"
+	"hostcheck/internal/network/native"
 	"hostcheck/internal/refhost"
 )
 

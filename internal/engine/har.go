@@ -3,7 +3,7 @@ package engine
 import (
 	"io"
 
-	"hostcheck/internal/har"
+	"hostcheck/internal/evidence/har"
 )
 
 // WriteHAR saves the run as HAR 1.2. [Check] gives the same report for the file.

@@ -11,8 +11,8 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/export"
-	"hostcheck/internal/intake"
 	"hostcheck/internal/refhost"
 	"hostcheck/web/views"
 )

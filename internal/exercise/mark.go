@@ -8,7 +8,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // Mark is the verdict on an attempt. static/workshop.js shows it.

@@ -26,9 +26,9 @@ import (
 	"hostcheck/checks/modelhost"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/har"
-	"hostcheck/internal/intake"
-	"hostcheck/internal/native"
+	"hostcheck/internal/evidence/har"
+	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/network/native"
 	"hostcheck/internal/refhost"
 )
 

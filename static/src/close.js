@@ -15,7 +15,7 @@ const MAX_FAILURES = 3;
  * @param {RequestInit} init
  */
 export async function sendClose({ method, url, contentType, body, relay }, token, init) {
-  // The relay's headers are those of internal/relay.
+  // The relay's headers are those of internal/network/relay.
   const headers = {
     Authorization: `Bearer ${token}`,
     ...(contentType && { "Content-Type": contentType }),

@@ -1,4 +1,4 @@
-// What passes between the page and the engine. internal/bridge has the other side.
+// What passes between the page and the engine. wasm/internal/bridge has the other side.
 import type { Report } from "../hostcheck.js";
 
 export interface Source {

@@ -11,7 +11,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
-	"hostcheck/internal/diagnose"
+	"hostcheck/internal/network/diagnose"
 	"hostcheck/internal/shell"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
-	"hostcheck/internal/diagnose"
+	"hostcheck/internal/network/diagnose"
 )
 
 // Blocked shows the causes that fit, and then the ways out.

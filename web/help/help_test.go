@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/diagnose"
+	"hostcheck/internal/network/diagnose"
 )
 
 func TestOnlyWaysThatCanHelpAreOffered(t *testing.T) {

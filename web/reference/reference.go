@@ -14,7 +14,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 	"hostcheck/web/views"
 )
 

@@ -11,7 +11,7 @@ import (
 	"hostcheck/checks/loongforge"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 func longName(i int) string {

@@ -7,7 +7,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/refhost"
 	simref "hostcheck/internal/refhost/benchkit"
 )

@@ -14,7 +14,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // element is an element of rendered HTML, with all the text inside it.

@@ -5,7 +5,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/intake"
+	"hostcheck/internal/evidence/intake"
 )
 
 // faultsIn lists the checks that fail a text, and the advice that it draws.

@@ -1,0 +1,69 @@
+// Command wasmbuild compiles the engine for the browser, as small as Go allows.
+//
+//	go run ./internal/build/wasmbuild -o bin/hostcheck.wasm
+//
+// A plain `GOOS=js GOARCH=wasm go build ./wasm` works too, and is about a
+// quarter larger. This build differs in three ways:
+//
+//   - It uses trimmed copies of two pinned libraries; see libraries.go.
+//   - It inlines calls only in the packages that large inputs spend their time in.
+//   - It joins the module's data segments.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// hotPackages are compiled with inlining.
+var hotPackages = []string{
+	"runtime", "internal/...", "sync/...", "math", "math/bits", "bytes", "unicode/utf8", "encoding/binary", "encoding/base64",
+	"image/...", "crypto/...", "hostcheck/contract/wire",
+}
+
+func main() {
+	output, ldflags := flag.String("o", "bin/hostcheck.wasm", "the file to write"), flag.String("ldflags", "-s -w", "flags for the linker")
+	pkg := flag.String("package", "./wasm", "the package to build")
+	flag.Parse()
+	if err := build(*pkg, *output, *ldflags); err != nil {
+		fmt.Fprintln(os.Stderr, "wasmbuild:", err)
+		os.Exit(1)
+	}
+}
+
+func goTool(env []string, args ...string) (string, error) {
+	command := exec.Command("go", args...)
+	command.Env, command.Stderr = append(os.Environ(), env...), os.Stderr
+	output, err := command.Output()
+	return strings.TrimSpace(string(output)), err
+}
+
+func build(pkg, output, ldflags string) error {
+	// The copy's path is recorded in the program, so it is relative and always the same.
+	const work = "./bin/_wasmbuild"
+	if err := os.RemoveAll(work); err != nil {
+		return err
+	}
+	defer os.RemoveAll(work) //nolint:errcheck // a leftover is removed by the next build
+	if err := trimLibraries(work); err != nil {
+		return err
+	}
+	args := []string{"build", "-modfile", work + "/go.mod", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-gcflags=all=-l"}
+	for _, pattern := range hotPackages {
+		args = append(args, "-gcflags="+pattern+"=")
+	}
+	if _, err := goTool([]string{"GOOS=js", "GOARCH=wasm"}, append(args, "-o", work+"/engine.wasm", pkg)...); err != nil {
+		return err
+	}
+	module, err := os.ReadFile(work + "/engine.wasm")
+	if err != nil {
+		return err
+	}
+	if module, err = joinSegments(module); err != nil {
+		return err
+	}
+	return os.WriteFile(output, module, 0o644)
+}
