@@ -1,9 +1,9 @@
-// Package static is the site's folder, and embeds what the programs need of it.
+// Package static is the folder that the site is built into.
 package static
 
-import "embed"
+import "hostcheck/web/views"
 
-// Styles holds the style sheets of the evidence panels, which the HTML report carries inside it.
+// Styles holds the style sheets of the evidence panels.
 //
-//go:embed views*.css robot.css sim.css
-var Styles embed.FS
+// Deprecated: Use [views.Styles].
+var Styles = views.Styles

@@ -42,5 +42,5 @@ func jsHeaders(header checks.Header) []any {
 	return fields
 }
 
-// network is the object of static/src/network.js.
+// network is the object of web/src/network.js.
 func network() js.Value { return js.Global().Get("hostcheckNetwork") }

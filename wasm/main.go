@@ -1,7 +1,7 @@
 //go:build js && wasm
 
 // Command wasm is the engine as a Worker runs it. It only translates between
-// JavaScript and package bridge; static/src/worker.js is its other half.
+// JavaScript and package bridge; web/src/worker.js is its other half.
 package main
 
 import (

@@ -18,7 +18,7 @@ type Page struct {
 	File, Title string
 	// Body goes inside the main element, and starts with an h1.
 	Body templ.Component
-	// Styles and Scripts are files of static/.
+	// Styles and Scripts are files of web/.
 	Styles, Scripts []string
 }
 

@@ -11,7 +11,7 @@ import (
 	"hostcheck/internal/evidence/intake"
 )
 
-// Mark is the verdict on an attempt. static/workshop.js shows it.
+// Mark is the verdict on an attempt. web/src/workshop.js shows it.
 type Mark struct {
 	Right bool   `json:"right"`
 	Text  string `json:"text"`

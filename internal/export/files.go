@@ -9,7 +9,6 @@ import (
 
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/static"
 	"hostcheck/web/views"
 )
 
@@ -44,10 +43,10 @@ func File(format string, r *engine.Result) (views.Part, error) {
 
 // HTML writes the report with its pictures and evidence, as one file that runs no script.
 func HTML(w io.Writer, r *engine.Result) error {
-	names, _ := fs.Glob(static.Styles, "*.css") // the pattern is sound
+	names, _ := fs.Glob(views.Styles, "*.css") // the pattern is sound
 	var styles []byte
 	for _, name := range names {
-		sheet, err := static.Styles.ReadFile(name)
+		sheet, err := views.Styles.ReadFile(name)
 		if err != nil {
 			return err
 		}

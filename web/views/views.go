@@ -1,6 +1,6 @@
 // Package views draws the evidence behind a verdict. The page and the HTML
 // report show the same panels. On the page, whatever is costly is a
-// placeholder that static/views.js fills by calling [Fragment].
+// placeholder that web/src/views.js fills by calling [Fragment].
 package views
 
 import (

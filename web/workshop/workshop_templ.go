@@ -17,7 +17,7 @@ import (
 	"hostcheck/internal/exercise"
 )
 
-// Content is the body of the guide page. static/workshop.js brings it to life.
+// Content is the body of the guide page. web/src/workshop.js brings it to life.
 func Content() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

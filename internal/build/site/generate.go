@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +77,7 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 	}
 	s := &site{ctx: ctx, sources: sources}
 	css := s.read("src/theme.css", "src/controls.css", "src/input*.css", "src/editor.css", "src/result.css", "src/findings.css",
-		"views*.css", "robot.css", "sim.css", "help.css", "src/stage.css")
+		"views/views*.css", "views/robot.css", "views/sim.css", "src/help.css", "src/stage.css")
 	s.modules = map[string]string{
 		"src/assets.js": fmt.Sprintf("export const css = %s;\nexport const shell = %s;\n", quote(css), quote(s.render(validator.View()))),
 	}
@@ -100,6 +101,9 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 		texts[page.File] = s.hosted(page)
 	}
 	files := map[string][]byte{"hostcheck.wasm.gz": packed}
+	for _, name := range []string{"npm/package.json", "npm/hostcheck.d.ts", "src/devserver.json"} {
+		texts[path.Base(name)] = s.read(name)
+	}
 	marks := strings.NewReplacer(buildMark, build,
 		"__PACKED_SIZE__", strconv.Itoa(len(packed)), "__UNPACKED_SIZE__", strconv.Itoa(len(unpacked)))
 	for name, text := range texts {

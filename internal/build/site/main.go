@@ -1,4 +1,4 @@
-// Command site writes the generated files of static/, given the built engine.
+// Command site builds static/ from the sources in web/ and the built engine.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 func main() {
 	wasm := flag.String("wasm", "bin/hostcheck.wasm", "the built engine")
 	runtime := flag.String("runtime", "", "wasm_exec.js of the toolchain that built the engine")
-	folder := flag.String("static", "static", "the folder that has the sources, and gets the generated files")
+	folder := flag.String("static", "static", "the folder that gets the site")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(*wasm, *runtime, *folder); err != nil {
@@ -29,7 +29,7 @@ func run(wasmPath, runtimePath, folder string) error {
 	if err != nil {
 		return err
 	}
-	files, err := generate(context.Background(), os.DirFS(folder), wasm, string(runtime))
+	files, err := generate(context.Background(), os.DirFS("web"), wasm, string(runtime))
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ import (
 	"hostcheck/web/help"
 )
 
-// Request is one call from JavaScript. static/src/protocol.d.ts has its other side.
+// Request is one call from JavaScript. web/src/protocol.d.ts has its other side.
 type Request struct {
 	Op string `json:"op"`
 	// Slot is the name under which a result is kept for later requests. A

@@ -2,7 +2,7 @@
 
 /** @import { Engine } from "./engine.js" */
 /** @import { App } from "./app.js" */
-/** @import { HostCheckElement, Mode } from "../hostcheck.js" */
+/** @import { HostCheckElement, Mode } from "../npm/hostcheck.js" */
 
 const STUB_STYLE = `:host{display:block}:host([hidden]){display:none}
 div{min-height:20em;padding:1em;border:1px solid #8885;border-radius:12px;overflow:auto}

@@ -6,7 +6,7 @@ import { requestFields } from "./request.js";
 import { OpenSessions } from "./sessions.js";
 
 /** @import { App } from "./app.js" */
-/** @import { Options } from "../hostcheck.js" */
+/** @import { Options } from "../npm/hostcheck.js" */
 /** @import { Reply } from "./protocol.js" */
 
 /**

@@ -2,7 +2,7 @@
 import { all, one } from "./dom.js";
 
 /** @import { App } from "./app.js" */
-/** @import { Mode, Options, Report } from "../hostcheck.js" */
+/** @import { Mode, Options, Report } from "../npm/hostcheck.js" */
 
 /**
  * Reports whether a control is for this contract and mode.

@@ -3,7 +3,7 @@ import { defineElement } from "./element.js";
 import { Engine } from "./engine.js";
 import { isInput, requestFields, toSource } from "./request.js";
 
-/** @import { Options } from "../hostcheck.js" */
+/** @import { Options } from "../npm/hostcheck.js" */
 /** @import { Channel } from "./channel.js" */
 
 // A bundler knows this form, and copies the file that it names.
@@ -93,7 +93,7 @@ function unlessAborted(work, signal) {
   });
 }
 
-/** @type {typeof import("../hostcheck.js").check} */
+/** @type {typeof import("../npm/hostcheck.js").check} */
 export async function check(inputs, options) {
   const list = isInput(inputs) || !inputs?.[Symbol.iterator] ? [inputs ?? []].flat() : [...inputs];
   const sources = list.map((input, i) => toSource(input, `input ${i + 1}`));
@@ -111,7 +111,7 @@ export async function check(inputs, options) {
  */
 let idle;
 
-/** @type {typeof import("../hostcheck.js").checkHost} */
+/** @type {typeof import("../npm/hostcheck.js").checkHost} */
 export async function checkHost(url, options) {
   const { signal, fields } = readOptions(options);
   const { relay } = await engine.devServer();

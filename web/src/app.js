@@ -13,7 +13,7 @@ import { Pane } from "./pane.js";
 import { EDITOR_NAME, PasteTab } from "./paste.js";
 import { requestFields } from "./request.js";
 
-/** @import { Mode } from "../hostcheck.js" */
+/** @import { Mode } from "../npm/hostcheck.js" */
 
 export class App {
   /** @type {Mode} */

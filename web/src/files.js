@@ -1,12 +1,12 @@
 /** The Files tab, and dropping. */
-import { saveFile } from "../views.js";
+import { saveFile } from "./views.js";
 import { all, button, make, one, shown } from "./dom.js";
 import { dropped, join, readNow, wanted } from "./dropped.js";
 import { findingsOf } from "./pane.js";
 import { EDITOR_NAME } from "./paste.js";
 
 /** @import { App } from "./app.js" */
-/** @import { Report } from "../hostcheck.js" */
+/** @import { Report } from "../npm/hostcheck.js" */
 /** @typedef {{name: string, data: Blob, sample?: boolean, before?: Blob[]}} Entry  `before` has the file before each applied fix. */
 
 /** @param {number} bytes */

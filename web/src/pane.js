@@ -2,7 +2,7 @@ import { shown } from "./dom.js";
 
 /** @import { Channel } from "./channel.js" */
 /** @import { Reply } from "./protocol.js" */
-/** @import { Report } from "../hostcheck.js" */
+/** @import { Report } from "../npm/hostcheck.js" */
 /** @typedef {() => Promise<Reply | undefined>} Task  One with nothing to check gives no reply. */
 /** @typedef {{task: Task, owed: boolean}} Job  A job is owed when a caller waits for its own report. */
 

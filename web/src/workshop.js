@@ -1,7 +1,7 @@
 /** The guide page: the tour's steps, and the marking of the exercises. */
-import { all, one, sentence, shown } from "./src/dom.js";
+import { all, one, sentence, shown } from "./dom.js";
 
-/** @import { App } from "./src/app.js" */
+/** @import { App } from "./app.js" */
 /** @typedef {{right: boolean, text: string, hint?: string}} Mark internal/exercise has the other side. */
 
 const workshop = one(document, ".workshop");

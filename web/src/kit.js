@@ -1,5 +1,5 @@
 /** The capture kit's button. */
-import { saveFile } from "../views.js";
+import { saveFile } from "./views.js";
 import { requestFields } from "./request.js";
 
 /** @import { App } from "./app.js" */

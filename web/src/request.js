@@ -1,4 +1,4 @@
-/** @import { Input, Options } from "../hostcheck.js" */
+/** @import { Input, Options } from "../npm/hostcheck.js" */
 /** @import { Source } from "./protocol.js" */
 
 /** @type {(value: unknown) => value is Input} */

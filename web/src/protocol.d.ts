@@ -1,5 +1,5 @@
 // What passes between the page and the engine. wasm/internal/bridge has the other side.
-import type { Report } from "../hostcheck.js";
+import type { Report } from "../npm/hostcheck.js";
 
 export interface Source {
   name: string;

@@ -1,5 +1,5 @@
 /** The pane of results, which shows the current tab's. */
-import { attachViews, saveFile } from "../views.js";
+import { attachViews, saveFile } from "./views.js";
 import { all, button, make, one, sentence } from "./dom.js";
 import { Sight } from "./sight.js";
 
