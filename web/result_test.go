@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 func TestOnlyACompleteLiveRunSaysThatTheHostConforms(t *testing.T) {
@@ -36,7 +36,7 @@ func TestOnlyACompleteLiveRunSaysThatTheHostConforms(t *testing.T) {
 
 func TestAFindingInAFileIsQuotedAsText(t *testing.T) {
 	text := `{"ok": true, "family": "` + strings.Repeat("é", 60) + `<b>", "horizon_s": "<script>` + "\u202e" + `", "x": 1}`
-	result, err := engine.Check([]intake.Input{{Name: "<i>.json", Data: []byte(text)}}, "", checks.DefaultOptions(), "")
+	result, err := protocols.All.Check([]intake.Input{{Name: "<i>.json", Data: []byte(text)}}, "", checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 	reference "hostcheck/internal/refhost/benchkit"
 )
@@ -63,7 +64,7 @@ func (s *spy) target(episode string) engine.Target {
 
 func live(ctx context.Context, t testing.TB, target engine.Target) *engine.Result {
 	t.Helper()
-	result, err := engine.Live(ctx, target)
+	result, err := protocols.All.Live(ctx, target)
 	if err != nil {
 		t.Fatal(err)
 	}

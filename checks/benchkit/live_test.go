@@ -10,6 +10,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	reference "hostcheck/internal/refhost/benchkit"
 )
 
@@ -131,7 +132,7 @@ func TestAServerThatIsDownPassesNothing(t *testing.T) {
 	target.HTTP = roundTrip(func(context.Context, *checks.Request) (*checks.Response, error) {
 		return nil, &checks.Failure{Kind: checks.Unreachable, Message: "refused"}
 	})
-	result, err := engine.Live(t.Context(), target)
+	result, err := protocols.All.Live(t.Context(), target)
 	if err != nil {
 		t.Fatal(err)
 	}

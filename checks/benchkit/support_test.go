@@ -12,6 +12,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 type half struct {
@@ -97,7 +98,7 @@ func pasted(text string) intake.Input { return intake.Input{Name: "paste", Data:
 
 func judged(t testing.TB, contract string, inputs ...intake.Input) *engine.Result {
 	t.Helper()
-	result, err := engine.Check(inputs, contract, checks.DefaultOptions(), "")
+	result, err := protocols.All.Check(inputs, contract, checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 func deep(o *checks.Options) { o.Deep = true }
@@ -142,7 +143,7 @@ func TestACancelledRunSendsNoMore(t *testing.T) {
 			server.answer = func(wire.Value) []any { cancel(); return nil }
 			options := checks.DefaultOptions()
 			options.Deep = true
-			return engine.Live(ctx, engine.Target{URL: "ws://script.invalid", Options: options, Dialer: server})
+			return protocols.All.Live(ctx, engine.Target{URL: "ws://script.invalid", Options: options, Dialer: server})
 		})
 		if r := result.Report; len(server.heard) != 1 || server.dials != 1 || r.ExitStatus() != 2 || r.Check("lf.ping.pong").SkipReason != checks.SkipBlocked {
 			t.Errorf("%s: %d requests on %d connections: %+v", name, len(server.heard), server.dials, r)
@@ -154,7 +155,7 @@ func TestTheMetadataIsJudgedBeforeAnyCall(t *testing.T) {
 	var early *checks.Report
 	server := stepping(metadata("pi05", 7), 4, 7)
 	unclocked(t, func(ctx context.Context) (*engine.Result, error) {
-		return engine.Live(ctx, engine.Target{URL: "ws://script.invalid", Options: checks.DefaultOptions(), Dialer: server, OnReport: func(r *engine.Result) {
+		return protocols.All.Live(ctx, engine.Target{URL: "ws://script.invalid", Options: checks.DefaultOptions(), Dialer: server, OnReport: func(r *engine.Result) {
 			if len(server.heard) == 0 {
 				early = r.Report
 			}

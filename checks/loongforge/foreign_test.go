@@ -7,8 +7,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 var (
@@ -81,7 +81,7 @@ func TestAMisspeltChunkIsOpenPIsMistake(t *testing.T) {
 	expect(t, live(t, always(wire.Obj(), wholeChunk), "", nil).Report, mistake)
 	expect(t, live(t, always(wire.Obj(), oneStep), "openpi", nil).Report, mistake)
 	expect(t, judge(t, "", file("reply", wholeChunk)), mistake)
-	named, err := engine.Check([]intake.Input{file("reply", oneStep)}, "openpi", checks.DefaultOptions(), "")
+	named, err := protocols.All.Check([]intake.Input{file("reply", oneStep)}, "openpi", checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 type healthPort struct{ asked []string }
@@ -34,7 +35,7 @@ func TestOnlyTheCommandAsksTheHealthPort(t *testing.T) {
 		health, options := &healthPort{}, checks.DefaultOptions()
 		options.HealthPort = test.port
 		unclocked(t, func(ctx context.Context) (*engine.Result, error) {
-			return engine.Live(ctx, engine.Target{URL: test.url, Options: options, Via: test.via, HTTP: health, Dialer: policy(wire.Obj(), "prompt", 7)})
+			return protocols.All.Live(ctx, engine.Target{URL: test.url, Options: options, Via: test.via, HTTP: health, Dialer: policy(wire.Obj(), "prompt", 7)})
 		})
 		if got := strings.Join(health.asked, " "); got != test.want {
 			t.Errorf("%+v asked %q", test, got)

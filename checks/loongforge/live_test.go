@@ -10,6 +10,7 @@ import (
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 const traceback = "Traceback (most recent call last):\n  ...\n"
@@ -281,7 +282,7 @@ func TestWrongOptionsSendNothing(t *testing.T) {
 
 func BenchmarkReferenceRun(b *testing.B) {
 	for b.Loop() {
-		if _, err := engine.Demo(b.Context(), engine.Target{Contract: "loongforge", Options: checks.DefaultOptions()}, ""); err != nil {
+		if _, err := protocols.All.Demo(b.Context(), engine.Target{Contract: "loongforge", Options: checks.DefaultOptions()}, ""); err != nil {
 			b.Fatal(err)
 		}
 	}

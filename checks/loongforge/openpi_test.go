@@ -8,6 +8,7 @@ import (
 	"hostcheck/checks/loongforge"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 func observation(image string, states ...any) wire.Object {
@@ -92,7 +93,7 @@ func TestTheReferenceServerNamesTheKeyThatIsMissing(t *testing.T) {
 	} {
 		options := checks.DefaultOptions()
 		options.Request = pack(request)
-		result, err := engine.Demo(t.Context(), engine.Target{Contract: "openpi", Options: options}, "")
+		result, err := protocols.All.Demo(t.Context(), engine.Target{Contract: "openpi", Options: options}, "")
 		if err != nil || !strings.HasPrefix(result.Report.Error, `the policy wants the key "`+key+`"`) {
 			t.Errorf("%s: %v, %+v", key, err, result)
 		}

@@ -9,12 +9,13 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 func demo(t *testing.T, contract, fault string) *engine.Result {
 	t.Helper()
 	return unclocked(t, func(ctx context.Context) (*engine.Result, error) {
-		return engine.Demo(ctx, engine.Target{Contract: contract, Options: checks.DefaultOptions()}, fault)
+		return protocols.All.Demo(ctx, engine.Target{Contract: contract, Options: checks.DefaultOptions()}, fault)
 	})
 }
 
@@ -43,7 +44,7 @@ func TestTheReportsOfTheSoundReferenceServers(t *testing.T) {
 }
 
 func expectFaults(t *testing.T, name, file string, wanted func(check string) bool) {
-	contract, err := engine.Find(name)
+	contract, err := protocols.All.Find(name)
 	if err != nil {
 		t.Fatal(err)
 	}

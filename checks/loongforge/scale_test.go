@@ -6,8 +6,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 func BenchmarkManyTinyArrays(b *testing.B) {
@@ -21,7 +21,7 @@ func BenchmarkManyTinyArrays(b *testing.B) {
 		inputs := []intake.Input{file("frame", message)}
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := engine.Check(inputs, "", checks.DefaultOptions(), ""); err != nil {
+				if _, err := protocols.All.Check(inputs, "", checks.DefaultOptions(), ""); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -13,6 +13,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -79,7 +80,7 @@ func judge(t *testing.T, benchmark string, inputs ...intake.Input) *checks.Repor
 	t.Helper()
 	options := checks.DefaultOptions()
 	options.Benchmark = benchmark
-	result, err := engine.Check(inputs, "", options, "")
+	result, err := protocols.All.Check(inputs, "", options, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,6 +172,6 @@ func live(t *testing.T, dialer checks.Dialer, contract string, tune func(*checks
 		tune(&options)
 	}
 	return unclocked(t, func(ctx context.Context) (*engine.Result, error) {
-		return engine.Live(ctx, engine.Target{URL: "ws://script.invalid", Contract: contract, Options: options, HTTP: noRoutes{}, Dialer: dialer})
+		return protocols.All.Live(ctx, engine.Target{URL: "ws://script.invalid", Contract: contract, Options: options, HTTP: noRoutes{}, Dialer: dialer})
 	})
 }

@@ -10,6 +10,7 @@ import (
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -124,7 +125,7 @@ func (browser) Dial(context.Context, string) (checks.Conn, error) {
 func withKey(t *testing.T, dialer checks.Dialer, contract, key string) *checks.Report {
 	t.Helper()
 	return unclocked(t, func(ctx context.Context) (*engine.Result, error) {
-		return engine.Live(ctx, engine.Target{
+		return protocols.All.Live(ctx, engine.Target{
 			URL: "ws://script.invalid", Contract: contract, Token: key, Options: checks.DefaultOptions(), HTTP: noRoutes{}, Dialer: dialer,
 		})
 	}).Report

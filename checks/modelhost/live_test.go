@@ -9,6 +9,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 	reference "hostcheck/internal/refhost/modelhost"
 )
@@ -50,7 +51,7 @@ func liveWith(ctx context.Context, t *testing.T, s script, tune func(*engine.Tar
 	if target.Options.FrameSize = "32x16"; tune != nil {
 		tune(&target)
 	}
-	result, err := engine.Live(ctx, target)
+	result, err := protocols.All.Live(ctx, target)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,9 +10,9 @@ import (
 	"net/url"
 	"strconv"
 
-	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
 	"hostcheck/internal/network/relay"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -36,7 +36,7 @@ func port(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Por
 // startHosts serves the reference hosts on free ports of the page's interface, until ctx ends.
 func startHosts(ctx context.Context, page *net.TCPAddr) ([]host, error) {
 	var hosts []host
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		listener, err := listenBeside(page)
 		if err != nil {
 			return nil, err

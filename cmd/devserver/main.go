@@ -17,8 +17,8 @@ import (
 	"strings"
 	"syscall"
 
-	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/version"
 )
 
@@ -132,7 +132,7 @@ func relayTarget(typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	_, base, err := engine.Resolve(typed, "")
+	_, base, err := protocols.All.Resolve(typed, "")
 	if err != nil {
 		return "", fmt.Errorf("--relay: %w", err)
 	}

@@ -21,6 +21,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
 	"hostcheck/internal/network/relay"
+	"hostcheck/internal/protocols"
 )
 
 func siteFolder(t *testing.T) string {
@@ -68,12 +69,12 @@ func TestEveryContractHasASoundHostOnAnotherPort(t *testing.T) {
 	if found.Relay != nil {
 		t.Error("the relay is on by default")
 	}
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		url := found.Hosts[contract.Name]
 		if url == page || strings.HasSuffix(url, ":8765") {
 			t.Errorf("%s is at %s", contract.Name, url)
 		}
-		result, err := engine.Live(t.Context(), engine.Target{URL: url, Contract: contract.Name, Options: checks.DefaultOptions(), HTTP: native.HTTP{}, Dialer: native.Dialer{}})
+		result, err := protocols.All.Live(t.Context(), engine.Target{URL: url, Contract: contract.Name, Options: checks.DefaultOptions(), HTTP: native.HTTP{}, Dialer: native.Dialer{}})
 		if err != nil || !result.Report.OK || result.Report.Summary.Pass == 0 {
 			t.Errorf("%s: %v, %+v", contract.Name, err, result)
 		}

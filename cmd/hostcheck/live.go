@@ -12,6 +12,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/protocols"
 )
 
 // target reads what a live run needs.
@@ -46,7 +47,7 @@ func (c console) live(ctx context.Context, a *arguments) (*engine.Result, error)
 	}
 	ctx, stop := overseeCleanup(ctx, a.closeWait, p.say)
 	defer stop()
-	return engine.Live(ctx, target)
+	return protocols.All.Live(ctx, target)
 }
 
 // overseeCleanup lets the run wait for a busy host to close its session. It

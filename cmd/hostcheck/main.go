@@ -15,6 +15,7 @@ import (
 
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/version"
 )
 
@@ -80,12 +81,12 @@ func (c console) checkFiles(a *arguments) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	contract, _ := engine.Find(a.contract) // Check reports a wrong name
+	contract, _ := protocols.All.Find(a.contract) // Check reports a wrong name
 	token, err := c.token(a.tokenSource, contract)
 	if err != nil {
 		return 0, err
 	}
-	result, err := engine.Check(inputs, a.contract, a.options, token)
+	result, err := protocols.All.Check(inputs, a.contract, a.options, token)
 	if err != nil {
 		return 0, err
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 type environment map[string]string
@@ -50,7 +50,7 @@ func write(t *testing.T, name, content string) string {
 }
 
 func example(file string) string {
-	for _, e := range engine.Contracts[0].Reference.Examples() {
+	for _, e := range protocols.All.Contracts[0].Reference.Examples() {
 		if e.File == file {
 			return string(e.Data)
 		}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"text/tabwriter"
 
-	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -26,7 +26,7 @@ func (c console) referenceHost(ctx context.Context, args []string) error {
 	if flags.NArg() > 0 {
 		return errors.New("reference-host takes only flags; see hostcheck --help")
 	}
-	contract, err := engine.Find(*name)
+	contract, err := protocols.All.Find(*name)
 	if err != nil {
 		return err
 	}

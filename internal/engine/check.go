@@ -19,14 +19,14 @@ type Result struct {
 // Check judges saved inputs. With no contract named, their content decides.
 // token is a bearer to mask besides those that the inputs show. The error is
 // misuse; an input that cannot be judged is the report's error.
-func Check(inputs []intake.Input, contract string, options checks.Options, token string) (*Result, error) {
-	chosen, err := Find(contract)
+func (e *Engine) Check(inputs []intake.Input, contract string, options checks.Options, token string) (*Result, error) {
+	chosen, err := e.Find(contract)
 	if err = cmp.Or(err, options.Validate()); err != nil {
 		return nil, err
 	}
 	protocols := []*checks.Protocol{chosen.Protocol}
 	if contract == "" {
-		for _, c := range Contracts[1:] {
+		for _, c := range e.Contracts[1:] {
 			protocols = append(protocols, c.Protocol)
 		}
 	}
@@ -34,7 +34,7 @@ func Check(inputs []intake.Input, contract string, options checks.Options, token
 	if err != nil {
 		reading.Transcript.Error = err.Error()
 	}
-	result := judge(reading.Transcript, []string{token}, reading.Texts...)
+	result := e.judge(reading.Transcript, []string{token}, reading.Texts...)
 	for _, source := range reading.Sources {
 		if source.ReadAs != "" {
 			result.Report.Inputs = append(result.Report.Inputs, checks.Input{Name: source.Name, ReadAs: source.ReadAs})
@@ -45,10 +45,10 @@ func Check(inputs []intake.Input, contract string, options checks.Options, token
 
 // judge is the one way from a transcript to a result, and so the one place where secrets are kept out.
 // texts are those that the evidence was read from.
-func judge(t *checks.Transcript, tokens []string, texts ...[]byte) *Result {
-	contract, err := Find(t.Contract)
+func (e *Engine) judge(t *checks.Transcript, tokens []string, texts ...[]byte) *Result {
+	contract, err := e.Find(t.Contract)
 	if err != nil {
-		contract, t.Error = Contracts[0], err.Error()
+		contract, t.Error = e.Contracts[0], err.Error()
 	}
 	result := &Result{Protocol: contract.Protocol}
 	result.Transcript, result.Report = secrets.Judge(contract.Protocol, t, secrets.Known{Given: tokens, Texts: texts})

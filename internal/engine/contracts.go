@@ -7,14 +7,9 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/checks/benchkit"
-	"hostcheck/checks/loongforge"
-	"hostcheck/checks/modelhost"
+	"hostcheck/checks/unjudged"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/refhost"
-	benchkitref "hostcheck/internal/refhost/benchkit"
-	loongforgeref "hostcheck/internal/refhost/loongforge"
-	modelhostref "hostcheck/internal/refhost/modelhost"
 )
 
 // Contract is a protocol with its reference host.
@@ -23,18 +18,18 @@ type Contract struct {
 	Reference refhost.Reference
 }
 
-// Contracts lists every contract. The first that takes a URL's scheme is its default.
-var Contracts = []Contract{
-	{modelhost.Protocol, modelhostref.Reference},
-	{loongforge.Protocol, loongforgeref.Reference},
-	{loongforge.OpenPI, loongforgeref.OpenPI},
-	{benchkit.Protocol, benchkitref.Reference},
+// Engine is the protocols that it knows. Package protocols has the list of them all.
+type Engine struct {
+	// Contracts are those that it judges. The first that takes a URL's scheme is its default.
+	Contracts []Contract
+	// Named are the servers that it recognises and does not judge.
+	Named []unjudged.Server
 }
 
 // Find looks a contract up by the name that --contract takes. "" is the first.
-func Find(name string) (Contract, error) {
+func (e *Engine) Find(name string) (Contract, error) {
 	var names []string
-	for _, c := range Contracts {
+	for _, c := range e.Contracts {
 		if c.Name == name || name == "" {
 			return c, nil
 		}

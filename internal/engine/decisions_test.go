@@ -7,6 +7,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 func TestAProtocolThatRunsAModelReadsAndWritesDecisions(t *testing.T) {
@@ -17,7 +18,7 @@ func TestAProtocolThatRunsAModelReadsAndWritesDecisions(t *testing.T) {
 	} {
 		options := checks.DefaultOptions()
 		options.FrameSize = "64x48"
-		result, err := engine.Demo(t.Context(), engine.Target{Contract: name, Options: options}, "")
+		result, err := protocols.All.Demo(t.Context(), engine.Target{Contract: name, Options: options}, "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -37,7 +37,7 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 		}
 		survey.Learn(run.Transcript)
 	}
-	switch found := identify(ctx, presumed, survey); {
+	switch found := l.identify(ctx, presumed, survey); {
 	case found.other.Name != "":
 		l.name(found, run.Transcript)
 	case found.contract != presumed:
@@ -57,9 +57,9 @@ func pastFirstContact(t *checks.Transcript) bool {
 }
 
 // identify asks each contract whether the server is its own. One that nobody knows stays what it was presumed to be.
-func identify(ctx context.Context, presumed *checks.Protocol, survey *checks.Survey) identity {
+func (l *liveRun) identify(ctx context.Context, presumed *checks.Protocol, survey *checks.Survey) identity {
 	candidates := []*checks.Protocol{presumed}
-	for _, c := range Contracts {
+	for _, c := range l.engine.Contracts {
 		if c.Protocol != presumed {
 			candidates = append(candidates, c.Protocol)
 		}
@@ -72,7 +72,7 @@ func identify(ctx context.Context, presumed *checks.Protocol, survey *checks.Sur
 			return identity{contract: c, sign: sign}
 		}
 	}
-	for _, other := range unjudged.Servers {
+	for _, other := range l.engine.Named {
 		if sign := other.Detect(ctx, survey); sign != "" {
 			return identity{other: other, sign: sign}
 		}

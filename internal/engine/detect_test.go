@@ -13,6 +13,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -55,7 +56,7 @@ func overNetwork(t *testing.T, target engine.Target) *engine.Result {
 	t.Helper()
 	target.Options, target.HTTP, target.Dialer = checks.DefaultOptions(), native.HTTP{}, native.Dialer{}
 	target.Options.FrameSize = "16x9"
-	result, err := engine.Live(t.Context(), target)
+	result, err := protocols.All.Live(t.Context(), target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +64,7 @@ func overNetwork(t *testing.T, target engine.Target) *engine.Result {
 }
 
 func TestEveryContractIsFoundUnderEveryScheme(t *testing.T) {
-	for _, c := range engine.Contracts {
+	for _, c := range protocols.All.Contracts {
 		for _, scheme := range []string{"", "http://", "ws://", "tcp://"} {
 			for _, getenv := range []func(string) string{nil, ownTokens} {
 				host := watch(t, referenceHandler(c))
@@ -92,7 +93,7 @@ func TestEveryContractIsFoundUnderEveryScheme(t *testing.T) {
 
 func TestASoundModelHostSeesNoNewRequest(t *testing.T) {
 	requests := func(target engine.Target) []string {
-		host := watch(t, referenceHandler(engine.Contracts[0]))
+		host := watch(t, referenceHandler(protocols.All.Contracts[0]))
 		target.URL = host.address
 		overNetwork(t, target)
 		return host.requests()
@@ -146,7 +147,7 @@ func TestABrokenModelHostStillFails(t *testing.T) {
 }
 
 func TestANamedContractIsNotSecondGuessed(t *testing.T) {
-	openpi, _ := engine.Find("openpi")
+	openpi, _ := protocols.All.Find("openpi")
 	host := watch(t, referenceHandler(openpi))
 	if report := overNetwork(t, engine.Target{URL: host.address, Contract: "model-host"}).Report; report.ExitStatus() != 1 || len(host.requests()) != 1 {
 		t.Errorf("status %d after %q", report.ExitStatus(), host.requests())

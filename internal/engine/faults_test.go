@@ -7,6 +7,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -14,7 +15,7 @@ func demo(t testing.TB, contract engine.Contract, fault string) *engine.Result {
 	t.Helper()
 	options := checks.DefaultOptions()
 	options.FrameSize = "64x48"
-	result, err := engine.Demo(t.Context(), engine.Target{Contract: contract.Name, Options: options}, fault)
+	result, err := protocols.All.Demo(t.Context(), engine.Target{Contract: contract.Name, Options: options}, fault)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +24,7 @@ func demo(t testing.TB, contract engine.Contract, fault string) *engine.Result {
 
 // eachFault runs a test on the demo of every fault of every contract.
 func eachFault(t *testing.T, test func(*testing.T, refhost.Fault, *engine.Result)) {
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		for _, fault := range contract.Reference.Faults {
 			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
 				t.Parallel()
@@ -34,7 +35,7 @@ func eachFault(t *testing.T, test func(*testing.T, refhost.Fault, *engine.Result
 }
 
 func TestEveryCheckIsDocumentedAndInOrder(t *testing.T) {
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		var earlier []string
 		for _, info := range slices.Concat(contract.Checks, contract.Advice) {
 			if slices.Contains(earlier, info.ID) {
@@ -54,7 +55,7 @@ func TestEveryCheckIsDocumentedAndInOrder(t *testing.T) {
 }
 
 func TestSoundReferenceHostsConform(t *testing.T) {
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		report := demo(t, contract, "").Report
 		if !report.OK || !report.Complete || report.Summary.Warn > 0 || len(report.Advice) > 0 {
 			t.Errorf("%s: %+v", contract.Name, report)

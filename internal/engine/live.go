@@ -36,8 +36,8 @@ type Target struct {
 }
 
 // Resolve gives the contract and the base URL that a user means by a URL as typed.
-func Resolve(typed, contract string) (Contract, string, error) {
-	chosen, err := Find(contract)
+func (e *Engine) Resolve(typed, contract string) (Contract, string, error) {
+	chosen, err := e.Find(contract)
 	if err != nil {
 		return chosen, "", err
 	}
@@ -56,8 +56,8 @@ func Resolve(typed, contract string) (Contract, string, error) {
 		return chosen, "", fmt.Errorf("the URL has the port %.20s, and a port is from 1 to 65535", address.Port())
 	}
 	takes := func(c Contract) bool { return slices.Contains(c.Schemes, address.Scheme) }
-	if i := slices.IndexFunc(Contracts, takes); contract == "" && i >= 0 {
-		chosen = Contracts[i]
+	if i := slices.IndexFunc(e.Contracts, takes); contract == "" && i >= 0 {
+		chosen = e.Contracts[i]
 	}
 	if !takes(chosen) {
 		return chosen, "", fmt.Errorf("the %s contract takes a URL with %s, not %s", chosen.Name, strings.Join(chosen.Schemes, " or "), wire.Quote(address.Scheme))
@@ -92,14 +92,14 @@ func CleanToken(token string) (string, error) {
 
 // Live checks a running host. Cancelling ctx stops the run once it has cleaned
 // up. The error is misuse.
-func Live(ctx context.Context, target Target) (*Result, error) {
-	contract, base, errURL := Resolve(target.URL, target.Contract)
+func (e *Engine) Live(ctx context.Context, target Target) (*Result, error) {
+	contract, base, errURL := e.Resolve(target.URL, target.Contract)
 	token, errToken := CleanToken(target.Token)
 	if err := cmp.Or(errURL, errToken, target.Options.Validate()); err != nil {
 		return nil, err
 	}
 	target.Token = token
-	l := &liveRun{Target: target}
+	l := &liveRun{Target: target, engine: e}
 	check := l.checkAs
 	if target.Contract == "" {
 		check = l.detect
@@ -113,9 +113,10 @@ func Live(ctx context.Context, target Target) (*Result, error) {
 	return l.result(), nil
 }
 
-// liveRun is a call of [Live], which may try one contract and then drive another.
+// liveRun is a call of [Engine.Live], which may try one contract and then drive another.
 type liveRun struct {
 	Target
+	engine *Engine
 	// transcript is that of the contract that was driven last, and tokens are all that were read.
 	transcript *checks.Transcript
 	tokens     []string
@@ -170,17 +171,17 @@ func (l *liveRun) progress() {
 }
 
 func (l *liveRun) result() *Result {
-	result := judge(l.transcript, l.tokens)
+	result := l.engine.judge(l.transcript, l.tokens)
 	if l.sign != "" {
 		tellDetection(result, l.sign)
 	}
 	return result
 }
 
-// Demo is [Live] against the contract's reference host, in this process, with
+// Demo is [Engine.Live] against the contract's reference host, in this process, with
 // a fault or ("") without. It ignores the target's URL, token and transports.
-func Demo(ctx context.Context, target Target, fault string) (*Result, error) {
-	contract, err := Find(target.Contract)
+func (e *Engine) Demo(ctx context.Context, target Target, fault string) (*Result, error) {
+	contract, err := e.Find(target.Contract)
 	if err != nil {
 		return nil, err
 	}
@@ -196,5 +197,5 @@ func Demo(ctx context.Context, target Target, fault string) (*Result, error) {
 	host := contract.Reference.New(refhost.Config{Fault: fault})
 	target.Contract, target.URL, target.Token = contract.Name, contract.Schemes[0]+"://reference-host.invalid", ""
 	target.HTTP, target.Dialer, target.Via = host.HTTP, host.Dialer, checks.ViaDirect
-	return Live(ctx, target)
+	return e.Live(ctx, target)
 }

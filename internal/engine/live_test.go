@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 func TestURLsAsPeopleTypeThem(t *testing.T) {
@@ -24,7 +25,7 @@ func TestURLsAsPeopleTypeThem(t *testing.T) {
 		"http://user:secret@h":            "user name or password",
 		"http://h/?token=secret":          "has a query",
 	} {
-		_, got, err := engine.Resolve(typed, "model-host")
+		_, got, err := protocols.All.Resolve(typed, "model-host")
 		if err != nil && strings.Contains(err.Error(), want) && !strings.Contains(err.Error(), "secret") {
 			continue
 		}

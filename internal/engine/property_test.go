@@ -13,6 +13,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/export"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 	"hostcheck/web/views"
 )
@@ -138,14 +139,14 @@ func render(t *testing.T, result *engine.Result, formats ...string) {
 // FuzzCheck goes from the bytes of a file to the rendered report.
 func FuzzCheck(f *testing.F) {
 	roles := []string{"", "declaration", "answer"}
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		for _, example := range contract.Reference.Examples() {
 			f.Add(example.Data, uint8(0))
 		}
 	}
 	f.Add([]byte("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{'ok': True, 'trajectories': [[[0, nan], (1, 2)]]}"), uint8(2))
 	f.Fuzz(func(t *testing.T, data []byte, role uint8) {
-		result, err := engine.Check([]intake.Input{{Name: "input", Data: data, Role: roles[int(role)%len(roles)]}}, "", checks.DefaultOptions(), "")
+		result, err := protocols.All.Check([]intake.Input{{Name: "input", Data: data, Role: roles[int(role)%len(roles)]}}, "", checks.DefaultOptions(), "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -156,7 +157,7 @@ func FuzzCheck(f *testing.F) {
 // FuzzReply replaces one body of a sound live run, of any contract, and renders the report.
 func FuzzReply(f *testing.F) {
 	var runs []*engine.Result
-	for i, contract := range engine.Contracts {
+	for i, contract := range protocols.All.Contracts {
 		runs = append(runs, demo(f, contract, ""))
 		for j, body := range runs[i].Transcript.Bodies() {
 			if len(body.Data) < 4096 {

@@ -12,6 +12,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 	"hostcheck/web/views"
 )
 
@@ -34,7 +35,7 @@ func files(count int, data []byte) (inputs []intake.Input) {
 func savedRun(b *testing.B, decisions int) []intake.Input {
 	options := checks.DefaultOptions()
 	options.FrameSize, options.Decisions = "16x16", decisions
-	result, err := engine.Demo(b.Context(), engine.Target{Options: options}, "")
+	result, err := protocols.All.Demo(b.Context(), engine.Target{Options: options}, "")
 	var saved bytes.Buffer
 	if err != nil || result.WriteHAR(&saved) != nil {
 		b.Fatal(err)
@@ -46,7 +47,7 @@ func savedRun(b *testing.B, decisions int) []intake.Input {
 func benchmark(b *testing.B, inputs []intake.Input) {
 	b.ReportAllocs()
 	for b.Loop() {
-		result, err := engine.Check(inputs, "", checks.DefaultOptions(), "")
+		result, err := protocols.All.Check(inputs, "", checks.DefaultOptions(), "")
 		if err != nil || result.Report.Error != "" {
 			b.Fatal(err, result.Report.Error)
 		}

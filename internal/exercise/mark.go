@@ -7,8 +7,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 // Mark is the verdict on an attempt. web/src/workshop.js shows it.
@@ -28,7 +28,7 @@ func (e Exercise) Mark(attempt string) (Mark, error) {
 		return Mark{Text: "The box is empty. Start over brings the text back."}, nil
 	}
 	input := intake.Input{Name: "the text", Data: []byte(attempt), Role: e.role}
-	result, err := engine.Check([]intake.Input{input}, modelhost.Protocol.Name, checks.DefaultOptions(), "")
+	result, err := protocols.All.Check([]intake.Input{input}, modelhost.Protocol.Name, checks.DefaultOptions(), "")
 	if err != nil {
 		return Mark{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"hostcheck/contract"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
+	"hostcheck/internal/protocols"
 )
 
 type junitSuite struct {
@@ -54,7 +55,7 @@ func demoRun(t *testing.T, fault string, strict bool) *engine.Result {
 	t.Helper()
 	options := checks.DefaultOptions()
 	options.FrameSize, options.Strict = "64x48", strict
-	r, err := engine.Demo(t.Context(), engine.Target{Options: options}, fault)
+	r, err := protocols.All.Demo(t.Context(), engine.Target{Options: options}, fault)
 	if err != nil {
 		t.Fatal(err)
 	}

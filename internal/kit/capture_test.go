@@ -29,6 +29,7 @@ import (
 	"hostcheck/internal/evidence/har"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -46,7 +47,7 @@ func pasted(declaration string) *checks.Transcript {
 }
 
 func reference(fault string) http.Handler {
-	return native.Handler(engine.Contracts[0].Reference.New(refhost.Config{Fault: fault, Token: token}))
+	return native.Handler(protocols.All.Contracts[0].Reference.New(refhost.Config{Fault: fault, Token: token}))
 }
 
 func serve(t *testing.T, handler http.Handler) string {
@@ -58,7 +59,7 @@ func serve(t *testing.T, handler http.Handler) string {
 
 func live(t *testing.T, url string, options checks.Options) *engine.Result {
 	t.Helper()
-	result, err := engine.Live(t.Context(), engine.Target{URL: url, Token: token, Options: options, HTTP: native.HTTP{}})
+	result, err := protocols.All.Live(t.Context(), engine.Target{URL: url, Token: token, Options: options, HTTP: native.HTTP{}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +102,7 @@ func saved(t *testing.T, command *exec.Cmd) *engine.Result {
 	if err != nil || !json.Valid(data) {
 		t.Fatalf("%v\n%s\n%.2000s", err, command.Stdout, data)
 	}
-	result, err := engine.Check([]intake.Input{{Name: "run.har", Data: data}}, "", checks.DefaultOptions(), "")
+	result, err := protocols.All.Check([]intake.Input{{Name: "run.har", Data: data}}, "", checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +125,7 @@ func statuses(result *engine.Result) map[string]checks.Status {
 }
 
 func TestACaptureHasTheStatusesOfALiveRun(t *testing.T) {
-	for _, fault := range append([]refhost.Fault{{Status: checks.Pass}}, engine.Contracts[0].Reference.Faults...) {
+	for _, fault := range append([]refhost.Fault{{Status: checks.Pass}}, protocols.All.Contracts[0].Reference.Faults...) {
 		if fault.Status == "" {
 			continue // advice only
 		}
@@ -283,7 +284,7 @@ func TestNoSpellingOfATokenAndNoCookieIsSaved(t *testing.T) {
 func TestAShortTokenChangesNoStatusOfACapture(t *testing.T) {
 	want := live(t, serve(t, reference("")), small())
 	for _, secret := range []string{"1", "ok", "json"} {
-		host := engine.Contracts[0].Reference.New(refhost.Config{Token: secret})
+		host := protocols.All.Contracts[0].Reference.New(refhost.Config{Token: secret})
 		command := unpack(t, want.Transcript, serve(t, native.Handler(host)))
 		command.Env = append(command.Env, "SIMFORGE_MODEL_HOST_TOKEN="+secret)
 		_ = command.Run()

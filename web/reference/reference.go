@@ -15,6 +15,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 	"hostcheck/web/views"
 )
 
@@ -56,7 +57,7 @@ func Content(ctx context.Context) (templ.Component, error) {
 func build(ctx context.Context) ([]*chapter, error) {
 	var chapters []*chapter
 	anchored := map[string]bool{}
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		c := &chapter{Protocol: contract.Protocol}
 		for _, info := range contract.Checks {
 			c.checks = append(c.checks, &article{Info: info})
@@ -107,7 +108,7 @@ func (c *chapter) addFaults(ctx context.Context, contract engine.Contract) error
 	for _, fault := range contract.Reference.Faults {
 		options := checks.DefaultOptions()
 		options.FrameSize = "64x48" // encoding full frames would be most of the build's time
-		run, err := engine.Demo(ctx, engine.Target{Contract: c.Name, Options: options}, fault.Name)
+		run, err := protocols.All.Demo(ctx, engine.Target{Contract: c.Name, Options: options}, fault.Name)
 		if err != nil {
 			return fmt.Errorf("the %s fault %s: %w", c.Name, fault.Name, err)
 		}
@@ -117,7 +118,7 @@ func (c *chapter) addFaults(ctx context.Context, contract engine.Contract) error
 			return fmt.Errorf("the %s fault %s draws no finding from %s", c.Name, fault.Name, fault.Check)
 		}
 		command := "hostcheck reference-host --fault " + fault.Name
-		if c.Name != engine.Contracts[0].Name {
+		if c.Name != protocols.All.Contracts[0].Name {
 			command += " --contract " + c.Name
 		}
 		a := c.article(fault.Check)
@@ -141,7 +142,7 @@ func (c *chapter) addSamples(contract engine.Contract) error {
 	chosen := map[string]example{}
 	var order []string
 	for _, sample := range contract.Reference.Examples() {
-		run, err := engine.Check([]intake.Input{{Name: sample.File, Data: sample.Data}}, c.Name, checks.DefaultOptions(), "")
+		run, err := protocols.All.Check([]intake.Input{{Name: sample.File, Data: sample.Data}}, c.Name, checks.DefaultOptions(), "")
 		if err != nil {
 			return fmt.Errorf("the %s example %s: %w", c.Name, sample.File, err)
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
@@ -18,7 +18,7 @@ func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
 	}
 	page := html.UnescapeString(out.String())
 	for i, c := range chapters {
-		if len(c.checks) != len(engine.Contracts[i].Checks) {
+		if len(c.checks) != len(protocols.All.Contracts[i].Checks) {
 			t.Errorf("%s has %d articles", c.Name, len(c.checks))
 		}
 		for _, a := range slices.Concat(c.checks, c.advice) {

@@ -19,6 +19,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -53,8 +54,8 @@ func (h echoingHost) RoundTrip(ctx context.Context, request *checks.Request) (*c
 
 func echoingRun(t *testing.T, url string) *engine.Result {
 	t.Helper()
-	host := echoingHost{engine.Contracts[0].Reference.New(refhost.Config{Token: secret}).HTTP}
-	r, err := engine.Live(t.Context(), engine.Target{URL: url, Token: secret, HTTP: host, Options: smallOptions()})
+	host := echoingHost{protocols.All.Contracts[0].Reference.New(refhost.Config{Token: secret}).HTTP}
+	r, err := protocols.All.Live(t.Context(), engine.Target{URL: url, Token: secret, HTTP: host, Options: smallOptions()})
 	if err != nil || len(r.Transcript.ByRole("decision")) != 3 {
 		t.Fatal(err, r.Report)
 	}

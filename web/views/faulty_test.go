@@ -12,6 +12,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 func longName(i int) string {
@@ -25,7 +26,7 @@ func answerFiles(t *testing.T, trajectories ...any) *engine.Result {
 		answer := wire.Obj("ok", true, "trajectories", plans, "reasoning", []any{"clear"})
 		inputs = append(inputs, intake.Input{Name: longName(i), Data: wire.Encode(wire.Msgpack, answer)})
 	}
-	r, err := engine.Check(inputs, "model-host", checks.DefaultOptions(), "")
+	r, err := protocols.All.Check(inputs, "model-host", checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 )
 
 // ends gives the first and last point of a path of lines.
@@ -173,7 +174,7 @@ func TestLatencySetsTheFirstDecisionApart(t *testing.T) {
 }
 
 func TestEveryFaultOfEveryContractRenders(t *testing.T) {
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		for i, fault := range contract.Reference.Faults {
 			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
 				t.Parallel()
@@ -215,7 +216,7 @@ func TestOnlyACompleteLiveRunSaysThatTheHostConforms(t *testing.T) {
 
 // FuzzRender takes any input all the way to the page's parts and the HTML report.
 func FuzzRender(f *testing.F) {
-	for _, example := range engine.Contracts[0].Reference.Examples() {
+	for _, example := range protocols.All.Contracts[0].Reference.Examples() {
 		f.Add(example.Data, example.Data[0] == '{', uint16(40))
 	}
 	f.Add(wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", pack("|u1", []int{2, 2, 3}, make([]byte, 12)))), false, uint16(18))
@@ -236,12 +237,12 @@ func BenchmarkEvidence(b *testing.B) {
 	long, many := answerWith(b, []any{line(360_000, 0.5, 0)}), answerWith(b, slices.Repeat([]any{line(64, 0.5, 0)}, 5600))
 	options := smallOptions()
 	options.Decisions = 1000
-	thousand, _ := engine.Demo(b.Context(), engine.Target{Options: options}, "")
+	thousand, _ := protocols.All.Demo(b.Context(), engine.Target{Options: options}, "")
 	for _, c := range []struct {
 		name, reference string
 		r               *engine.Result
 	}{
-		{"declaration", "", saved(b, "declaration", engine.Contracts[0].Reference.Examples()[0].Data)},
+		{"declaration", "", saved(b, "declaration", protocols.All.Contracts[0].Reference.Examples()[0].Data)},
 		{"live run", "", demo(b, "model-host", "")},
 		{"1000 decisions", "", thousand},
 		{"10 MB before the verdict", "", long},

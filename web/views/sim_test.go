@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 	simref "hostcheck/internal/refhost/benchkit"
 )
@@ -18,7 +18,7 @@ func simExample(t *testing.T, file string, replacements ...string) document {
 	examples := simref.Reference.Examples()
 	data := examples[slices.IndexFunc(examples, func(e refhost.Example) bool { return e.File == file })].Data
 	input := intake.Input{Name: file, Data: []byte(strings.NewReplacer(replacements...).Replace(string(data)))}
-	r, err := engine.Check([]intake.Input{input}, "", checks.DefaultOptions(), "")
+	r, err := protocols.All.Check([]intake.Input{input}, "", checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 // element is an element of rendered HTML, with all the text inside it.
@@ -161,7 +162,7 @@ func smallOptions() checks.Options {
 
 func demo(t testing.TB, contract, fault string) *engine.Result {
 	t.Helper()
-	r, err := engine.Demo(t.Context(), engine.Target{Contract: contract, Options: smallOptions()}, fault)
+	r, err := protocols.All.Demo(t.Context(), engine.Target{Contract: contract, Options: smallOptions()}, fault)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -170,7 +171,7 @@ func demo(t testing.TB, contract, fault string) *engine.Result {
 
 func saved(t testing.TB, role string, data []byte) *engine.Result {
 	t.Helper()
-	r, err := engine.Check([]intake.Input{{Name: "input", Data: data, Role: role}}, "model-host", checks.DefaultOptions(), "")
+	r, err := protocols.All.Check([]intake.Input{{Name: "input", Data: data, Role: role}}, "model-host", checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,14 +4,14 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 // faultsIn lists the checks that fail a text, and the advice that it draws.
 func faultsIn(t *testing.T, text string) (ids []string) {
 	t.Helper()
-	result, err := engine.Check([]intake.Input{{Name: "paste", Data: []byte(text)}}, "", checks.DefaultOptions(), "")
+	result, err := protocols.All.Check([]intake.Input{{Name: "paste", Data: []byte(text)}}, "", checks.DefaultOptions(), "")
 	if err != nil || result.Report.Error != "" {
 		t.Fatalf("%s: %v %s", text, err, result.Report.Error)
 	}
@@ -28,7 +28,7 @@ func faultsIn(t *testing.T, text string) (ids []string) {
 
 func TestTheTourShowsWhatItSays(t *testing.T) {
 	for _, s := range tour {
-		if _, err := engine.Contracts[0].Fault(s.Fault); err != nil {
+		if _, err := protocols.All.Contracts[0].Fault(s.Fault); err != nil {
 			t.Error(err)
 		}
 		if s.Paste != "" && len(faultsIn(t, s.Paste)) != 2 {

@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"hostcheck/internal/engine"
 	"hostcheck/internal/exercise"
+	"hostcheck/internal/protocols"
 )
 
 // Content is the body of the guide page. web/src/workshop.js brings it to life.
@@ -216,7 +216,7 @@ func Content() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var12 string
-		templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(engine.Contracts[0].Name).Resolve(ctx)
+		templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(protocols.All.Contracts[0].Name).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/workshop/workshop.templ`, Line: 44, Col: 52}
 		}

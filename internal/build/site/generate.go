@@ -19,7 +19,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/version"
 	"hostcheck/web"
 )
@@ -109,7 +109,7 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 	for name, text := range texts {
 		files[name] = []byte(marks.Replace(text))
 	}
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		maps.Copy(files, contract.SchemaFiles)
 	}
 	return files, s.err

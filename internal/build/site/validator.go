@@ -6,8 +6,8 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
 	"hostcheck/checks/modelhost"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 	"hostcheck/web"
 	"hostcheck/web/help"
 )
@@ -15,13 +15,13 @@ import (
 // newValidator describes the controls, and has the engine judge the opening example.
 func newValidator() (web.Validator, error) {
 	v := web.Validator{SpendWarning: benchkit.SpendWarning}
-	for _, c := range engine.Contracts {
+	for _, c := range protocols.All.Contracts {
 		v.Contracts = append(v.Contracts, web.Contract{
 			Protocol: c.Protocol, Faults: c.Reference.Faults, Examples: c.Reference.Examples(), DeepCost: deepCost(c.Name),
 		})
 	}
 	opening := []intake.Input{{Name: web.EditorName, Data: []byte(v.Contracts[0].OpeningText())}}
-	result, err := engine.Check(opening, "", checks.DefaultOptions(), "")
+	result, err := protocols.All.Check(opening, "", checks.DefaultOptions(), "")
 	if err != nil {
 		return v, err
 	}

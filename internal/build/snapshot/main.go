@@ -20,6 +20,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 func main() {
@@ -39,13 +40,13 @@ type folder string
 func (f folder) faults() error {
 	options := checks.DefaultOptions()
 	options.FrameSize = "64x48"
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		names := []string{""}
 		for _, fault := range contract.Reference.Faults {
 			names = append(names, fault.Name)
 		}
 		for _, name := range names {
-			result, err := engine.Demo(context.Background(), engine.Target{Contract: contract.Name, Options: options}, name)
+			result, err := protocols.All.Demo(context.Background(), engine.Target{Contract: contract.Name, Options: options}, name)
 			if err != nil {
 				return err
 			}
@@ -74,7 +75,7 @@ func (f folder) inputs() error {
 		if err != nil {
 			return err
 		}
-		result, err := engine.Check([]intake.Input{{Name: name, Data: data}}, "", checks.DefaultOptions(), "")
+		result, err := protocols.All.Check([]intake.Input{{Name: name, Data: data}}, "", checks.DefaultOptions(), "")
 		if err != nil {
 			return err
 		}

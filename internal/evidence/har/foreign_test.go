@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -93,7 +93,7 @@ func judge(t *testing.T, entries ...object) *checks.Report {
 }
 
 func TestAForeignHARNeverFailsWhatTheLiveRunPassed(t *testing.T) {
-	contract := engine.Contracts[0]
+	contract := protocols.All.Contracts[0]
 	for _, fault := range slices.Concat([]refhost.Fault{{}}, contract.Reference.Faults) {
 		if strings.HasPrefix(fault.Check, "host.") {
 			continue // the deep probes send valid decisions, whose refusal is rightly a failure here
@@ -198,7 +198,7 @@ func TestFirefoxsHAROfAWholeRun(t *testing.T) {
 }
 
 func TestOtherContractsAreAdoptedFromAForeignHAR(t *testing.T) {
-	for _, contract := range engine.Contracts[1:] {
+	for _, contract := range protocols.All.Contracts[1:] {
 		live := demo(t, contract.Name, "", false)
 		entries := recorders[0].entries(live.Transcript)
 		for _, s := range live.Transcript.Sockets {

@@ -14,6 +14,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/har"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -21,7 +22,7 @@ func demo(t testing.TB, contract, fault string, deep bool) *engine.Result {
 	t.Helper()
 	options := checks.DefaultOptions()
 	options.FrameSize, options.Deep = "16x16", deep
-	result, err := engine.Demo(t.Context(), engine.Target{Contract: contract, Options: options}, fault)
+	result, err := protocols.All.Demo(t.Context(), engine.Target{Contract: contract, Options: options}, fault)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +40,7 @@ func save(t testing.TB, result *engine.Result) []byte {
 
 func openWith(t testing.TB, data []byte, options checks.Options) *engine.Result {
 	t.Helper()
-	result, err := engine.Check([]intake.Input{{Name: "run.har", Data: data}}, "", options, "")
+	result, err := protocols.All.Check([]intake.Input{{Name: "run.har", Data: data}}, "", options, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +64,7 @@ func expectSameReport(t *testing.T, first *engine.Result) {
 }
 
 func TestEveryRunReopensWithTheSameReport(t *testing.T) {
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		t.Run(contract.Name+"/deep", func(t *testing.T) { expectSameReport(t, demo(t, contract.Name, "", true)) })
 		for _, fault := range slices.Concat([]refhost.Fault{{}}, contract.Reference.Faults) {
 			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
@@ -155,7 +156,7 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 		}
 	}
 	twice := []intake.Input{{Name: "a", Data: []byte(saved)}, {Name: "b", Data: []byte(saved)}}
-	if result, _ := engine.Check(twice, "", checks.DefaultOptions(), ""); !strings.Contains(result.Report.Error, "both saved runs") {
+	if result, _ := protocols.All.Check(twice, "", checks.DefaultOptions(), ""); !strings.Contains(result.Report.Error, "both saved runs") {
 		t.Error(result.Report.Error)
 	}
 }

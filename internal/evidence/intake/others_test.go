@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 func TestJSONOfAnotherKindIsNamed(t *testing.T) {
@@ -71,7 +71,7 @@ func TestNobodyIsToldToCaptureAFrameWithCurl(t *testing.T) {
 		{"openpi", "\xc1\xff\x00", "ws.recv()"},
 		{"", `{'ok': True, 'trajectories': [[...]]}`, "curl -o"},
 	} {
-		result, err := engine.Check([]intake.Input{{Name: "a", Data: []byte(c.text)}}, c.contract, checks.DefaultOptions(), "")
+		result, err := protocols.All.Check([]intake.Input{{Name: "a", Data: []byte(c.text)}}, c.contract, checks.DefaultOptions(), "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,8 +13,8 @@ import (
 	"hostcheck/checks/modelhost"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 func reply(status int, mediaType, body string) string {
@@ -203,7 +203,7 @@ func TestExamplesOfDifferentContractsAreRefusedTogether(t *testing.T) {
 }
 
 func TestEveryExampleIsRecognisedAsItsContractInAnyForm(t *testing.T) {
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		for _, example := range contract.Reference.Examples() {
 			want := check(t, intake.Input{Name: example.File, Data: example.Data})
 			wrapped := "```\n" + base64.StdEncoding.EncodeToString(zipped(example.Data)) + "\n```"

@@ -10,6 +10,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 const (
@@ -40,7 +41,7 @@ func glob(t testing.TB, pattern string) []string {
 
 func check(t testing.TB, inputs ...intake.Input) *engine.Result {
 	t.Helper()
-	result, err := engine.Check(inputs, "", checks.DefaultOptions(), "")
+	result, err := protocols.All.Check(inputs, "", checks.DefaultOptions(), "")
 	if err != nil {
 		t.Fatal(err)
 	}

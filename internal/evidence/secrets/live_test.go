@@ -13,6 +13,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/export"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -49,10 +50,10 @@ func everything(t *testing.T, token string, host echoingHost) (*checks.Report, s
 			}
 		}
 	}
-	host.HTTP = engine.Contracts[0].Reference.New(refhost.Config{Token: token}).HTTP
+	host.HTTP = protocols.All.Contracts[0].Reference.New(refhost.Config{Token: token}).HTTP
 	target := engine.Target{URL: "host.invalid", Token: token, Options: checks.DefaultOptions(), HTTP: host, OnReport: write}
 	target.Options.FrameSize = "16x16"
-	result, err := engine.Live(t.Context(), target)
+	result, err := protocols.All.Live(t.Context(), target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +114,7 @@ func TestATokenThatIsAWordOfTheProtocolChangesNoVerdict(t *testing.T) {
 func TestATokenIsMaskedInAnEncodedSource(t *testing.T) {
 	const token = "s3cr3t-0123456789"
 	text := hex.EncodeToString(wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", token)))
-	result, err := engine.Check([]intake.Input{{Name: "hex", Data: []byte(text)}}, "", checks.DefaultOptions(), token)
+	result, err := protocols.All.Check([]intake.Input{{Name: "hex", Data: []byte(text)}}, "", checks.DefaultOptions(), token)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,6 +20,7 @@ import (
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/evidence/secrets"
 	"hostcheck/internal/export"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 	"hostcheck/web/views"
 )
@@ -140,7 +141,7 @@ func plant(place, secret, echo string) string {
 }
 
 func checkInputs(inputs []intake.Input) (*engine.Result, error) {
-	return engine.Check(inputs, "", checks.DefaultOptions(), "")
+	return protocols.All.Check(inputs, "", checks.DefaultOptions(), "")
 }
 
 func check(t testing.TB, inputs ...intake.Input) *engine.Result {
@@ -255,10 +256,10 @@ func TestAGivenTokenIsInNoOutputOfALiveRun(t *testing.T) {
 			response.Header = append(response.Header, checks.HeaderField{Name: "Server", Value: spell(token)})
 			return response, nil
 		}}
-		host.HTTP = engine.Contracts[0].Reference.New(refhost.Config{Token: secret}).HTTP
+		host.HTTP = protocols.All.Contracts[0].Reference.New(refhost.Config{Token: secret}).HTTP
 		target := engine.Target{URL: "host.invalid", Contract: "model-host", Token: secret, Options: checks.DefaultOptions(), HTTP: host}
 		target.Options.FrameSize = "16x16"
-		result, err := engine.Live(t.Context(), target)
+		result, err := protocols.All.Live(t.Context(), target)
 		if err != nil || result.Report.Check("invoke.accepted").Status != checks.Fail {
 			t.Fatal(name, err)
 		}
@@ -274,7 +275,7 @@ func (refusingDialer) Dial(_ context.Context, address string) (checks.Conn, erro
 }
 
 func TestAWebSocketsQueryIsInNoOutput(t *testing.T) {
-	contract, err := engine.Find("openpi")
+	contract, err := protocols.All.Find("openpi")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -283,7 +284,7 @@ func TestAWebSocketsQueryIsInNoOutput(t *testing.T) {
 		for _, query := range []string{"?token=", "/?a=1&key=", "?"} {
 			secret, words := randomSecret(r)
 			address := "ws://host.invalid" + query + url.QueryEscape(secret)
-			result, err := engine.Live(t.Context(), engine.Target{URL: address, Contract: "openpi", Options: checks.DefaultOptions(), Dialer: dialer})
+			result, err := protocols.All.Live(t.Context(), engine.Target{URL: address, Contract: "openpi", Options: checks.DefaultOptions(), Dialer: dialer})
 			if err != nil {
 				t.Fatal(err)
 			}

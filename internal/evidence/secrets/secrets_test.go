@@ -11,9 +11,9 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/evidence/secrets"
+	"hostcheck/internal/protocols"
 )
 
 func paste(text string) intake.Input { return intake.Input{Name: "paste", Data: []byte(text)} }
@@ -87,7 +87,7 @@ func TestAShortTokenIsMaskedAtTheEdgesOfAMsgpackString(t *testing.T) {
 	const token = "Qz3kw"
 	text := token + strings.Repeat(" ", 'K'-2*len(token)) + token // its length is written as a letter, and so is the number
 	message := wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", []any{text, int('A')}))
-	result, err := engine.Check([]intake.Input{{Name: "answer", Data: message}}, "", checks.DefaultOptions(), token)
+	result, err := protocols.All.Check([]intake.Input{{Name: "answer", Data: message}}, "", checks.DefaultOptions(), token)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +105,7 @@ func TestADumpShowsASecretInNeitherColumn(t *testing.T) {
 	const token = "Qsecret-Qwords"
 	message := wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", token, "reasoning", []any{"long enough for another line"}))
 	inputs := []intake.Input{paste(hex.Dump(message))}
-	result, err := engine.Check(inputs, "", checks.DefaultOptions(), token)
+	result, err := protocols.All.Check(inputs, "", checks.DefaultOptions(), token)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +151,7 @@ func TestEveryFormOfInputIsCleanedToTheSameVerdictWithoutItsCredentials(t *testi
 }
 
 func TestTheExamplesOfOneMessageNeedNoCleaning(t *testing.T) {
-	for _, contract := range engine.Contracts {
+	for _, contract := range protocols.All.Contracts {
 		for _, example := range contract.Reference.Examples() {
 			inputs := []intake.Input{{Name: example.File, Data: example.Data}}
 			result := check(t, inputs...)

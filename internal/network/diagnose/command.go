@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/shell"
 )
 
@@ -25,7 +25,7 @@ func (d *Diagnosis) Command() string {
 	for _, id := range o.CameraIDs {
 		cameras = append(cameras, strconv.Itoa(id))
 	}
-	add(d.Contract != engine.Contracts[0].Name && !d.Page.Detecting, "contract", d.Contract)
+	add(d.Contract != protocols.All.Contracts[0].Name && !d.Page.Detecting, "contract", d.Contract)
 	add(d.TokenEnv() == keyEnv, "token-env", keyEnv)
 	add(o.DeadlineMs != usual.DeadlineMs, "deadline-ms", strconv.Itoa(o.DeadlineMs))
 	add(o.Decisions != usual.Decisions, "decisions", strconv.Itoa(o.Decisions))
@@ -49,7 +49,7 @@ const keyEnv = "API_KEY"
 
 // TokenEnv is the variable from which the command reads the token, or "" if it needs none.
 func (d *Diagnosis) TokenEnv() string {
-	contract, err := engine.Find(d.Contract)
+	contract, err := protocols.All.Find(d.Contract)
 	if err != nil {
 		return ""
 	}

@@ -9,6 +9,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -43,10 +44,10 @@ func (b *browser) Probe(_ context.Context, p Probe) bool {
 
 func (b *browser) diagnose(t *testing.T, url string, page Page) *Diagnosis {
 	t.Helper()
-	b.host = engine.Contracts[0].Reference.New(refhost.Config{Token: token}).HTTP
+	b.host = protocols.All.Contracts[0].Reference.New(refhost.Config{Token: token}).HTTP
 	options := checks.DefaultOptions()
 	options.FrameSize = "16x16"
-	result, err := engine.Live(t.Context(), engine.Target{URL: url, Token: token, Options: options, HTTP: b, Via: checks.ViaBrowser})
+	result, err := protocols.All.Live(t.Context(), engine.Target{URL: url, Token: token, Options: options, HTTP: b, Via: checks.ViaBrowser})
 	if err != nil || result.Report.Summary.Fail > 0 {
 		t.Fatalf("a blocked request failed the host: %v, %+v", err, result.Report)
 	}

@@ -20,6 +20,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -28,7 +29,7 @@ func checkSocket(t *testing.T, server *httptest.Server, contract string, tune fu
 	t.Cleanup(server.Close)
 	target := engine.Target{URL: "ws" + strings.TrimPrefix(server.URL, "http"), Contract: contract, Options: checks.DefaultOptions(), HTTP: native.HTTP{}, Dialer: native.Dialer{}}
 	tune(&target.Options)
-	result, err := engine.Live(t.Context(), target)
+	result, err := protocols.All.Live(t.Context(), target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +38,7 @@ func checkSocket(t *testing.T, server *httptest.Server, contract string, tune fu
 
 func TestSocketFaultsShowOverTheNetwork(t *testing.T) {
 	for _, name := range []string{"loongforge", "openpi"} {
-		contract, _ := engine.Find(name)
+		contract, _ := protocols.All.Find(name)
 		for _, faultName := range []string{"", "wants-credentials", "crash", "replies-twice", "small-max-size", "closes-without-traceback", "unhealthy"} {
 			t.Run(name+"/"+faultName, func(t *testing.T) {
 				fault, err := contract.Fault(faultName)

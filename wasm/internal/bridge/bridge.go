@@ -15,6 +15,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/kit"
 	"hostcheck/internal/network/relay"
+	"hostcheck/internal/protocols"
 	"hostcheck/web"
 	"hostcheck/web/help"
 )
@@ -188,7 +189,7 @@ func viewOf(result *engine.Result) web.Result {
 }
 
 func example(request *Request) (Reply, error) {
-	contract, err := engine.Find(request.Contract)
+	contract, err := protocols.All.Find(request.Contract)
 	if err != nil {
 		return Reply{}, err
 	}

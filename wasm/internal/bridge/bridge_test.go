@@ -11,6 +11,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/network/diagnose"
+	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
@@ -63,15 +64,15 @@ func TestTheEditorJudgesOnlyAnswersThatLackADeclaration(t *testing.T) {
 }
 
 func TestAMenusChoiceNeverFailsAnotherContractsSoundInput(t *testing.T) {
-	for _, menu := range engine.Contracts {
-		for _, own := range engine.Contracts {
+	for _, menu := range protocols.All.Contracts {
+		for _, own := range protocols.All.Contracts {
 			reply := ask(t, &Server{}, Request{Op: "check", Contract: menu.Name, Loose: true, Inputs: []Input{firstExample(own)}})
 			if !reply.Report.OK || reply.Contract != own.Name {
 				t.Errorf("under the menu's %s, the example of %s was judged by %s: ok %v", menu.Name, own.Name, reply.Contract, reply.Report.OK)
 			}
 		}
 	}
-	fixed := ask(t, &Server{}, Request{Op: "check", Contract: "benchkit", Inputs: []Input{firstExample(engine.Contracts[0])}})
+	fixed := ask(t, &Server{}, Request{Op: "check", Contract: "benchkit", Inputs: []Input{firstExample(protocols.All.Contracts[0])}})
 	if fixed.Contract != "benchkit" || fixed.Report.OK {
 		t.Errorf("a named contract gave way to %s", fixed.Contract)
 	}
@@ -145,7 +146,7 @@ func TestASlotKeepsOnlyItsNewestResult(t *testing.T) {
 }
 
 func TestALiveRunReportsEachStepAndPhase(t *testing.T) {
-	s := &Server{HTTP: engine.Contracts[0].Reference.New(refhost.Config{}).HTTP, Browser: node{}}
+	s := &Server{HTTP: protocols.All.Contracts[0].Reference.New(refhost.Config{}).HTTP, Browser: node{}}
 	var steps, drawn []string
 	request := &Request{Op: "live", Slot: "live", URL: "host.invalid", Options: []byte(`{"frameSize": "8x8"}`)}
 	reply := s.Handle(t.Context(), request, func(note Reply) {

@@ -13,6 +13,7 @@ import (
 	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 // The roles of inputs that are not evidence as they stand.
@@ -104,7 +105,7 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	if spare, found := request.input(roleSpare); found && lacksDeclaration(result) {
 		// An editor that holds anything but a declaration has no say.
 		declaration := []intake.Input{{Name: spare.Name, Data: spare.Data}}
-		if alone, err := engine.Check(declaration, "", options, ""); err == nil && isDeclaration(alone) {
+		if alone, err := protocols.All.Check(declaration, "", options, ""); err == nil && isDeclaration(alone) {
 			if result, err = request.judge(append(declaration, inputs...), options); err != nil {
 				return Reply{}, err
 			}
@@ -124,14 +125,14 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 // content, and another choice gives way only if it cannot read the input.
 func (r *Request) judge(inputs []intake.Input, options checks.Options) (*engine.Result, error) {
 	contract := r.Contract
-	if r.Loose && contract == engine.Contracts[0].Name {
+	if r.Loose && contract == protocols.All.Contracts[0].Name {
 		contract = ""
 	}
-	result, err := engine.Check(inputs, contract, options, r.token())
+	result, err := protocols.All.Check(inputs, contract, options, r.token())
 	if err != nil || !r.Loose || contract == "" || result.Report.Error == "" && !foreign(result) {
 		return result, err
 	}
-	if free, err := engine.Check(inputs, "", options, r.token()); err == nil && free.Report.Error == "" {
+	if free, err := protocols.All.Check(inputs, "", options, r.token()); err == nil && free.Report.Error == "" {
 		return free, nil
 	}
 	return result, nil
@@ -142,7 +143,7 @@ func foreign(result *engine.Result) bool {
 	claims := func(p *checks.Protocol) bool {
 		return slices.ContainsFunc(result.Transcript.Documents, func(d *checks.Document) bool { return p.Recognise(d.Body) != "" })
 	}
-	return !claims(result.Protocol) && slices.ContainsFunc(engine.Contracts, func(c engine.Contract) bool { return claims(c.Protocol) })
+	return !claims(result.Protocol) && slices.ContainsFunc(protocols.All.Contracts, func(c engine.Contract) bool { return claims(c.Protocol) })
 }
 
 func has(result *engine.Result, documentRole, exchangeRole string) bool {

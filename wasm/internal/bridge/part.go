@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
 	"hostcheck/internal/kit"
+	"hostcheck/internal/protocols"
 	"hostcheck/web/help"
 	"hostcheck/web/views"
 )
@@ -46,7 +46,7 @@ func captureKit(ctx context.Context, request *Request, t checks.Transcript) (Rep
 		t.Options = options
 	}
 	// The form may hold the URL of another kind of server, and the script can be given one.
-	if _, base, err := engine.Resolve(request.URL, t.Contract); err == nil && strings.HasPrefix(base, "http") {
+	if _, base, err := protocols.All.Resolve(request.URL, t.Contract); err == nil && strings.HasPrefix(base, "http") {
 		t.URL = base
 	}
 	file, err := kit.Capture(&t)

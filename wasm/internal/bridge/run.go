@@ -8,6 +8,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/network/diagnose"
+	"hostcheck/internal/protocols"
 	"hostcheck/web/help"
 )
 
@@ -37,7 +38,7 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 		HTTP: s.HTTP, Dialer: s.Dialer, Via: checks.ViaBrowser,
 	}
 	var endpoint string
-	if _, base, err := engine.Resolve(request.URL, request.Contract); err == nil && request.Relay.Covers(base) {
+	if _, base, err := protocols.All.Resolve(request.URL, request.Contract); err == nil && request.Relay.Covers(base) {
 		request.Relay.HTTP, request.Relay.Dialer = s.HTTP, s.Dialer
 		target.HTTP, target.Dialer, target.Via = request.Relay, request.Relay, checks.ViaRelay
 		endpoint = request.Relay.Endpoint
@@ -67,9 +68,9 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 	violations := s.Browser.PolicyViolations()
 	var result *engine.Result
 	if request.Op == "demo" {
-		result, err = engine.Demo(ctx, target, request.Name)
+		result, err = protocols.All.Demo(ctx, target, request.Name)
 	} else {
-		result, err = engine.Live(ctx, target)
+		result, err = protocols.All.Live(ctx, target)
 	}
 	if err != nil {
 		return Reply{}, err
@@ -93,7 +94,7 @@ func mayBeAnother(request *Request, result *engine.Result) bool {
 		return false
 	}
 	dialect := strings.ToLower(result.Report.Dialect)
-	met, err := engine.Find(dialect)
+	met, err := protocols.All.Find(dialect)
 	return result.Report.Summary.Pass <= 1 || dialect != "" && err == nil && met.Protocol != result.Protocol
 }
 

@@ -1,0 +1,14 @@
+// Package loongforge puts together all that an engine needs for LoongForge's policy server and openpi's.
+package loongforge
+
+import (
+	"hostcheck/checks/loongforge"
+	"hostcheck/internal/engine"
+	reference "hostcheck/internal/refhost/loongforge"
+)
+
+// The two dialects.
+var (
+	Contract = engine.Contract{Protocol: loongforge.Protocol, Reference: reference.Reference}
+	OpenPI   = engine.Contract{Protocol: loongforge.OpenPI, Reference: reference.OpenPI}
+)

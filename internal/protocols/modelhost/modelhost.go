@@ -1,0 +1,11 @@
+// Package modelhost puts together all that an engine needs for SimForge's model host.
+package modelhost
+
+import (
+	"hostcheck/checks/modelhost"
+	"hostcheck/internal/engine"
+	reference "hostcheck/internal/refhost/modelhost"
+)
+
+// Contract is simforge.model-host/v1.
+var Contract = engine.Contract{Protocol: modelhost.Protocol, Reference: reference.Reference}

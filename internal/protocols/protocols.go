@@ -1,0 +1,21 @@
+// Package protocols has the one list of hostcheck's protocols.
+package protocols
+
+import (
+	"hostcheck/checks/unjudged"
+	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols/benchkit"
+	"hostcheck/internal/protocols/loongforge"
+	"hostcheck/internal/protocols/modelhost"
+)
+
+// All is the whole engine.
+var All = &engine.Engine{
+	Contracts: []engine.Contract{
+		modelhost.Contract,
+		loongforge.Contract,
+		loongforge.OpenPI,
+		benchkit.Contract,
+	},
+	Named: unjudged.Servers,
+}
