@@ -78,7 +78,8 @@ func (r *review) reviewLimits(s *step, joints []robot.Joint) {
 		return x < limits.Low-rounding || x > limits.High+rounding
 	})
 	if bad.Count > 0 {
-		r.add(actionsLimits, certain, s.actions().at(*s.Rows, bad.Row, bad.Column, bad.First), "%sis %.6g%s, past the hard limits of %s",
+		r.add(actionsLimits, certain, s.actions().at(*s.Rows, bad.Row, bad.Column, bad.First),
+			"%sis %.6g%s, past the hard limits of %s",
 			jointName(joints, bad.Column), bad.First.Number, others(bad), joints[bad.Column].Limits).
 			WithFix("Do not run these actions on the robot. Check their units and statistics, and then clip them to the limits.")
 	}
@@ -123,7 +124,8 @@ func (r *review) reviewHuge(answered []*step, action robot.Vector) (found bool) 
 		limit := max(2e4, 200*scale, 200*magnitude(s.position()))
 		bad := s.Rows.Find(func(_ int, x float64) bool { return math.Abs(x) > limit && !math.IsInf(x, 0) })
 		if bad.Count > 0 {
-			r.add(actionsHuge, probable, s.actions().at(*s.Rows, bad.Row, bad.Column, bad.First), "%sis %.4g%s: absurdly large for a robot",
+			r.add(actionsHuge, probable, s.actions().at(*s.Rows, bad.Row, bad.Column, bad.First),
+				"%sis %.4g%s: absurdly large for a robot",
 				jointName(action.Joints, bad.Column), bad.First.Number, others(bad)).
 				WithFix("Look for a standard deviation near zero in the statistics, an overflow in half precision, or training that diverged.")
 			return true
@@ -164,7 +166,8 @@ func (r *review) reviewIdentical(answered []*step) {
 		}
 	}
 	if moves != nil {
-		r.add(actionsIdentical, probable, moves.actions(), "has %d identical rows, which do not hold the robot where it is", chunkRows(moves.Rows)).
+		r.add(actionsIdentical, probable, moves.actions(),
+			"has %d identical rows, which do not hold the robot where it is", chunkRows(moves.Rows)).
 			WithFix("Return the model's whole chunk. Look for one row that is tiled or broadcast, or an index on the wrong axis.")
 	}
 }
@@ -223,7 +226,8 @@ func (r *review) reviewActionRanges(steps []*step, action robot.Vector) {
 		r.add(actionsNormal, probable, d.place, "%s: the actions look still normalised", d.evidence).
 			WithFix("Unnormalise them on the server, with the statistics of this dataset.")
 	case d.cause == unnormalisedTwice:
-		r.add(actionsTwice, probable, d.place, "%s: the actions look unnormalised twice, since normalising them once brings them back", d.evidence).
+		r.add(actionsTwice, probable, d.place,
+			"%s: the actions look unnormalised twice, since normalising them once brings them back", d.evidence).
 			WithFix("Remove one of the two. The policy's own output transform may already do it.")
 	case d.cause == otherUnits:
 		r.add(actionsUnits, probable, d.place, "%s: the actions look like %s", d.evidence, d.units.what).

@@ -42,8 +42,14 @@ func (u units) code(variable string) string {
 }
 
 var (
-	radians     = units{"radians, where training had degrees or a scale like them", "Convert the joints to the dataset's units. The gripper may have its own.", "np.rad2deg"}
-	degrees     = units{"degrees, where training had radians", "Convert the joints to radians. The gripper may have its own unit.", "np.deg2rad"}
+	radians = units{
+		"radians, where training had degrees or a scale like them",
+		"Convert the joints to the dataset's units. The gripper may have its own.", "np.rad2deg",
+	}
+	degrees = units{
+		"degrees, where training had radians",
+		"Convert the joints to radians. The gripper may have its own unit.", "np.deg2rad",
+	}
 	ticks       = units{"raw encoder ticks", "Apply the calibration that the dataset was recorded with.", ""}
 	millimetres = units{"millimetres, where training had metres", "Divide the positions by 1000.", ""}
 )

@@ -23,7 +23,8 @@ func (r *review) reviewKeys(s *step) {
 			continue
 		}
 		if r.judge(requestPrompt); strings.TrimSpace(text.Text) == "" {
-			r.add(requestPrompt, probable, s.input(text.Key, text.Value), "is empty: the policy is told no task, and a server's default does not replace it").
+			r.add(requestPrompt, probable, s.input(text.Key, text.Value),
+				"is empty: the policy is told no task, and a server's default does not replace it").
 				WithFix("Send the task in the words of training" + r.examplePrompt() + ".")
 		}
 	}
@@ -81,7 +82,8 @@ func (r *review) reviewWanted(s *step) {
 		wireKeys = append(wireKeys, camera.WireKey)
 		isShort := len(s.Observation.Images) < len(r.Robot.Cameras) && slices.Contains(s.matching.Unmatched, camera.Key)
 		if camera.WireKey == nil && isShort {
-			r.add(requestKeys, probable, place{step: s, subject: camera.Key}, "is a camera of the dataset, and nothing in the request matches it: %s of %d came",
+			r.add(requestKeys, probable, place{step: s, subject: camera.Key},
+				"is a camera of the dataset, and nothing in the request matches it: %s of %d came",
 				contract.Plural(len(s.Observation.Images), "picture"), len(r.Robot.Cameras)).
 				WithFix("Send every camera that the policy was trained on. If this was not one, take it out of a profile, and give that alone.")
 		}

@@ -127,7 +127,8 @@ func (r *review) reviewPictures(s *step) {
 			r.judge(pictureTwice)
 			isCopy := !p.blank && !slices.Equal(p.Key, earlier.Key) && bytes.Equal(p.content, earlier.content)
 			if isCopy && !r.isSpare(s, p) && !r.isSpare(s, earlier) {
-				r.add(pictureTwice, probable, s.input(p.Key, p.Value), "is the same picture as %s, byte for byte: one camera is sent twice",
+				r.add(pictureTwice, probable, s.input(p.Key, p.Value),
+					"is the same picture as %s, byte for byte: one camera is sent twice",
 					shown(earlier.Key.String())).WithFix("Read each key from its own camera. Check the device indices, and any buffer that they share.")
 			}
 		}
@@ -150,19 +151,25 @@ func (r *review) reviewPixels(s *step, p picture) {
 	const undershoot, overshoot = -0.3, 4
 	switch {
 	case dtype == "" && !r.Lists:
-		r.add(pictureList, certain, at, "is a list of shape %s, and no array: the server gets Python lists, with no dtype or shape", p.Pixels).
+		r.add(pictureList, certain, at,
+			"is a list of shape %s, and no array: the server gets Python lists, with no dtype or shape", p.Pixels).
 			WithFix("Send the array itself, without .tolist().").WithCode("np.asarray(image, dtype=np.uint8)")
 	case dtype == "" || dtype == "uint8":
 	case p.notFinite:
-		r.add(pictureRange, certain, at, "is a %s picture with NaN or infinite pixels", dtype).WithFix(fix + " Look for a division by zero.")
+		r.add(pictureRange, certain, at,
+			"is a %s picture with NaN or infinite pixels", dtype).WithFix(fix + " Look for a division by zero.")
 	case isFloat && p.high > overshoot:
-		r.add(pictureRange, certain, at, "is %s with values up to %.4g: a float image is taken for 0 to 1, and scaled by 255 again", dtype, p.high).
+		r.add(pictureRange, certain, at,
+			"is %s with values up to %.4g: a float image is taken for 0 to 1, and scaled by 255 again", dtype, p.high).
 			WithFix(fix).WithCode("image.astype(np.uint8)")
 	case isFloat && p.low < undershoot:
-		r.add(pictureRange, probable, at, "is %s from %.3g to %.3g, so it looks normalised already: the server does that itself", dtype, p.low, p.high).
+		r.add(pictureRange, probable, at,
+			"is %s from %.3g to %.3g, so it looks normalised already: the server does that itself",
+			dtype, p.low, p.high).
 			WithFix(fix + " Leave out the client's own normalisation.")
 	case !isFloat:
-		r.add(pictureRange, probable, at, "is %s from %g to %g: a server scales only uint8 pictures to the model's range", dtype, p.low, p.high).
+		r.add(pictureRange, probable, at,
+			"is %s from %g to %g: a server scales only uint8 pictures to the model's range", dtype, p.low, p.high).
 			WithFix(fix).WithCode("image.astype(np.uint8)")
 	}
 }
@@ -188,7 +195,8 @@ func (r *review) reviewDark(s *step, p picture) {
 	at := s.input(p.Key, p.Value)
 	switch {
 	case p.binary:
-		r.add(pictureDark, probable, at, "is uint8 with only 0 and 1: floats from 0 to 1 were cast without scaling, and the model sees black").
+		r.add(pictureDark, probable, at,
+			"is uint8 with only 0 and 1: floats from 0 to 1 were cast without scaling, and the model sees black").
 			WithFix("Scale before the cast.").WithCode("(image * 255).astype(np.uint8)")
 	case p.black && !r.isPadding(s, p):
 		r.add(pictureDark, probable, at, "is all black: the camera gave no frame, or floats from 0 to 1 were cast to uint8").

@@ -117,12 +117,12 @@ func (s *step) hasInputs() bool {
 
 func (s *step) isClients() bool { return !s.Ours && s.hasInputs() }
 
-func (s *step) vector(key decision.Key) (decision.Vector, bool) {
+func (s *step) vector(key decision.Key) decision.Vector {
 	i := slices.IndexFunc(s.Observation.Vectors, func(v decision.Vector) bool { return slices.Equal(v.Key, key) })
 	if i < 0 {
-		return decision.Vector{}, false
+		return decision.Vector{}
 	}
-	return s.Observation.Vectors[i], true
+	return s.Observation.Vectors[i]
 }
 
 func newReview(steps []Step, options Options) *review {

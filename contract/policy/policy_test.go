@@ -1,7 +1,10 @@
 package policy
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/jpeg"
 	"math"
 	"os"
 	"slices"
@@ -181,6 +184,54 @@ func TestSoundPictures(t *testing.T) {
 	for _, rule := range Rules() {
 		if !result.Judged[rule.ID] && rule.ID != requestKeys.ID {
 			t.Errorf("%s judged nothing", rule.ID)
+		}
+	}
+}
+
+func TestPictureFiles(t *testing.T) {
+	encode := func(shade func(i int) byte) []byte {
+		picture := image.NewGray(image.Rect(0, 0, 224, 224))
+		for i := range picture.Pix {
+			picture.Pix[i] = shade(i)
+		}
+		var file bytes.Buffer
+		if err := jpeg.Encode(&file, picture, nil); err != nil {
+			t.Fatal(err)
+		}
+		return file.Bytes()
+	}
+	twice := func(file []byte) Result {
+		images := []decision.Image{{Key: decision.Key{"a"}, File: file}, {Key: decision.Key{"b"}, File: file}}
+		return Review([]Step{{Observation: decision.Observation{Images: images}}}, Options{})
+	}
+	expect(t, twice(encode(func(int) byte { return 0 })))
+	expect(t, twice(encode(func(i int) byte { return byte(i * i / 97) })), "picture.twice false: b is the same picture as a")
+}
+
+func TestAListExplainsAnException(t *testing.T) {
+	data, err := os.ReadFile("testdata/request-image-as-list.msgpack")
+	if err != nil {
+		t.Fatal(err)
+	}
+	steps := []Step{{Observation: parse(t, wire.Msgpack, data), Raised: "AttributeError: 'list' object has no attribute 'shape'"}}
+	expect(t, Review(steps, Options{}), "picture.list true", "request.raised true: observation/image is not in the form")
+	expect(t, Review(steps, Options{Lists: true}))
+}
+
+func TestMillimetres(t *testing.T) {
+	options := describe(t, `{"hostcheckRobot": 1, "action": {"joints": [{"range": [0.3, 0.7]}, {"range": [-0.2, 0.2]}, {"range": [0.1, 0.5]}]}}`)
+	result := Review([]Step{{Rows: block([]float64{500.2, -80.5, 240.1})}}, options)
+	if expect(t, result, "actions.units false"); !strings.Contains(result.Findings[0].Message, "millimetres") {
+		t.Error(result.Findings[0].Message)
+	}
+}
+
+func TestEmptyBlocksAreSafe(t *testing.T) {
+	for _, state := range []string{"[]", "[[]]", "[[],[]]", "3", "[[[1,2,50,4]]]"} {
+		o := parse(t, wire.JSON, []byte(`{"state": `+state+`}`))
+		steps := slices.Repeat([]Step{{Observation: o, Rows: &o.Vectors[0].Numbers, Elapsed: 1}}, 8)
+		if fits := Review(steps, describe(t, arm)).Findings == nil; fits != strings.Contains(state, "50") {
+			t.Errorf("a state of %s: no finding is %v", state, fits)
 		}
 	}
 }

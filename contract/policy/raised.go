@@ -62,7 +62,8 @@ func (r *review) explain(s *step) {
 	said := wire.Quote(exception)
 	switch lower := strings.ToLower(exception); {
 	case mentions(lower, "is read-only", "not writeable", "not writable"):
-		r.add(serverRaised, certain, place{step: s}, "the policy raised %s: it writes to an array of the request, and decoded arrays are read-only", said).
+		r.add(serverRaised, certain, place{step: s},
+			"the policy raised %s: it writes to an array of the request, and decoded arrays are read-only", said).
 			WithFix("Copy the array on the server before changing it.").WithCode("array = np.array(array)")
 	case !s.isClients():
 	case lacksKey:
@@ -83,13 +84,19 @@ func (r *review) explainKey(s *step, key string) {
 	switch {
 	case isSent:
 		// The policy may also look for it inside a nested map, so this is not certain.
-		r.add(serverRaised, probable, place{step: s}, "the policy raised KeyError for %s, which the request has: the server drops or renames it on the way", wire.Quote(key)).
+		r.add(serverRaised, probable, place{step: s},
+			"the policy raised KeyError for %s, which the request has: the server drops or renames it on the way",
+			wire.Quote(key)).
 			WithFix("Check the order of the server's input transforms.")
 	case strings.Contains(s.Raised, ", in from_dict"):
-		r.add(serverRaised, probable, place{step: s}, "the model raised KeyError for %s, a key that the server's own input transform has to make", wire.Quote(key)).
+		r.add(serverRaised, probable, place{step: s},
+			"the model raised KeyError for %s, a key that the server's own input transform has to make",
+			wire.Quote(key)).
 			WithFix("Serve the policy with the input transform of its training config.")
 	case key == "actions" || key == "action":
-		r.add(serverRaised, probable, place{step: s}, "the policy raised KeyError for %q, which only training has: a transform of training runs at inference", key).
+		r.add(serverRaised, probable, place{step: s},
+			"the policy raised KeyError for %q, which only training has: a transform of training runs at inference",
+			key).
 			WithFix("Make the server's input transform read the actions only if they are there.")
 	default:
 		// The profile's finding on this key would say the same.
@@ -110,7 +117,8 @@ func (r *review) explainSurplus(s *step, exception string) bool {
 				continue
 			}
 			sure := lists || mentions(strings.ToLower(exception), "unexpected key", "unknown key")
-			r.add(requestRaised, sure, s.input(key, s.valueOf(key)), "is a key that the policy does not take: it raised %s", wire.Quote(exception)).
+			r.add(requestRaised, sure, s.input(key, s.valueOf(key)),
+				"is a key that the policy does not take: it raised %s", wire.Quote(exception)).
 				WithFix("Leave it out, or send it under the name that the policy has for it.")
 			return true
 		}
@@ -132,7 +140,8 @@ func (r *review) explainSizes(s *step, said string) bool {
 	if !named && strings.ContainsAny(said, "0123456789") && !strings.Contains(said, "inhomogeneous") {
 		return false
 	}
-	r.add(requestRaised, certain, s.input(p.Key, p.Value), "is %s and %s is %s: the policy stacks its pictures, and raised %s",
+	r.add(requestRaised, certain, s.input(p.Key, p.Value),
+		"is %s and %s is %s: the policy stacks its pictures, and raised %s",
 		p.Pixels, shown(first.Key.String()), first.Pixels, said).WithFix("Resize every camera to one size before sending.")
 	return true
 }
@@ -163,11 +172,16 @@ func (r *review) explainBroadcast(s *step, exception string) bool {
 		const statistics = "Serve the statistics of this dataset, and pad or cut them and the state to one width."
 		switch {
 		case m != nil && fitsWidth(v, m):
-			r.add(serverRaised, m.How.IsFirm(), at, "has the robot's width, %d, and the server's statistics have %d: the policy raised %s", v.Width(), other, said).WithFix(statistics)
+			r.add(serverRaised, m.How.IsFirm(), at,
+				"has the robot's width, %d, and the server's statistics have %d: the policy raised %s", v.Width(), other, said).
+				WithFix(statistics)
 		case m == nil && other == paddedWidth:
-			r.add(serverRaised, probable, at, "is %d wide, and the server's statistics are padded to %d: the policy raised %s", v.Width(), other, said).WithFix(statistics)
+			r.add(serverRaised, probable, at,
+				"is %d wide, and the server's statistics are padded to %d: the policy raised %s", v.Width(), other, said).
+				WithFix(statistics)
 		case m != nil:
-			r.add(requestRaised, m.How.IsFirm(), at, "is %d wide, and the robot has %d: the policy raised %s", v.Width(), len(m.Joints()), said).
+			r.add(requestRaised, m.How.IsFirm(), at,
+				"is %d wide, and the robot has %d: the policy raised %s", v.Width(), len(m.Joints()), said).
 				WithFix(fmt.Sprintf("Send the %d joints of training.", len(m.Joints())))
 		default:
 			r.add(requestRaised, probable, at, "is %d wide, and the policy wants %d: it raised %s", v.Width(), other, said).

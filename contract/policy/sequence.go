@@ -31,7 +31,8 @@ func (r *review) reviewFreezes() {
 			}
 			r.judge(pictureFrozen)
 			if mover := moving(runs[id]); mover != nil && !r.isSpare(s, p) {
-				r.add(pictureFrozen, probable, s.input(p.Key, p.Value), "is the same picture in %d requests in a row, while %s changes: the camera has frozen",
+				r.add(pictureFrozen, probable, s.input(p.Key, p.Value),
+					"is the same picture in %d requests in a row, while %s changes: the camera has frozen",
 					len(runs[id]), shown(mover.String())).
 					WithFix("Read a new frame for each request. Check that the camera's thread is alive, and that a failed read is not ignored.")
 			}
@@ -70,8 +71,8 @@ func moving(run []*step) decision.Key {
 			continue
 		}
 		// Two moves, since one may be the gap in a window, or a reset.
-		first, _ := run[0].vector(now.Key)
-		middle, _ := run[len(run)/2].vector(now.Key)
+		first := run[0].vector(now.Key)
+		middle := run[len(run)/2].vector(now.Key)
 		if hasMoved(lastRow(first.Numbers), lastRow(middle.Numbers)) && hasMoved(lastRow(middle.Numbers), lastRow(now.Numbers)) {
 			return now.Key
 		}
@@ -120,7 +121,8 @@ func (r *review) reviewShapes() {
 		// A state that turns from float32 to float64, as an action is added to it, does no harm.
 		retyped := axes > 1 && before.DType != now.DType
 		if retyped || len(before.Shape) != len(now.Shape) || !slices.Equal(tail(before), tail(now)) {
-			r.add(requestShapes, probable, s.input(key, v), "is %s, and was %s earlier: a compiled policy compiles again, or raises", typed(now), typed(before)).
+			r.add(requestShapes, probable, s.input(key, v),
+				"is %s, and was %s earlier: a compiled policy compiles again, or raises", typed(now), typed(before)).
 				WithFix("Build every request in the same way, the first of an episode too.")
 		}
 	}
@@ -166,7 +168,8 @@ func (r *review) reviewTiming() {
 	s := &timed[(len(timed)-1)/2]
 	rows, rate := chunkRows(s.Rows), r.Robot.RateHz
 	if lasts := float64(rows) / rate; rows > 0 && s.Elapsed.Seconds() > lasts {
-		r.add(actionsLate, probable, s.actions(), "has %s, %.0f ms at %g Hz, and inference takes %d ms at the median: the robot runs out of actions",
+		r.add(actionsLate, probable, s.actions(),
+			"has %s, %.0f ms at %g Hz, and inference takes %d ms at the median: the robot runs out of actions",
 			contract.Plural(rows, "row"), lasts*1000, rate, s.Elapsed.Milliseconds()).
 			WithFix(fmt.Sprintf("Return at least %.0f rows, or make inference faster.", math.Ceil(s.Elapsed.Seconds()*rate)))
 	}

@@ -95,7 +95,7 @@ func (r *review) reviewStateRanges() {
 	for i := range r.steps {
 		s := &r.steps[i]
 		for _, m := range s.matching.State {
-			v, _ := s.vector(m.WireKey)
+			v := s.vector(m.WireKey)
 			if s.Ours || !fitsWidth(v, &m) {
 				continue
 			}
@@ -123,7 +123,8 @@ func (r *review) reviewStateTrack(t *track) {
 	r.stateIsOff = true
 	switch d.cause {
 	case normalised:
-		r.add(stateNormalised, probable, d.place, "%s: the state looks normalised already, and the server normalises it again", d.evidence).
+		r.add(stateNormalised, probable, d.place,
+			"%s: the state looks normalised already, and the server normalises it again", d.evidence).
 			WithFix("Send the joints as the dataset has them.")
 	case unknown, unnormalisedTwice:
 		r.add(stateRange, probable, d.place, "%s: the policy has seen no such state", d.evidence).
