@@ -1,6 +1,7 @@
 ADDR ?= 127.0.0.1:8080
 PREFIX ?= $(HOME)/.local
 FUZZTIME ?= 2m
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 COMMIT := $(shell git rev-parse --short HEAD 2>/dev/null)
@@ -12,9 +13,11 @@ VENV := .tools/venv
 PIP_INSTALL := $(VENV)/bin/pip install --quiet --disable-pip-version-check
 GOLANGCI := .tools/golangci-lint
 GOLANGCI_VERSION := v2.12.2
+APIDIFF := .tools/apidiff
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
 GREMLINS_VERSION := v0.6.0
 
-.PHONY: build programs run generate test lint bench fuzz mutation dist install clean
+.PHONY: build programs run generate test quick e2e lint bench fuzz mutation dist install clean
 
 build: site programs
 
@@ -29,15 +32,20 @@ run: build
 generate:
 	go tool templ generate
 
-test: build e2e/node_modules/.installed $(VENV)/.installed
-	go test ./...
-	cd e2e && node --test --test-concurrency=1 --test-reporter=spec *.test.js
+test: quick e2e
 
-lint: site $(GOLANGCI) e2e/node_modules/.installed $(VENV)/.installed
+quick:
+	go test ./...
+
+e2e: build e2e/node_modules/.installed $(VENV)/.installed
+	cd e2e && node --test --test-concurrency=$(JOBS) --test-reporter=spec $(or $(ONLY),*).test.js
+
+lint: site $(GOLANGCI) $(APIDIFF) e2e/node_modules/.installed $(VENV)/.installed
 	go vet ./...
 	GOOS=js GOARCH=wasm go vet ./wasm/...
 	$(GOLANGCI) run ./...
 	GOOS=js GOARCH=wasm $(GOLANGCI) run ./wasm/...
+	.ci/apidiff $(APIDIFF)
 	$(NODE_BIN)/biome ci --error-on-warnings .
 	$(NODE_BIN)/tsc -p .
 	$(VENV)/bin/ruff check .
@@ -80,3 +88,6 @@ $(VENV)/.installed: e2e/requirements.txt e2e/requirements-no-deps.txt
 
 $(GOLANGCI):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(APIDIFF):
+	GOBIN=$(CURDIR)/.tools go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
