@@ -13,6 +13,8 @@ import (
 // Info describes a check. The check reference is generated from it.
 type Info struct {
 	ID string `json:"id"`
+	// Party is who has to change when the check fails.
+	Party Party `json:"party"`
 	// Rule is what the check verifies, and Why is what the evaluator needs it for.
 	Rule string `json:"rule"`
 	Why  string `json:"why"`
@@ -43,10 +45,10 @@ func Infos[E any](list []Check[E]) []Info {
 func Judge[E any](list []Check[E], t *Transcript, evidence E) *Report {
 	report := &Report{Error: t.Error, Advice: []Advice{}}
 	for _, check := range list {
-		o := &Outcome{report: report, saved: t.URL == "", result: Result{ID: check.ID, Findings: []Finding{}}}
+		o := &Outcome{report: report, saved: t.URL == "", result: Result{ID: check.ID, Party: check.Party, Findings: []Finding{}}}
 		if !report.holdBack(check.Info, o) {
 			if slices.Contains(t.Pending, check.Phase) {
-				report.Checks = append(report.Checks, Result{ID: check.ID, Status: Pending, Findings: []Finding{}})
+				report.Checks = append(report.Checks, Result{ID: check.ID, Party: check.Party, Status: Pending, Findings: []Finding{}})
 				continue
 			}
 			check.Run(evidence, o)

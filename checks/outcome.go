@@ -40,6 +40,9 @@ func (o *Outcome) Refuse(source string, err error) {
 	o.report.Error = cmp.Or(o.report.Error, source+": "+err.Error())
 }
 
+// Blame names the party at fault in the findings that follow, where the evidence shows it.
+func (o *Outcome) Blame(party Party) { o.result.Party = party }
+
 // Earlier is the result of a check that comes before this one.
 func (o *Outcome) Earlier(id string) Result { return o.report.Check(id) }
 

@@ -28,6 +28,15 @@ const (
 	SkipNotApplicable SkipReason = "not-applicable" // it is opt-in, or for another kind of input
 )
 
+// Party is who has to change.
+type Party string
+
+// The parties.
+const (
+	Server Party = "server"
+	Client Party = "client" // the program that sends the requests, or the user who gives hostcheck its options
+)
+
 // Finding is a mistake, located in its source. Its span and its edit count
 // bytes of the source. Line and Column count from 1, and are set for text only.
 type Finding struct {
@@ -45,6 +54,8 @@ type Finding struct {
 type Result struct {
 	ID     string `json:"id"`
 	Status Status `json:"status"`
+	// Party is the check's own, unless the evidence shows that the other is at fault.
+	Party Party `json:"party"`
 	// Message is that of the first finding at the check's level, if there is one.
 	Message    string     `json:"message"`
 	SkipReason SkipReason `json:"skipReason,omitempty"`
@@ -60,6 +71,7 @@ type Result struct {
 // Advice is a probable mistake that the contract allows. It never changes the verdict.
 type Advice struct {
 	ID      string `json:"id"`
+	Party   Party  `json:"party"`
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitempty"`
 	// Findings locates the evidence, where it lies in a message.
