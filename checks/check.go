@@ -83,6 +83,8 @@ type Protocol struct {
 	TokenEnv string
 	// Schemes are the URL schemes that a live run takes.
 	Schemes []string
+	// Usage has its address, routes and options.
+	Usage
 	// SchemaFiles are the JSON Schemas that the site serves, by file name.
 	SchemaFiles map[string][]byte
 	// Checks describes the checks, in order, and Advice the ids that advice may have.

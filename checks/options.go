@@ -3,13 +3,9 @@ package checks
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
-
-	"hostcheck/contract/wire"
 )
 
 // Options are the command's flags. Their JSON names are those of the JS API
@@ -40,11 +36,31 @@ type Options struct {
 
 	// SpendEpisode is consent to use up this benchkit episode.
 	SpendEpisode string `json:"spendEpisode,omitempty"`
+
+	// More has every other option, by its name, so a new one needs no field.
+	// Write it with [Options.Set], and read it with [OptionValue].
+	More map[string]any `json:"-"`
+}
+
+// savedRequest is what a saved run calls the option requestFile.
+const savedRequest = "request"
+
+// fields has a pointer to each field, by its option's name.
+func (o *Options) fields() map[string]any {
+	return map[string]any{
+		"deadlineMs": &o.DeadlineMs, "decisions": &o.Decisions, "replanEvery": &o.ReplanEvery,
+		"cameraIds": &o.CameraIDs, "frameSize": &o.FrameSize, "rig": &o.Rig, "strict": &o.Strict, "deep": &o.Deep,
+		"egoSpeed": &o.EgoSpeed, "benchmark": &o.Benchmark, "healthPort": &o.HealthPort, "evict": &o.Evict,
+		"observation": &o.Observation, "requestFile": &o.Request, "spendEpisode": &o.SpendEpisode,
+	}
 }
 
 // DefaultOptions are the defaults of the SimForge contract page.
 func DefaultOptions() Options {
-	return Options{DeadlineMs: 600_000, Decisions: 3, ReplanEvery: 5, FrameSize: "1920x1080"}
+	return Options{
+		DeadlineMs: defaultDeadlineMs, Decisions: defaultDecisions,
+		ReplanEvery: defaultReplanEvery, FrameSize: defaultFrameSize,
+	}
 }
 
 // Deadline is the longest that a request may take.
@@ -63,43 +79,22 @@ func (o Options) Frame() (width, height int) {
 
 // ParseSpeed reads a speed in m/s as people type it, with a decimal point or a decimal comma.
 func ParseSpeed(text string) (float64, error) {
-	speed, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64)
+	speed, err := parseDecimal(text)
 	if err != nil {
 		return 0, errors.New("give a speed in m/s, such as 5.5")
 	}
 	return speed, nil
 }
 
-// Validate reports the first option that is out of range, by its flag's name.
+// Validate reports the first field that is out of range, by its flag's name.
+// An engine also validates the options that its protocols declare.
 func (o Options) Validate() error {
-	const maxSide, dayMs = 8192, 86_400_000
-	for _, number := range []struct {
-		flag             string
-		value, low, high int
-	}{
-		{"deadline-ms", o.DeadlineMs, 1, dayMs},
-		{"decisions", o.Decisions, 1, 1000},
-		{"replan-every", o.ReplanEvery, 1, 10_000},
-		{"health-port", o.HealthPort, 0, math.MaxUint16},
+	for _, option := range []*Option{
+		DeadlineOption, DecisionsOption, ReplanEveryOption, HealthPortOption,
+		FrameSizeOption, CameraIDsOption, EgoSpeedOption, RigOption,
 	} {
-		if number.value < number.low || number.value > number.high {
-			return fmt.Errorf("--%s must be from %d to %d, not %d", number.flag, number.low, number.high, number.value)
-		}
-	}
-	if width, height := o.Frame(); min(width, height) < 1 || max(width, height) > maxSide {
-		return fmt.Errorf("--frame-size must be WxH with sides from 1 to %d, such as 1920x1080, not %s", maxSide, wire.Quote(o.FrameSize))
-	}
-	for _, id := range o.CameraIDs {
-		if id < 0 {
-			return fmt.Errorf("--camera-ids must be camera indices, such as 0,1,2, and %d is none", id)
-		}
-	}
-	if speed := o.EgoSpeed; speed != nil && (math.IsNaN(*speed) || *speed < 0 || *speed > 200) {
-		return errors.New("--ego-speed must be from 0 to 200 m/s")
-	}
-	if o.Rig != nil {
-		if _, err := wire.Parse(wire.JSON, o.Rig); err != nil {
-			return fmt.Errorf("--rig is not JSON: %w", err)
+		if err := option.Validate(o); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -66,13 +66,13 @@ func define(id, rule, why string, run func(*evidence, *checks.Outcome)) check {
 
 // Protocol is LoongForge's policy protocol 1.0.
 var Protocol = protocol(spec.LoongForge, &checks.Protocol{
-	Name: nameLoongForge, Title: "LoongForge policy server 1.0", Contract: "loongforge.policy/1.0",
+	Name: nameLoongForge, Title: "LoongForge policy server 1.0", Contract: "loongforge.policy/1.0", Usage: loongForgeUsage,
 	SchemaFiles: map[string][]byte{"loongforge-policy.v1.schema.json": spec.Schema.Source()},
 }, slices.Concat(frameChecks("lf"), metadataChecks(), envelopeChecks(), inferChecks(), arrayChecks("lf"), actionChecks(),
 	cacheChecks(), errorChecks(), []check{requestCheck(), healthCheck()}, compatChecks()))
 
 // OpenPI is the protocol of openpi's WebsocketPolicyServer.
-var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "openpi policy server", Contract: "openpi.policy"}, openpiChecks())
+var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "openpi policy server", Contract: "openpi.policy", Usage: openPIUsage}, openpiChecks())
 
 func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Protocol {
 	p.Schemes, p.Checks, p.Drive = []string{"ws", "wss"}, checks.Infos(list), drive

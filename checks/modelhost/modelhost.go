@@ -54,6 +54,7 @@ var Protocol = &checks.Protocol{
 	ReportSchema: "simforge.model-host-conformance/v1",
 	TokenEnv:     tokenEnv,
 	Schemes:      []string{"http", "https"},
+	Usage:        usage,
 	SchemaFiles:  map[string][]byte{"model-host.v1.schema.json": spec.Schema.Source()},
 	Checks:       checks.Infos(list),
 	Advice:       adviceInfos,

@@ -95,7 +95,7 @@ func CleanToken(token string) (string, error) {
 func (e *Engine) Live(ctx context.Context, target Target) (*Result, error) {
 	contract, base, errURL := e.Resolve(target.URL, target.Contract)
 	token, errToken := CleanToken(target.Token)
-	if err := cmp.Or(errURL, errToken, target.Options.Validate()); err != nil {
+	if err := cmp.Or(errURL, errToken, e.Validate(target.Options)); err != nil {
 		return nil, err
 	}
 	target.Token = token

@@ -1,0 +1,50 @@
+package loongforge
+
+import "hostcheck/checks"
+
+var (
+	benchmarkOption = &checks.Option{
+		Name: "benchmark", Label: "Benchmark", Type: checks.OptionChoice, In: checks.InSaved | checks.InLive,
+		Arg: "NAME", Unset: "None",
+		Choices: []checks.Choice{
+			{Value: "libero", Label: "LIBERO"},
+			{Value: "calvin", Label: "CALVIN"},
+			{Value: "simplerenv", Label: "SimplerEnv"},
+			{Value: "maniskill", Label: "ManiSkill"},
+			{Value: "robotwin", Label: "RoboTwin"},
+		},
+	}
+	evictOption = &checks.Option{
+		Name: "evict", Label: "Run inference", Hint: "on lingbot_va, which drops the episode it is running",
+		Type: checks.OptionSwitch, In: checks.InLive, Consent: true,
+		Help: "consent to inference that evicts a running episode",
+	}
+	observationOption = &checks.Option{
+		Name: "observation", Label: "Observation", Type: checks.OptionChoice, In: checks.InLive,
+		Arg: "NAME", Help: "the observation to send", Unset: "By the metadata",
+		Choices: []checks.Choice{
+			{Value: "libero", Label: "LIBERO"},
+			{Value: "droid", Label: "DROID"},
+			{Value: "aloha", Label: "ALOHA"},
+		},
+	}
+	requestOption = &checks.Option{
+		Name: "requestFile", Label: "Captured request", Hint: "to send in its place",
+		Type: checks.OptionFile, In: checks.InLive,
+		Arg: "FILE", Help: "a captured request to send instead",
+	}
+)
+
+var deepCost = checks.DeepCost{Summary: "also send a malformed frame, which makes the server log a traceback and close that connection"}
+
+var loongForgeUsage = checks.Usage{
+	Address: "ws://127.0.0.1:10093",
+	Options: []*checks.Option{benchmarkOption, evictOption, checks.HealthPortOption, checks.DeepOption},
+	Deep:    deepCost,
+}
+
+var openPIUsage = checks.Usage{
+	Address: "ws://127.0.0.1:8000",
+	Options: []*checks.Option{observationOption, requestOption, checks.HealthPortOption, checks.DeepOption},
+	Deep:    deepCost,
+}
