@@ -1,5 +1,6 @@
 ADDR ?= 127.0.0.1:8080
 PREFIX ?= $(HOME)/.local
+BINDIR ?= $(PREFIX)/bin
 FUZZTIME ?= 2m
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
@@ -15,6 +16,8 @@ GOLANGCI := .tools/golangci-lint
 GOLANGCI_VERSION := v2.12.2
 APIDIFF := .tools/apidiff
 APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
+HATCHLING := .tools/hatchling/bin/hatchling
+HATCHLING_VERSION := 1.33.0
 GREMLINS_VERSION := v0.6.0
 
 .PHONY: build programs run generate test quick e2e lint bench fuzz mutation dist install clean
@@ -50,7 +53,7 @@ lint: site $(GOLANGCI) $(APIDIFF) e2e/node_modules/.installed $(VENV)/.installed
 	$(NODE_BIN)/tsc -p .
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy $$(git ls-files 'internal/*.py' 'web/*.py')
+	$(VENV)/bin/mypy $$(git ls-files 'internal/*.py' 'web/*.py' 'python/*.py')
 
 bench: build e2e/node_modules/.installed $(VENV)/.installed
 	node e2e/bench/main.js $(ONLY)
@@ -66,12 +69,12 @@ mutation:
 	GOBIN=$(CURDIR)/.tools go install github.com/go-gremlins/gremlins/cmd/gremlins@$(GREMLINS_VERSION)
 	go run ./internal/build/mutation $(ARGS)
 
-dist: site
-	go run ./internal/build/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)'
+dist: site $(if $(PLATFORMS),$(HATCHLING))
+	go run ./internal/build/dist -ldflags '$(LDFLAGS)' -platforms '$(PLATFORMS)' -hatchling $(HATCHLING)
 
 install: site
-	$(GO_BUILD) -tags embedsite -o '$(DESTDIR)$(PREFIX)/bin/' ./cmd/...
-	@echo "Installed hostcheck and devserver in $(DESTDIR)$(PREFIX)/bin"
+	$(GO_BUILD) -tags embedsite -o '$(DESTDIR)$(BINDIR)/' ./cmd/...
+	@echo "Installed hostcheck and devserver in $(DESTDIR)$(BINDIR)"
 
 clean:
 	rm -rf bin dist
@@ -91,3 +94,7 @@ $(GOLANGCI):
 
 $(APIDIFF):
 	GOBIN=$(CURDIR)/.tools go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+
+$(HATCHLING):
+	python3 -m venv .tools/hatchling
+	.tools/hatchling/bin/pip install --quiet --disable-pip-version-check hatchling==$(HATCHLING_VERSION)

@@ -29,14 +29,15 @@ const (
 func main() {
 	ldflags := flag.String("ldflags", "-s -w", "flags for the linker")
 	platforms := flag.String("platforms", "", "GOOS/GOARCH pairs, separated by spaces")
+	hatchling := flag.String("hatchling", "hatchling", "the program that builds a wheel")
 	flag.Parse()
-	if err := write(strings.Fields(*platforms), *ldflags); err != nil {
+	if err := write(strings.Fields(*platforms), *ldflags, *hatchling); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
 }
 
-func write(platforms []string, ldflags string) error {
+func write(platforms []string, ldflags, hatchling string) error {
 	if err := errors.Join(os.RemoveAll(output), os.Mkdir(output, fs.ModePerm)); err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func write(platforms []string, ldflags string) error {
 		return err
 	}
 	for _, platform := range platforms {
-		if err := writePrograms(platform, ldflags); err != nil {
+		if err := writePrograms(platform, ldflags, hatchling); err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
 	}
@@ -114,7 +115,7 @@ func writeSite() error {
 	)
 }
 
-func writePrograms(platform, ldflags string) error {
+func writePrograms(platform, ldflags, hatchling string) error {
 	folder, err := os.MkdirTemp("", "hostcheck-dist")
 	if err != nil {
 		return err
@@ -138,7 +139,19 @@ func writePrograms(platform, ldflags string) error {
 	if strings.HasPrefix(platform, "windows/") {
 		ending = ".zip"
 	}
-	return writeArchive(name+ending, name, programs, papers)
+	return errors.Join(
+		writeArchive(name+ending, name, programs, papers),
+		os.WriteFile(filepath.Join(folder, notices), papers[1].data, 0o644),
+		writeWheel(hatchling, platform, folder),
+	)
+}
+
+// writeWheel packs the Python module with a folder's programs and notices. python/hatch_build.py is its other half.
+func writeWheel(hatchling, platform, folder string) error {
+	command := exec.Command(hatchling, "build", "--target", "wheel", "--directory", output)
+	command.Env = append(os.Environ(), "HOSTCHECK_PLATFORM="+platform, "HOSTCHECK_PROGRAMS="+folder)
+	command.Stderr = os.Stderr
+	return command.Run()
 }
 
 func writeChecksums() error {
