@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hostcheck/checks/picture"
 	"hostcheck/contract/decision"
 	"hostcheck/contract/wire"
 )
@@ -106,6 +107,10 @@ type Protocol struct {
 	// an observation the form of a request. Both are nil if the protocol runs no model.
 	Decisions func(*Transcript) []Decision
 	Write     func(decision.Observation) wire.Object
+	// Pictures lists the panels that show a run's evidence, most telling first. It may be nil.
+	Pictures func(*Transcript, *Report) []picture.Panel
+	// RepeatNote says what to know before sending an exchange's request again, or is "". It may be nil.
+	RepeatNote func(*Transcript, *Exchange) string
 	// Drive plays the evaluator against a live host. Its error is misuse, or a
 	// limit; what the host does wrong is left in the transcript.
 	Drive func(context.Context, *Run) error

@@ -66,6 +66,8 @@ var Protocol = &checks.Protocol{
 	Adopt:       adopt,
 	Detect:      detect,
 	Judge:       judge,
+	Pictures:    pictures,
+	RepeatNote:  repeatNote,
 	Drive:       drive,
 }
 

@@ -85,6 +85,7 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 	p.Adopt = func(t *checks.Transcript) bool { return adopt(dialect, t) }
 	p.Decisions = func(t *checks.Transcript) []checks.Decision { return decisions(dialect, t) }
 	p.Write = dialect.WriteObservation
+	p.Pictures = pictures
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
 	return p
 }

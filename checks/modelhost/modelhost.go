@@ -64,6 +64,8 @@ var Protocol = &checks.Protocol{
 	Judge:        judge,
 	Decisions:    decisions,
 	Write:        spec.WriteObservation,
+	Pictures:     pictures,
+	RepeatNote:   repeatNote,
 	Drive:        drive,
 }
 

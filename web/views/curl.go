@@ -1,13 +1,12 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/checks/benchkit"
-	"hostcheck/checks/modelhost"
 )
 
 // maxInline is the longest body that a curl line holds itself.
@@ -37,7 +36,7 @@ func Curl(t *checks.Transcript, x *checks.Exchange) string {
 	case checks.BearerWrong:
 		lines = append(lines, "-H "+shellWord("Authorization: Bearer "+checks.WrongToken))
 	default:
-		lines = append(lines, `-H "Authorization: Bearer $`+tokenVariable(t)+`"`)
+		lines = append(lines, `-H "Authorization: Bearer $`+cmp.Or(checks.ProtocolOf(t).TokenEnv, "TOKEN")+`"`)
 	}
 	for _, field := range request.Header {
 		if isRepeated(field) {
@@ -54,13 +53,6 @@ func Curl(t *checks.Transcript, x *checks.Exchange) string {
 		lines = append(lines, "--output reply.bin")
 	}
 	return strings.Join(lines, " \\\n  ")
-}
-
-func tokenVariable(t *checks.Transcript) string {
-	if t.Contract == benchkit.Protocol.Name {
-		return benchkit.Protocol.TokenEnv
-	}
-	return modelhost.Protocol.TokenEnv
 }
 
 func needsFile(body *checks.Body) bool {
@@ -112,14 +104,11 @@ func curlNote(t *checks.Transcript, x *checks.Exchange) string {
 	if needsFile(x.Request.Body) {
 		notes = append(notes, "Save "+fileName(x.Request.Body)+" first.")
 	}
-	if strings.Contains(x.Request.URL, "/v1/sessions/") && len(modelhost.LeftOpen(t)) == 0 {
-		notes = append(notes, "The session in the URL has ended: repeat the opening, and put its sessionId there.")
-	}
-	if t.Contract == "benchkit" {
-		notes = append(notes, "The simulator acts on it: a valid open uses up an episode.")
+	if repeatNote := checks.ProtocolOf(t).RepeatNote; repeatNote != nil {
+		notes = append(notes, repeatNote(t, x))
 	}
 	if strings.Contains(x.Request.URL, "//reference-host.invalid") {
 		notes = append(notes, "The demo host has no address: start hostcheck reference-host, and use its URL.")
 	}
-	return strings.Join(notes, " ")
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
 	"hostcheck/contract/wire"
 )
 
@@ -21,8 +22,6 @@ const (
 	exchangesID = "exchanges"
 	// pageSize is how many exchanges or frames the page lists at once.
 	pageSize = 50
-	// maxText is how many bytes of a text body are shown.
-	maxText = 4000
 )
 
 // entry is an exchange, a socket, or one frame of a socket.
@@ -180,15 +179,15 @@ func (e entry) headline() (h headline) {
 	}
 	var costs []string
 	if x := e.exchange; x != nil && x.Request.Body != nil {
-		costs = append(costs, size(len(x.Request.Body.Data))+" sent")
+		costs = append(costs, picture.Size(len(x.Request.Body.Data))+" sent")
 	}
 	if body != nil {
-		costs = append(costs, size(len(body.Data)))
+		costs = append(costs, picture.Size(len(body.Data)))
 	}
 	if elapsed > 0 {
-		costs = append(costs, duration(elapsed))
+		costs = append(costs, picture.Duration(elapsed))
 	}
-	h.call, h.outcome, h.cost = plain(h.call, 120), plain(h.outcome, 40), strings.Join(costs, " · ")
+	h.call, h.outcome, h.cost = picture.Plain(h.call, 120), picture.Plain(h.outcome, 40), strings.Join(costs, " · ")
 	return h
 }
 
@@ -201,15 +200,15 @@ func (j *journal) detail(e entry) templ.Component {
 			return j.body(e.frame.Body)
 		}
 		s := e.socket
-		list := []fact{{Name: "Frames", Value: fmt.Sprint(len(s.Frames))}}
+		list := []picture.Fact{{Name: "Frames", Value: fmt.Sprint(len(s.Frames))}}
 		if s.URL != "" {
-			list = append(list, fact{Name: "URL", Value: plain(s.URL, 2000)})
+			list = append(list, picture.Fact{Name: "URL", Value: picture.Plain(s.URL, 2000)})
 		}
 		if s.Close != nil {
-			list = append(list, fact{Name: "The server closed it", Value: fmt.Sprintf("code %d %s", s.Close.Code, plain(s.Close.Reason, 500))})
+			list = append(list, picture.Fact{Name: "The server closed it", Value: fmt.Sprintf("code %d %s", s.Close.Code, picture.Plain(s.Close.Reason, 500))})
 		}
 		if s.Failure != nil {
-			list = append(list, fact{Name: "It ended", Value: plain(s.Failure.Message, 2000)})
+			list = append(list, picture.Fact{Name: "It ended", Value: picture.Plain(s.Failure.Message, 2000)})
 		}
 		return facts(list...)
 	})
@@ -218,17 +217,17 @@ func (j *journal) detail(e entry) templ.Component {
 func (j *journal) exchangeDetail(x *checks.Exchange) templ.Component {
 	var parts []templ.Component
 	if x.Request.URL != "" || x.Request.Body != nil {
-		head := plain(x.Request.Method+" "+x.Request.URL, 2000) + bearerLine(x.Bearer) + headerLines(x.Request.Header)
+		head := picture.Plain(x.Request.Method+" "+x.Request.URL, 2000) + bearerLine(x.Bearer) + headerLines(x.Request.Header)
 		parts = append(parts, subheading("Request"), codeBlock("Request headers", head), j.body(x.Request.Body))
 	}
 	parts = append(parts, subheading("Reply"))
 	if x.Failure != nil {
-		parts = append(parts, note("None: "+plain(x.Failure.Message, 2000)))
+		parts = append(parts, note("None: "+picture.Plain(x.Failure.Message, 2000)))
 	} else if r := x.Response; r != nil {
-		head := fmt.Sprint(plain(cmp.Or(r.Proto, "HTTP"), 20), " ", r.Status) + headerLines(r.Header)
+		head := fmt.Sprint(picture.Plain(cmp.Or(r.Proto, "HTTP"), 20), " ", r.Status) + headerLines(r.Header)
 		parts = append(parts, codeBlock("Reply headers", head))
 		if x.Via != checks.ViaDirect {
-			parts = append(parts, note("Seen through the "+plain(string(x.Via), 20)+", which may hide or change headers."))
+			parts = append(parts, note("Seen through the "+picture.Plain(string(x.Via), 20)+", which may hide or change headers."))
 		}
 		parts = append(parts, j.body(r.Body))
 	}
@@ -253,7 +252,7 @@ func bearerLine(bearer checks.Bearer) string {
 func headerLines(header checks.Header) (lines string) {
 	const most = 100
 	for _, field := range header[:min(len(header), most)] {
-		lines += "\n" + plain(field.Name, 200) + ": " + plain(field.Value, 1000)
+		lines += "\n" + picture.Plain(field.Name, 200) + ": " + picture.Plain(field.Value, 1000)
 	}
 	if len(header) > most {
 		lines += fmt.Sprintf("\n… and %d more", len(header)-most)
@@ -271,9 +270,9 @@ func (j *journal) body(body *checks.Body) templ.Component {
 	case v.Format() == wire.Msgpack || v.Exists() && len(body.Data) > maxInline:
 		shown = newTree(body, index, &checks.Report{}).view()
 	case utf8.Valid(body.Data):
-		shown = codeBlock("Body", plainLines(body.Data, maxText))
-	case imageType(body.Data) != "":
-		shown = fileImage(body.Data, "the body")
+		shown = codeBlock("Body", picture.PlainLines(body.Data, picture.MaxText))
+	case picture.ImageType(body.Data) != "":
+		shown = show(picture.FileImage(body.Data, "the body"))
 	default:
 		shown = note("The body is neither text nor one msgpack value.")
 	}

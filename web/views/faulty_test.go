@@ -8,7 +8,8 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/checks/loongforge"
+	"hostcheck/checks/picture"
+	"hostcheck/contract/decision"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
@@ -68,8 +69,9 @@ func TestEveryFaultyFileHasAFindingListed(t *testing.T) {
 }
 
 func TestAMarkWithNoValueStandsAboveTheAxes(t *testing.T) {
-	flat := series{N: 5, At: func(i int) (x, y float64) { return float64(i), 7 }}
-	page := render(t, plot{Title: "t", Series: []series{flat}, Marks: []mark{{X: 2, Y: math.NaN()}}}.view())
+	flat := picture.Series{N: 5, At: func(i int) (x, y float64) { return float64(i), 7 }}
+	plot := picture.Plot{Title: "t", Series: []picture.Series{flat}, Marks: []picture.Mark{{X: 2, Y: math.NaN()}}}
+	page := render(t, show(plot.Figure()))
 	_, crossY, _, _ := ends(page.with("class", "hv-cross")[0])
 	_, _, _, top := ends(page.with("class", "hv-dashed")[0])
 	if crossY >= top {
@@ -79,11 +81,14 @@ func TestAMarkWithNoValueStandsAboveTheAxes(t *testing.T) {
 
 func TestPaddingGetsOneLine(t *testing.T) {
 	chunk := func(used int, value, padding float64) document {
-		rows := make([][]float64, 4)
-		for i := range rows {
-			rows[i] = append(slices.Repeat([]float64{value}, used), slices.Repeat([]float64{padding}, 32-used)...)
+		row := append(slices.Repeat([]float64{value}, used), slices.Repeat([]float64{padding}, 32-used)...)
+		reply := wire.Obj("actions", pack("<f8", []int{4, 32}, decision.Float64(slices.Repeat(row, 4)).Data))
+		input := intake.Input{Name: "reply", Data: wire.Encode(wire.Msgpack, reply)}
+		r, err := protocols.All.Check([]intake.Input{input}, "openpi", checks.DefaultOptions(), "")
+		if err != nil {
+			t.Fatal(err)
 		}
-		return render(t, robotChunk(loongforge.Drawing{Rows: rows, Shape: "[4,32]"}))
+		return fragment(t, r, "panel/actions")
 	}
 	for _, c := range []struct {
 		page  document

@@ -11,6 +11,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
 	"hostcheck/contract/wire"
 )
 
@@ -128,7 +129,7 @@ func Used(t *checks.Transcript, labels []string) templ.Component {
 	}
 	var list []link
 	for _, label := range labels[:min(len(labels), most)] {
-		list = append(list, link{plain(label, 60), refLabel + "/" + label, exchangesID})
+		list = append(list, link{picture.Plain(label, 60), refLabel + "/" + label, exchangesID})
 	}
 	return links("Read from", list, len(labels)-len(list))
 }

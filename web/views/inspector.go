@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
 	"hostcheck/contract/wire"
 )
 
@@ -22,7 +23,7 @@ const (
 func inspectorPanel(t *checks.Transcript, report *checks.Report) []Panel {
 	bodies := t.Bodies()
 	index, selected := slices.IndexFunc(bodies, isBinary), wire.Span{}
-	all := findings(report)
+	all := report.Findings()
 	if i := slices.IndexFunc(all, func(f checks.Finding) bool { return inspectable(t, f) }); i >= 0 {
 		index, selected = slices.Index(bodies, all[i].Body), all[i].InBody
 	} else if index < 0 && len(t.Exchanges)+len(t.Sockets) > 0 {
@@ -39,7 +40,7 @@ func inspectorPanel(t *checks.Transcript, report *checks.Report) []Panel {
 		var parts []templ.Component
 		for i, f := range p.findings {
 			tree := newTree(f.Body, slices.Index(bodies, f.Body), report).open(f.InBody)
-			parts = append(parts, anchor(bytesAnchor(i)), subheading(plain(f.Source+": "+f.Message, 300)), tree.withHex())
+			parts = append(parts, anchor(bytesAnchor(i)), subheading(picture.Plain(f.Source+": "+f.Message, 300)), tree.withHex())
 		}
 		return templ.Join(parts...).Render(ctx, w)
 	})
@@ -59,7 +60,7 @@ func inspector(t *checks.Transcript, report *checks.Report, index int, selected 
 	var menu []choice
 	for i := max(0, index-around); i < min(len(bodies), index+around); i++ {
 		if b := bodies[i]; i == index || !b.Printed && len(b.Data) > 0 {
-			menu = append(menu, choice{plain(b.Source.Name, 60) + " (" + size(len(b.Data)) + ")", ref(refInspect, i), i == index})
+			menu = append(menu, choice{picture.Plain(b.Source.Name, 60) + " (" + picture.Size(len(b.Data)) + ")", ref(refInspect, i), i == index})
 		}
 	}
 	tree := newTree(bodies[index], index, report).open(selected)
@@ -125,7 +126,7 @@ func (tr *tree) describe(span wire.Span) string {
 	if v := tr.valueAt(span.Offset); v.Exists() && v.Span() == span {
 		text = typeName(v) + ", " + text
 		if path := v.Path(); path != "" {
-			text = plain(path, 200) + ": " + text
+			text = picture.Plain(path, 200) + ": " + text
 		}
 	}
 	return text

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"hostcheck/checks/picture"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
@@ -124,17 +125,17 @@ func TestRawImagesKeepTheirColoursAndWayUp(t *testing.T) {
 	last, first := make([]byte, 75), make([]byte, 75)
 	last[0], last[1], last[2], first[0], first[25], first[50] = 1, 2, 3, 1, 2, 3
 	for _, a := range []ndarray.Array{{DType: "uint8", Shape: []int64{5, 5, 3}, Data: last}, {DType: "uint8", Shape: []int64{1, 3, 5, 5}, Data: first}} {
-		source := render(t, arrayImage(a, "image")).named("img")[0].attributes["src"]
+		source := render(t, show(picture.ArrayImage(a, "image"))).named("img")[0].attributes["src"]
 		file, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(source, "data:image/bmp;base64,"))
 		// BMP has its rows bottom first, padded to 16 bytes here, and blue first.
 		if len(file) != 54+5*16 || !bytes.Equal(file[54+4*16:][:4], []byte{3, 2, 1, 0}) {
 			t.Errorf("%v: % x", a.Shape, file)
 		}
 	}
-	if large := html(t, rawImage(make([]byte, 1920*1080*4), 1920, 1080, 4, "image")); len(large) > 200_000 {
+	if large := html(t, show(picture.RawImage(make([]byte, 1920*1080*4), 1920, 1080, 4, "image"))); len(large) > 200_000 {
 		t.Errorf("a large image takes %d bytes", len(large))
 	}
-	for _, page := range []document{render(t, rawImage(last, 6, 5, 3, "short")), render(t, fileImage([]byte("<svg onload=x>"), "svg"))} {
+	for _, page := range []document{render(t, show(picture.RawImage(last, 6, 5, 3, "short"))), render(t, show(picture.FileImage([]byte("<svg onload=x>"), "svg")))} {
 		if page.named("img") != nil || page.text() == "" {
 			t.Error("what is no image is shown as one, or not explained")
 		}

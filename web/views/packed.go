@@ -8,6 +8,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"hostcheck/checks/picture"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 )
@@ -21,7 +22,7 @@ func unpacked(v wire.Value, p *paper) templ.Component {
 	}
 	count, _, readable := a.Reader()
 	if !readable {
-		return note("Not decoded: its " + size(len(a.Data)) + " are not plain numbers that fill " + a.String() + ".")
+		return note("Not decoded: its " + picture.Size(len(a.Data)) + " are not plain numbers that fill " + a.String() + ".")
 	}
 	if count == 0 {
 		return templ.NopComponent
@@ -38,7 +39,7 @@ func unpacked(v wire.Value, p *paper) templ.Component {
 	if !p.admit(cellSize * min(rows, mostRows) * min(width, mostColumns)) {
 		return note(leftOut)
 	}
-	t := table{Caption: "Decoded " + a.String(), Head: []string{"index"}, Omitted: count/width - min(rows, mostRows)}
+	t := picture.Table{Caption: "Decoded " + a.String(), Head: []string{"index"}, Omitted: count/width - min(rows, mostRows)}
 	for column := range min(width, mostColumns) {
 		t.Head = append(t.Head, strconv.Itoa(column))
 	}
@@ -52,7 +53,7 @@ func unpacked(v wire.Value, p *paper) templ.Component {
 		}
 		t.Rows = append(t.Rows, cells)
 	}
-	return templ.Join(arrayImage(a, a.String()), t.view())
+	return showLater(func() picture.Part { return picture.Group{picture.ArrayImage(a, a.String()), t} })
 }
 
 // indexText writes the position of a row in the leading axes, as in [0,12].

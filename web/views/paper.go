@@ -58,7 +58,7 @@ func onPaper(t *checks.Transcript, report *checks.Report, content templ.Componen
 		p := &paper{bytes: paperBytes, anchors: map[string]string{}}
 		p.chooseEntries(newJournal(t), report)
 		bodies := t.Bodies()
-		for _, f := range findings(report) {
+		for _, f := range report.Findings() {
 			if len(p.findings) == paperFindings || !inspectable(t, f) {
 				continue
 			}
@@ -76,7 +76,7 @@ func entryAnchor(i int) string { return "hv-exchange-" + strconv.Itoa(i) }
 // chooseEntries keeps the entries that hold a finding, and then the earliest.
 func (p *paper) chooseEntries(j *journal, report *checks.Report) {
 	faulty := map[string]bool{}
-	for _, f := range findings(report) {
+	for _, f := range report.Findings() {
 		faulty[f.Source] = true
 	}
 	for _, wanted := range []bool{true, false} {
@@ -90,16 +90,4 @@ func (p *paper) chooseEntries(j *journal, report *checks.Report) {
 	for _, i := range slices.Backward(p.entries) {
 		p.anchors[refLabel+"/"+j.entries[i].label()] = entryAnchor(i)
 	}
-}
-
-// findings lists those of the checks, and then those of the advice.
-func findings(report *checks.Report) []checks.Finding {
-	var all []checks.Finding
-	for _, result := range report.Checks {
-		all = append(all, result.Findings...)
-	}
-	for _, advice := range report.Advice {
-		all = append(all, advice.Findings...)
-	}
-	return all
 }

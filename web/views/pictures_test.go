@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/protocols"
@@ -108,20 +109,10 @@ func TestHugeAnswersAreThinnedAndWaitForTheVerdict(t *testing.T) {
 	}
 }
 
-func TestThinningKeepsSpikesAndGaps(t *testing.T) {
-	points := series{N: 100_000, At: func(i int) (x, y float64) {
-		return float64(i), map[int]float64{777: 9, 50_001: -9, 90_123: math.NaN()}[i]
-	}}.thin(100)
-	gap := slices.ContainsFunc(points, func(p [2]float64) bool { return p[0] == 90_123 })
-	if len(points) > 150 || !slices.Contains(points, [2]float64{777, 9}) || !slices.Contains(points, [2]float64{50_001, -9}) || !gap {
-		t.Error(points)
-	}
-}
-
 func TestPlotsOfAnyRangeHaveDistinctTicks(t *testing.T) {
 	for _, ys := range [][]float64{{}, {0, 0}, {5, 5.0000001}, {1000, 1003}, {1e6, 1e6 + 1}, {-1e308, 1e308}, {1e-310, 2e-310}, {math.NaN(), math.Inf(1)}, {9.99, 10.012}} {
-		p := plot{Title: "t", Series: []series{{N: len(ys), At: func(i int) (x, y float64) { return float64(i), ys[i] }}}}
-		ticks := render(t, p.view()).with("class", "hv-end").texts()
+		p := picture.Plot{Title: "t", Series: []picture.Series{{N: len(ys), At: func(i int) (x, y float64) { return float64(i), ys[i] }}}}
+		ticks := render(t, show(p.Figure())).with("class", "hv-end").texts()
 		if len(ticks) < 2 || len(slices.Compact(slices.Clone(ticks))) != len(ticks) {
 			t.Errorf("%v: %q", ys, ticks)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
 	"hostcheck/contract"
 )
 
@@ -81,9 +82,9 @@ func statusWord(status checks.Status) string {
 
 func where(f checks.Finding) string {
 	if f.Line > 0 {
-		return fmt.Sprintf("%s, line %d, column %d", plain(f.Source, 200), f.Line, f.Column)
+		return fmt.Sprintf("%s, line %d, column %d", picture.Plain(f.Source, 200), f.Line, f.Column)
 	}
-	return fmt.Sprintf("%s, byte %d", plain(f.Source, 200), f.Offset)
+	return fmt.Sprintf("%s, byte %d", picture.Plain(f.Source, 200), f.Offset)
 }
 
 // Started is when the first request of a transcript was sent. It is zero if the evidence has no timing.
@@ -97,20 +98,20 @@ func Started(t *checks.Transcript) (first time.Time) {
 	return first.UTC()
 }
 
-func reportFacts(t *checks.Transcript, report *checks.Report) []fact {
+func reportFacts(t *checks.Transcript, report *checks.Report) []picture.Fact {
 	s := report.Summary
-	list := []fact{
-		{Name: "Error", Value: plain(report.Error, maxText)},
+	list := []picture.Fact{
+		{Name: "Error", Value: picture.Plain(report.Error, picture.MaxText)},
 		{Name: "Checks", Value: fmt.Sprintf("%d failed, %s, %d passed, %d not checked", s.Fail, checks.Plural(s.Warn, "warning"), s.Pass, s.Skipped)},
-		{"Contract", report.Contract, plain(report.Dialect, 100)},
-		{Name: "Host", Value: plain(t.URL, 500)},
+		{Name: "Contract", Value: report.Contract, Note: picture.Plain(report.Dialect, 100)},
+		{Name: "Host", Value: picture.Plain(t.URL, 500)},
 	}
 	if started := Started(t); !started.IsZero() {
-		list = append(list, fact{Name: "Run at", Value: started.Format("2006-01-02 15:04:05 UTC")})
+		list = append(list, picture.Fact{Name: "Run at", Value: started.Format("2006-01-02 15:04:05 UTC")})
 	}
 	for _, input := range report.Inputs[:min(len(report.Inputs), 10)] {
-		list = append(list, fact{Name: "Input", Value: plain(input.Name, 200) + ", read as " + plain(input.ReadAs, 200)})
+		list = append(list, picture.Fact{Name: "Input", Value: picture.Plain(input.Name, 200) + ", read as " + picture.Plain(input.ReadAs, 200)})
 	}
-	list = append(list, fact{Name: "Checked by", Value: report.Tool.Name + " " + report.Tool.Version})
-	return slices.DeleteFunc(list, func(f fact) bool { return f.Value == "" })
+	list = append(list, picture.Fact{Name: "Checked by", Value: report.Tool.Name + " " + report.Tool.Version})
+	return slices.DeleteFunc(list, func(f picture.Fact) bool { return f.Value == "" })
 }

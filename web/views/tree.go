@@ -12,6 +12,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
 )
@@ -42,7 +43,7 @@ func newTree(body *checks.Body, index int, report *checks.Report) *tree {
 	tr := &tree{body: body, index: index}
 	var err error
 	if tr.root, err = body.Parse(body.Format()); err != nil {
-		tr.problem = plain(err.Error(), 500)
+		tr.problem = picture.Plain(err.Error(), 500)
 		var broken *wire.SyntaxError
 		if errors.As(err, &broken) && broken.Problem == wire.Trailing {
 			tr.root, _ = wire.Parse(body.Format(), body.Data[:broken.Span.Offset])
@@ -127,9 +128,9 @@ func (tr *tree) node(name string, key, v wire.Value) node {
 	case wire.String, wire.Bytes, wire.Ext:
 		data := v.Bytes()
 		if expands = len(data) > shortText && kind == wire.String; len(data) > shortText {
-			n.kind += ", " + size(len(data))
+			n.kind += ", " + picture.Size(len(data))
 		}
-		if mediaType := imageType(data); mediaType != "" {
+		if mediaType := picture.ImageType(data); mediaType != "" {
 			n.value, expands = strings.ToUpper(strings.TrimPrefix(mediaType, "image/"))+" image", true
 		}
 	}
@@ -155,12 +156,12 @@ func (tr *tree) inside(v wire.Value, from, to int) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		var content templ.Component
 		switch data := v.Bytes(); {
-		case imageType(data) != "":
-			content = fileImage(data, plain(v.Path(), 200))
-		case data != nil && !paperOf(ctx).admit(min(len(data), 4*maxText)):
+		case picture.ImageType(data) != "":
+			content = show(picture.FileImage(data, picture.Plain(v.Path(), 200)))
+		case data != nil && !paperOf(ctx).admit(min(len(data), 4*picture.MaxText)):
 			content = note(leftOut)
 		case data != nil:
-			content = codeBlock("Text", plainLines(data, 4*maxText))
+			content = codeBlock("Text", picture.PlainLines(data, 4*picture.MaxText))
 		case paperOf(ctx) != nil:
 			content = templ.Join(unpacked(v, paperOf(ctx)), tr.excerpt(v))
 		case to-from > fanOut:

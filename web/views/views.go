@@ -25,20 +25,14 @@ type Panel struct {
 
 // Panels lists the evidence of a result, most telling first.
 func Panels(t *checks.Transcript, report *checks.Report) []Panel {
-	var own []Panel
-	switch t.Contract {
-	case "loongforge", "openpi":
-		own = robotPanels(t, report)
-	case "benchkit":
-		own = simPanels(t, report)
-	default:
-		own = slices.Concat(plansPanel(t, report), declarationPanel(t), latencyPanel(t))
+	var panels []Panel
+	if protocol := checks.ProtocolOf(t); protocol.Pictures != nil {
+		for _, p := range protocol.Pictures(t, report) {
+			panels = append(panels, Panel{ID: p.ID, Title: p.Title, Folded: p.Folded, Content: showLater(p.Draw), heavy: p.Heavy})
+		}
 	}
-	return slices.Concat(own, exchangesPanel(t), inspectorPanel(t, report))
+	return slices.Concat(panels, exchangesPanel(t), inspectorPanel(t, report))
 }
-
-// heavyInput is the size of input from which a panel is not worth the verdict's wait.
-const heavyInput = 256 << 10
 
 // later builds a component when it is rendered, which may be never.
 func later(build func() templ.Component) templ.Component {

@@ -1,14 +1,9 @@
-package views
+package picture
 
 import (
 	"bytes"
-	"context"
-	"encoding/base64"
 	"encoding/binary"
 	"fmt"
-	"io"
-
-	"github.com/a-h/templ"
 
 	"hostcheck/contract/ndarray"
 )
@@ -51,25 +46,25 @@ func (r raster) bmp() []byte {
 	return file
 }
 
+func (r raster) image(label string) Image { return Image{"image/bmp", label, r.bmp()} }
+
 func isChannels(n int64) bool { return n == 1 || n == 3 || n == 4 }
 
-// rawImage shows pixels in the order row, column, channel.
-func rawImage(pixels []byte, width, height, channels int, label string) templ.Component {
+// RawImage shows pixels in the order row, column, channel.
+func RawImage(pixels []byte, width, height, channels int, label string) Part {
 	if width < 1 || height < 1 || !isChannels(int64(channels)) || len(pixels)/channels/width < height {
-		return note(label + ": the bytes do not fill the image's shape.")
+		return Note(label + ": the bytes do not fill the image's shape.")
 	}
-	return later(func() templ.Component {
-		return embedImage("image/bmp", raster{pixels, width, height, channels, width * channels, channels, 1}.bmp(), label)
-	})
+	return raster{pixels, width, height, channels, width * channels, channels, 1}.image(label)
 }
 
-// arrayImage shows a uint8 array whose last axes are an image, channels last or first.
-func arrayImage(a ndarray.Array, label string) templ.Component {
+// ArrayImage shows a uint8 array whose last axes are an image, channels last or first.
+func ArrayImage(a ndarray.Array, label string) Part {
 	const maxImages, leastSide = 4, 5
 	count, _, readable := a.Reader()
 	rank := len(a.Shape)
 	if !readable || count == 0 || a.DType != "uint8" || rank < 2 {
-		return templ.NopComponent
+		return nil
 	}
 	// A bare matrix is a gray image.
 	r := raster{height: int(a.Shape[rank-2]), width: int(a.Shape[rank-1]), channels: 1, columnStep: 1}
@@ -77,29 +72,27 @@ func arrayImage(a ndarray.Array, label string) templ.Component {
 		r.height, r.width, r.channels = int(a.Shape[rank-3]), r.height, r.width
 		r.columnStep, r.channelStep = r.channels, 1
 	} else if r.width < leastSide || r.height < leastSide {
-		return templ.NopComponent
+		return nil
 	} else if rank > 2 && isChannels(a.Shape[rank-3]) {
 		r.channels, r.channelStep = int(a.Shape[rank-3]), r.width*r.height
 	}
 	r.rowStep = r.width * r.columnStep
 	each := r.width * r.height * r.channels
-	return later(func() templ.Component {
-		var images []templ.Component
-		for i := range min(count/each, maxImages) {
-			caption := label
-			if count > each {
-				caption = fmt.Sprintf("%s, image %d of %d", label, i+1, count/each)
-			}
-			r.pixels = a.Data[i*each:]
-			images = append(images, embedImage("image/bmp", r.bmp(), caption))
+	var images Group
+	for i := range min(count/each, maxImages) {
+		caption := label
+		if count > each {
+			caption = fmt.Sprintf("%s, image %d of %d", label, i+1, count/each)
 		}
-		return templ.Join(images...)
-	})
+		r.pixels = a.Data[i*each:]
+		images = append(images, r.image(caption))
+	}
+	return images
 }
 
-// imageType is the media type of a JPEG or PNG file, or "". No other type is
+// ImageType is the media type of a JPEG or PNG file, or "". No other type is
 // shown, since SVG can hold script.
-func imageType(data []byte) string {
+func ImageType(data []byte) string {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xff\xd8\xff")):
 		return "image/jpeg"
@@ -109,26 +102,13 @@ func imageType(data []byte) string {
 	return ""
 }
 
-// fileImage shows a JPEG or PNG file.
-func fileImage(data []byte, label string) templ.Component {
+// FileImage shows a JPEG or PNG file.
+func FileImage(data []byte, label string) Part {
 	switch {
-	case imageType(data) == "":
-		return note(label + ": the bytes are neither JPEG nor PNG.")
+	case ImageType(data) == "":
+		return Note(label + ": the bytes are neither JPEG nor PNG.")
 	case len(data) > maxImageFile:
-		return note(label + ": " + size(len(data)) + " is too large to show.")
+		return Note(label + ": " + Size(len(data)) + " is too large to show.")
 	}
-	return embedImage(imageType(data), data, label)
-}
-
-func embedImage(mediaType string, data []byte, label string) templ.Component {
-	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
-		if !paperOf(ctx).admit(len(data)) {
-			return note(label+". "+leftOut).Render(ctx, w)
-		}
-		return imageFigure(dataURL(mediaType, data), label).Render(ctx, w)
-	})
-}
-
-func dataURL(mediaType string, data []byte) string {
-	return "data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(data)
+	return Image{ImageType(data), label, data}
 }

@@ -1,4 +1,4 @@
-package views
+package loongforge
 
 import (
 	"cmp"
@@ -8,55 +8,61 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/a-h/templ"
-
 	"hostcheck/checks"
-	"hostcheck/checks/loongforge"
+	"hostcheck/checks/picture"
+	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
 )
 
-// robotServers bounds the servers that are drawn, when saved frames come from several.
-const robotServers = 4
+func init() {
+	checks.Register(Protocol)
+	checks.Register(OpenPI)
+}
 
-func robotPanels(t *checks.Transcript, _ *checks.Report) []Panel {
-	var chains, chunks []templ.Component
+// maxDrawnServers bounds the servers that are drawn, when saved frames come from several.
+const maxDrawnServers = 4
+
+func pictures(t *checks.Transcript, _ *checks.Report) []picture.Panel {
+	var chains picture.Stack
+	var chunks []Drawing
 	title := ""
-	drawings := loongforge.Drawings(t)
-	for _, d := range drawings[:min(len(drawings), robotServers)] {
+	drawings := Drawings(t)
+	for _, d := range drawings[:min(len(drawings), maxDrawnServers)] {
 		if d.Chain != nil {
 			title = "Will this model run on " + d.Chain.Benchmark.Title + "?"
-			chains = append(chains, robotChain(robotStages(d), d.Chain.Setting))
+			chains = append(chains, chainStages(d))
+			if d.Chain.Setting != "" {
+				chains = append(chains, picture.Note("The evaluation's YAML needs "+d.Chain.Setting+"."))
+			}
 		}
 		if len(d.Rows) > 0 {
-			chunks = append(chunks, later(func() templ.Component { return robotChunk(d) }))
+			chunks = append(chunks, d)
 		}
 	}
-	var panels []Panel
+	var panels []picture.Panel
 	if len(chains) > 0 {
-		panels = append(panels, Panel{ID: "chain", Title: title, Content: stack(chains...)})
+		panels = append(panels, picture.Panel{ID: "chain", Title: title, Draw: func() picture.Part { return chains }})
 	}
 	if len(chunks) > 0 {
-		panels = append(panels, Panel{ID: "actions", Title: "The actions, by dimension", Content: stack(chunks...)})
+		panels = append(panels, picture.Panel{ID: "actions", Title: "The actions, by dimension", Draw: func() picture.Part {
+			var parts picture.Stack
+			for _, d := range chunks {
+				parts = append(parts, chunkPicture(d))
+			}
+			return parts
+		}})
 	}
 	return panels
 }
 
-// robotStage is one link of the benchmark chain. Trouble says what is wrong with it, if anything is.
-type robotStage struct {
-	Kind, Name string
-	Lines      []string
-	Status     checks.Status
-	Trouble    string
-}
-
-func robotStages(d loongforge.Drawing) []robotStage {
+func chainStages(d Drawing) picture.Chain {
 	c, b := d.Chain, d.Chain.Benchmark
-	adapter := robotStage{Kind: "Adapter", Name: b.Title, Lines: []string{"gives " + checks.Plural(len(b.Cameras), "view") + ": " + strings.Join(b.Cameras, ", ")}}
+	adapter := picture.Stage{Kind: "Adapter", Name: b.Title, Lines: []string{"gives " + checks.Plural(len(b.Cameras), "view") + ": " + strings.Join(b.Cameras, ", ")}}
 	if b.Space != "" {
 		adapter.Lines = append(adapter.Lines, "takes "+b.Space)
 	}
 
-	builder := robotStage{Kind: "Payload builder", Name: c.Builder, Lines: []string{"sends no state"}}
+	builder := picture.Stage{Kind: "Payload builder", Name: c.Builder, Lines: []string{"sends no state"}}
 	if c.State > 0 {
 		builder.Lines[0] = fmt.Sprintf("sends a state of %d", c.State)
 	}
@@ -67,7 +73,7 @@ func robotStages(d loongforge.Drawing) []robotStage {
 		builder.Lines = append(builder.Lines, "assumed, since the model has none upstream")
 	}
 
-	model := robotStage{Kind: "Model", Name: cmp.Or(plain(d.Metadata.Model, 40), "undeclared"), Lines: []string{"gives " + c.Encoding}}
+	model := picture.Stage{Kind: "Model", Name: cmp.Or(picture.Plain(d.Metadata.Model, 40), "undeclared"), Lines: []string{"gives " + c.Encoding}}
 	if d.Metadata.Mock {
 		model.Name = "the mock"
 	}
@@ -78,33 +84,33 @@ func robotStages(d loongforge.Drawing) []robotStage {
 		model.Lines = append(model.Lines, "needs "+checks.Plural(c.Views, "view"))
 	}
 	if c.Views > len(b.Cameras) {
-		model.Status, model.Trouble = checks.Fail, "Too few views"
+		model.Fails, model.Trouble = true, "Too few views"
 	}
-	return []robotStage{adapter, builder, model, robotDecoder(c)}
+	return picture.Chain{adapter, builder, model, decoderStage(c)}
 }
 
-func robotDecoder(c *spec.Chain) robotStage {
+func decoderStage(c *spec.Chain) picture.Stage {
 	need := "at least"
 	if c.Exact {
 		need = "exactly"
 	}
-	s := robotStage{Kind: "Decoder", Name: cmp.Or(c.Key, "none needed"), Lines: []string{fmt.Sprintf("needs %s %s", need, checks.Plural(c.Need, "column")), fmt.Sprintf("gives %d", c.Output)}}
+	s := picture.Stage{Kind: "Decoder", Name: cmp.Or(c.Key, "none needed"), Lines: []string{fmt.Sprintf("needs %s %s", need, checks.Plural(c.Need, "column")), fmt.Sprintf("gives %d", c.Output)}}
 	switch {
 	case c.Decoding == spec.NoBridge:
-		return robotStage{Kind: s.Kind, Name: "none", Status: checks.Fail, Trouble: "RoboTwin has no bridge for this model"}
+		return picture.Stage{Kind: s.Kind, Name: "none", Fails: true, Trouble: "RoboTwin has no bridge for this model"}
 	case c.WidthLevel() != "":
-		s.Status, s.Trouble = checks.Status(c.WidthLevel()), "It gets "+checks.Plural(c.Width, "column")
+		s.Fails, s.Trouble = c.WidthLevel() == contract.Fail, "It gets "+checks.Plural(c.Width, "column")
 		if c.Decoding == spec.Fallback {
 			s.Lines = append(s.Lines, "not registered: a silent fallback")
 		}
 	case c.Decoding == spec.Fallback:
-		s.Status, s.Trouble = checks.Status(c.FallbackLevel()), "Not registered: a silent fallback to the first 7 columns"
+		s.Fails, s.Trouble = c.FallbackLevel() == contract.Fail, "Not registered: a silent fallback to the first 7 columns"
 	}
 	return s
 }
 
-// robotGroup is columns that share a plot, since they share a unit.
-type robotGroup struct {
+// columnGroup is columns that share a plot, since they share a unit.
+type columnGroup struct {
 	name  string
 	start int
 	parts []string
@@ -112,16 +118,16 @@ type robotGroup struct {
 	padding bool
 }
 
-// robotGroups names the columns where the model's layout is known, and otherwise only numbers them.
-func robotGroups(d loongforge.Drawing) []robotGroup {
+// columnGroups names the columns where the model's layout is known, and otherwise only numbers them.
+func columnGroups(d Drawing) []columnGroup {
 	width := len(d.Rows[0])
-	var groups []robotGroup
+	var groups []columnGroup
 	add := func(name string, parts ...string) {
 		start := 0
 		if len(groups) > 0 {
 			start = groups[len(groups)-1].start + len(groups[len(groups)-1].parts)
 		}
-		groups = append(groups, robotGroup{name: name, start: start, parts: parts})
+		groups = append(groups, columnGroup{name: name, start: start, parts: parts})
 	}
 	switch model := d.Metadata.Model; {
 	case model == spec.XVLA && (width == 10 || width == 20):
@@ -147,7 +153,7 @@ func robotGroups(d loongforge.Drawing) []robotGroup {
 			add("Actions", make([]string, (i+1)*used/plots-i*used/plots)...)
 		}
 		if used < width {
-			groups = append(groups, robotGroup{name: "Actions", start: used, parts: make([]string, width-used), padding: true})
+			groups = append(groups, columnGroup{name: "Actions", start: used, parts: make([]string, width-used), padding: true})
 		}
 	}
 	return groups
@@ -167,7 +173,7 @@ func reach(rows [][]float64, start, end int) (largest float64) {
 }
 
 // title names the group and its columns.
-func (g robotGroup) title() string {
+func (g columnGroup) title() string {
 	if len(g.parts) == 1 {
 		return fmt.Sprintf("%s, column %d", g.name, g.start)
 	}
@@ -175,56 +181,56 @@ func (g robotGroup) title() string {
 }
 
 // stillLine stands in for the plot of a group that stays at 0. It is "" for any other.
-func stillLine(rows [][]float64, g robotGroup) string {
+func stillLine(rows [][]float64, g columnGroup) string {
 	largest := reach(rows, g.start, g.start+len(g.parts))
 	switch {
 	case largest == 0:
 		return g.title() + ": 0 in every row."
 	case g.padding:
-		return g.title() + ": within " + number(largest) + " of 0 in every row, as padding is."
+		return g.title() + ": within " + picture.Number(largest) + " of 0 in every row, as padding is."
 	}
 	return ""
 }
 
-func robotChunk(d loongforge.Drawing) templ.Component {
-	values := table{Caption: "The numbers of " + plain(d.Source, 200), Head: []string{"Row"}}
+func chunkPicture(d Drawing) picture.Part {
+	values := picture.Table{Caption: "The numbers of " + picture.Plain(d.Source, 200), Head: []string{"Row"}}
 	for column := range d.Rows[0] {
 		values.Head = append(values.Head, strconv.Itoa(column))
 	}
 	for i, numbers := range d.Rows {
 		cells := []string{strconv.Itoa(i)}
 		for _, n := range numbers {
-			cells = append(cells, number(n))
+			cells = append(cells, picture.Number(n))
 		}
 		values.Rows = append(values.Rows, cells)
 	}
 	if len(d.Rows) == 1 {
-		return stack(note("One row, of shape "+d.Shape+". A chunk, or the replies of one episode, would be plotted."), values.view())
+		return picture.Stack{picture.Note("One row, of shape " + d.Shape + ". A chunk, or the replies of one episode, would be plotted."), values}
 	}
-	var plots, still []templ.Component
-	for _, group := range robotGroups(d) {
+	var plots, still []picture.Part
+	for _, group := range columnGroups(d) {
 		if line := stillLine(d.Rows, group); line != "" {
-			still = append(still, note(line))
+			still = append(still, picture.Note(line))
 		} else {
-			plots = append(plots, robotPlot(d.Rows, group).view())
+			plots = append(plots, groupPlot(d.Rows, group).Figure())
 		}
 	}
-	about := fmt.Sprintf("Actions of shape %s, from %s.", d.Shape, plain(d.Source, 200))
+	about := fmt.Sprintf("Actions of shape %s, from %s.", d.Shape, picture.Plain(d.Source, 200))
 	if drawn := fmt.Sprintf("[%d,%d]", len(d.Rows), len(d.Rows[0])); drawn != d.Shape {
 		about += " The part drawn is " + drawn + "."
 	}
-	return stack(note(about), robotGrid(plots), templ.Join(still...), folded("As a table", values.view()))
+	return picture.Stack{picture.Note(about), picture.Grid(plots), picture.Group(still), picture.Fold{Summary: "As a table", Content: values}}
 }
 
-func robotPlot(rows [][]float64, group robotGroup) plot {
-	p := plot{Title: group.title() + ".", XLabel: "row", Height: 170}
+func groupPlot(rows [][]float64, group columnGroup) picture.Plot {
+	p := picture.Plot{Title: group.title() + ".", XLabel: "row", Height: 170}
 	for i, part := range group.parts {
 		column := group.start + i
-		p.Series = append(p.Series, series{Name: strings.TrimSpace(strconv.Itoa(column) + " " + part), N: len(rows), Dots: len(rows) <= 16,
+		p.Series = append(p.Series, picture.Series{Name: strings.TrimSpace(strconv.Itoa(column) + " " + part), N: len(rows), Dots: len(rows) <= 16,
 			At: func(row int) (x, y float64) { return float64(row), rows[row][column] }})
 		for row, numbers := range rows {
-			if !finite(numbers[column]) {
-				p.Marks = append(p.Marks, mark{X: float64(row), Y: math.NaN()})
+			if !picture.Finite(numbers[column]) {
+				p.Marks = append(p.Marks, picture.Mark{X: float64(row), Y: math.NaN()})
 			}
 		}
 	}

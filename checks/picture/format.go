@@ -1,4 +1,4 @@
-package views
+package picture
 
 import (
 	"math"
@@ -9,15 +9,19 @@ import (
 	"unicode/utf8"
 )
 
-// number writes f with 4 significant digits, and a whole number in full.
-func number(f float64) string {
+// MaxText is how many bytes of a message or a text body are shown.
+const MaxText = 4000
+
+// Number writes f with 4 significant digits, and a whole number in full.
+func Number(f float64) string {
 	if size := math.Abs(f); size >= 1000 && size < 1e9 || f == 0 {
 		return strconv.Itoa(int(math.Round(f)))
 	}
 	return strconv.FormatFloat(f, 'g', 4, 64)
 }
 
-func size(bytes int) string {
+// Size writes a count of bytes.
+func Size(bytes int) string {
 	switch {
 	case bytes < 1000:
 		return strconv.Itoa(bytes) + " B"
@@ -27,7 +31,8 @@ func size(bytes int) string {
 	return strconv.FormatFloat(float64(bytes)/1e6, 'f', 1, 64) + " MB"
 }
 
-func duration(d time.Duration) string {
+// Duration writes d with 3 significant digits.
+func Duration(d time.Duration) string {
 	value, unit := d.Hours(), " h"
 	switch {
 	case d < time.Second:
@@ -38,14 +43,14 @@ func duration(d time.Duration) string {
 		value, unit = d.Minutes(), " min"
 	}
 	if value >= 100 {
-		return number(math.Round(value)) + unit
+		return Number(math.Round(value)) + unit
 	}
 	return strconv.FormatFloat(value, 'g', 3, 64) + unit
 }
 
-// plain clips outside text, and spells out the characters that are invisible
+// Plain clips outside text, and spells out the characters that are invisible
 // or that a terminal would obey once the text is copied there.
-func plain(text string, maxBytes int) string {
+func Plain(text string, maxBytes int) string {
 	var out strings.Builder
 	for i, r := range text {
 		switch {
@@ -60,17 +65,19 @@ func plain(text string, maxBytes int) string {
 	return out.String()
 }
 
-// plainLines is plain for text whose line breaks and tabs matter.
-func plainLines(data []byte, maxBytes int) string {
+// PlainLines is plain for text whose line breaks and tabs matter.
+func PlainLines(data []byte, maxBytes int) string {
 	text := string(data[:min(len(data), maxBytes)])
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(text), "\n")
 	for i, line := range lines {
-		lines[i] = plain(line, len(line))
+		lines[i] = Plain(line, len(line))
 	}
-	if text = strings.Join(lines, "\n"); len(data) > maxBytes {
-		text += "\n… and " + size(len(data)-maxBytes) + " more"
+	text = strings.Join(lines, "\n")
+	if len(data) > maxBytes {
+		text += "\n… and " + Size(len(data)-maxBytes) + " more"
 	}
 	return text
 }
 
-func finite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
+// Finite reports whether f is neither NaN nor infinite.
+func Finite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }

@@ -1,13 +1,12 @@
-package views
+package modelhost
 
 import (
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/a-h/templ"
-
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
 	spec "hostcheck/contract/modelhost"
 )
 
@@ -23,31 +22,31 @@ func thinPlan(plan spec.Plan, most int) [][2]float64 {
 }
 
 // fit gives two scales the same number of pixels a metre, with a margin, and returns that number.
-func fit(xs, ys *scale) float64 {
-	density := 0.88 * min(math.Abs(xs.to-xs.from)/(xs.high-xs.low), math.Abs(ys.to-ys.from)/(ys.high-ys.low))
-	for _, s := range []*scale{xs, ys} {
-		middle, half := (s.low+s.high)/2, math.Abs(s.to-s.from)/density/2
-		s.low, s.high = middle-half, middle+half
+func fit(xs, ys *picture.Scale) float64 {
+	density := 0.88 * min(math.Abs(xs.To-xs.From)/(xs.High-xs.Low), math.Abs(ys.To-ys.From)/(ys.High-ys.Low))
+	for _, s := range []*picture.Scale{xs, ys} {
+		middle, half := (s.Low+s.High)/2, math.Abs(s.To-s.From)/density/2
+		s.Low, s.High = middle-half, middle+half
 	}
 	return density
 }
 
 // topView draws the plans from above, with the car at the origin and facing up.
-func topView(answers []drawnAnswer) templ.Component {
+func topView(answers []drawnAnswer) picture.Part {
 	const height, top, carReach = 300, 22, 3
-	d := &drawing{height: height}
+	d := &picture.Drawing{Height: height}
 	// y is positive to the left, so its axis runs from right to left.
-	xs, ys := newScale(pictureWidth-14, 40), newScale(height-36, top)
-	for _, s := range []*scale{&xs, &ys} {
-		s.cover(-carReach)
-		s.cover(carReach)
+	xs, ys := picture.NewScale(picture.Width-14, 40), picture.NewScale(height-36, top)
+	for _, s := range []*picture.Scale{&xs, &ys} {
+		s.Cover(-carReach)
+		s.Cover(carReach)
 	}
 	drawn, total := 0, 0
 	for _, a := range answers {
 		drawn, total = drawn+len(a.plans), total+a.total
 		for _, w := range a.faults {
-			xs.cover(a.place(w).Y)
-			ys.cover(a.place(w).X)
+			xs.Cover(a.place(w).Y)
+			ys.Cover(a.place(w).X)
 		}
 	}
 	type line struct {
@@ -59,44 +58,44 @@ func topView(answers []drawnAnswer) templ.Component {
 	var lines []line
 	thinned := false
 	eachPlan(answers, func(class string, plan spec.Plan, driven bool) {
-		most := min(400, max(32, pointBudget/drawn))
+		most := min(400, max(32, picture.PointBudget/drawn))
 		if driven {
 			most = max(most, 130)
 		}
 		points := thinPlan(plan, most)
 		for _, point := range points {
-			xs.cover(point[0])
-			ys.cover(point[1])
+			xs.Cover(point[0])
+			ys.Cover(point[1])
 		}
 		lines, thinned = append(lines, line{class, points, plan, driven}), thinned || len(points) < plan.Length
 	})
-	xs.to = max(xs.to, ys.margin(ys.step(24))+4)
+	xs.To = max(xs.To, ys.Margin(ys.Step(24))+4)
 	density := fit(&xs, &ys)
-	step := xs.stepAcross()
-	d.grid(xs, ys, step, step)
-	d.write("hv-middle hv-strong", max(80, min(xs.at(0), pictureWidth-80)), 13, "↑ forward (x, m)")
-	d.write("hv-strong", xs.to, height-4, "← left (+y, m)")
-	d.write("hv-end hv-strong", xs.from, height-4, "right (−y, m) →")
-	d.car(xs.at(0), ys.at(0), max(density, 2))
+	step := xs.StepAcross()
+	d.Grid(xs, ys, step, step)
+	d.Write("hv-middle hv-strong", max(80, min(xs.At(0), picture.Width-80)), 13, "↑ forward (x, m)")
+	d.Write("hv-strong", xs.To, height-4, "← left (+y, m)")
+	d.Write("hv-end hv-strong", xs.From, height-4, "right (−y, m) →")
+	drawCar(d, xs.At(0), ys.At(0), max(density, 2))
 
 	for _, l := range lines {
-		d.add("hv-stroke "+l.class, trace(l.points, xs, ys, true))
+		d.Add("hv-stroke "+l.class, picture.Trace(l.points, xs, ys, true))
 		if l.driven {
-			d.add("hv-stroke hv-dots "+l.class, trace(eachSecond(l.plan), xs, ys, false))
+			d.Add("hv-stroke hv-dots "+l.class, picture.Trace(eachSecond(l.plan), xs, ys, false))
 		}
 	}
-	legend, faults := []key{}, 0
+	legend, faults := []picture.Key{}, 0
 	for i, a := range answers {
 		// Among several answers, a number ties a mark to its name in the legend.
 		tag := either(len(answers) > 1, fmt.Sprintf("%d: ", i+1), "")
-		legend = append(legend, key{colour(i), tag + a.name + either(a.failure != "", " ✕", "")})
+		legend = append(legend, picture.Key{Class: picture.Colour(i), Name: tag + a.name + either(a.failure != "", " ✕", "")})
 		for n, w := range a.faults {
 			label := ""
-			if n == 0 && faults < maxMarks {
+			if n == 0 && faults < picture.MaxMarks {
 				label = fmt.Sprintf("%s[%d][%d]", tag, a.numbers[w.plan], w.index)
 			}
 			faults++
-			d.flag(xs.at(a.place(w).Y), ys.at(a.place(w).X), label)
+			d.Flag(xs.At(a.place(w).Y), ys.At(a.place(w).X), label)
 		}
 	}
 
@@ -116,8 +115,8 @@ func topView(answers []drawnAnswer) templ.Component {
 	if thinned {
 		caption += " Waypoints are thinned."
 	}
-	d.label = "A top view of " + checks.Plural(drawn, "plan") + ". " + course(answers[0])
-	return figure(d, legend, caption)
+	d.Label = "A top view of " + checks.Plural(drawn, "plan") + ". " + course(answers[0])
+	return picture.Figure{Drawing: d, Legend: legend, Caption: caption}
 }
 
 // sameCourse compares points, taking NaN as equal to itself.
@@ -142,7 +141,7 @@ func course(a drawnAnswer) string {
 	}
 	end := a.place(waypoint{0, plan.Length - 1})
 	text := fmt.Sprintf("The first plan of %s ends %s m %s and %s m to the %s, after %s s.", a.name,
-		metres(math.Abs(end.X)), either(end.X < 0, "behind", "ahead"), metres(math.Abs(end.Y)), either(end.Y < 0, "right", "left"), number(float64(plan.Length)*planStep))
+		metres(math.Abs(end.X)), either(end.X < 0, "behind", "ahead"), metres(math.Abs(end.Y)), either(end.Y < 0, "right", "left"), picture.Number(float64(plan.Length)*planStep))
 	if len(a.faults) > 0 {
 		text += fmt.Sprintf(" Waypoint %d of plan %d is faulty.", a.faults[0].index, a.numbers[a.faults[0].plan])
 	}

@@ -1,4 +1,4 @@
-package views
+package modelhost
 
 import (
 	"fmt"
@@ -7,10 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/a-h/templ"
-
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
+	"hostcheck/checks/picture"
 	"hostcheck/contract"
 	spec "hostcheck/contract/modelhost"
 )
@@ -36,8 +34,8 @@ type drawnAnswer struct {
 // waypoint is a place in a list of plans.
 type waypoint struct{ plan, index int }
 
-func plansPanel(t *checks.Transcript, report *checks.Report) []Panel {
-	bodies := replies(t, modelhost.RoleAnswer, modelhost.RoleDecision)
+func plansPanel(t *checks.Transcript, report *checks.Report) []picture.Panel {
+	bodies := replies(t, RoleAnswer, RoleDecision)
 	if !slices.ContainsFunc(bodies, hasPlans) {
 		return nil
 	}
@@ -45,28 +43,28 @@ func plansPanel(t *checks.Transcript, report *checks.Report) []Panel {
 	for _, body := range chosen {
 		bytes += len(body.Data)
 	}
-	content := later(func() templ.Component {
+	content := func() picture.Part {
 		var answers []drawnAnswer
-		var remarks []templ.Component
+		var remarks []picture.Part
 		for _, body := range chosen {
 			a := readAnswer(body, maxPlans/len(chosen), report)
 			if len(a.plans) > 0 {
 				answers = append(answers, a)
 			}
 			if remark := a.remark(); remark != "" && len(bodies) > 1 {
-				remarks = append(remarks, note(remark))
+				remarks = append(remarks, picture.Note(remark))
 			}
 		}
 		if answers == nil {
-			return note("There is no waypoint to draw.")
+			return picture.Note("There is no waypoint to draw.")
 		}
-		parts := append([]templ.Component{row(topView(answers), speedPlot(answers, egoSpeed(t)))}, remarks...)
+		parts := append([]picture.Part{picture.Row{topView(answers), speedPlot(answers, egoSpeed(t))}}, remarks...)
 		if len(chosen) < len(bodies) {
-			parts = append(parts, note(fmt.Sprintf("%d of %d answers are drawn: those with a finding, and others evenly spread.", len(chosen), len(bodies))))
+			parts = append(parts, picture.Note(fmt.Sprintf("%d of %d answers are drawn: those with a finding, and others evenly spread.", len(chosen), len(bodies))))
 		}
-		return templ.Join(append(parts, folded("The driven plans as a table", planTable(answers).view()))...)
-	})
-	return []Panel{{ID: "plans", Title: "The plans", Content: content, heavy: bytes > heavyInput}}
+		return picture.Group(append(parts, picture.Fold{Summary: "The driven plans as a table", Content: planTable(answers)}))
+	}
+	return []picture.Panel{{ID: "plans", Title: "The plans", Draw: content, Heavy: bytes > picture.HeavyInput}}
 }
 
 func hasPlans(b *checks.Body) bool {
@@ -92,7 +90,7 @@ func thinAnswers(bodies []*checks.Body, report *checks.Report) []*checks.Body {
 		return bodies
 	}
 	kept := map[*checks.Body]bool{}
-	for _, f := range findings(report) {
+	for _, f := range report.Findings() {
 		if len(kept) < maxAnswers/2 && slices.Contains(bodies, f.Body) {
 			kept[f.Body] = true
 		}
@@ -104,13 +102,13 @@ func thinAnswers(bodies []*checks.Body, report *checks.Report) []*checks.Body {
 	return slices.DeleteFunc(slices.Clone(bodies), func(b *checks.Body) bool { return !kept[b] })
 }
 
-func isSound(p spec.Point) bool { return finite(p.X) && finite(p.Y) }
+func isSound(p spec.Point) bool { return picture.Finite(p.X) && picture.Finite(p.Y) }
 
 func readAnswer(body *checks.Body, limit int, report *checks.Report) drawnAnswer {
-	a := drawnAnswer{name: plain(strings.TrimSuffix(body.Source.Name, " reply"), maxText)}
-	for _, f := range findings(report) {
+	a := drawnAnswer{name: picture.Plain(strings.TrimSuffix(body.Source.Name, " reply"), picture.MaxText)}
+	for _, f := range report.Findings() {
 		if f.Body == body && f.Level == contract.Fail && a.failure == "" {
-			a.failure = plain(f.Message, maxText)
+			a.failure = picture.Plain(f.Message, picture.MaxText)
 		}
 	}
 	// A finding knows of faults that x and y do not show, such as a NaN in z, and
@@ -155,7 +153,7 @@ func readAnswer(body *checks.Body, limit int, report *checks.Report) drawnAnswer
 }
 
 func (a *drawnAnswer) mark(w waypoint) {
-	if len(a.faults) < maxMarks && !slices.Contains(a.faults, w) {
+	if len(a.faults) < picture.MaxMarks && !slices.Contains(a.faults, w) {
 		a.faults = append(a.faults, w)
 	}
 }
@@ -169,9 +167,9 @@ func (a drawnAnswer) place(w waypoint) spec.Point {
 			break
 		}
 	}
-	if p := plan.At(w.index); finite(p.X) {
+	if p := plan.At(w.index); picture.Finite(p.X) {
 		last.X = p.X
-	} else if finite(p.Y) {
+	} else if picture.Finite(p.Y) {
 		last.Y = p.Y
 	}
 	return last
@@ -179,7 +177,7 @@ func (a drawnAnswer) place(w waypoint) spec.Point {
 
 // egoSpeed is the ego's speed at the first decision, or NaN if nothing shows it.
 func egoSpeed(t *checks.Transcript) float64 {
-	for _, x := range t.ByRole(modelhost.RoleDecision) {
+	for _, x := range t.ByRole(RoleDecision) {
 		history := x.Request.Body.Value().Get("ego_history_xyz")
 		before, _ := history.At(history.Len() - 2).Floats(nil)
 		if len(before) >= 2 {
@@ -203,7 +201,7 @@ func stepSpeed(plan spec.Plan, i int) float64 {
 }
 
 func planClass(answer, plan int) string {
-	return either(plan == 0, "hv-lead ", "hv-sample ") + colour(answer)
+	return either(plan == 0, "hv-lead ", "hv-sample ") + picture.Colour(answer)
 }
 
 // eachPlan visits the other samples first, so that the driven plans lie on top, the first uppermost.
@@ -218,40 +216,40 @@ func eachPlan(answers []drawnAnswer, visit func(class string, plan spec.Plan, dr
 	}
 }
 
-func speedPlot(answers []drawnAnswer, ego float64) templ.Component {
-	p := plot{XLabel: "seconds after the decision", YLabel: "speed (m/s)", Height: 240, FromZero: true}
+func speedPlot(answers []drawnAnswer, ego float64) picture.Part {
+	p := picture.Plot{XLabel: "seconds after the decision", YLabel: "speed (m/s)", Height: 240, FromZero: true}
 	eachPlan(answers, func(class string, plan spec.Plan, _ bool) {
-		p.Series = append(p.Series, series{Class: class, N: plan.Length, At: func(i int) (x, y float64) {
+		p.Series = append(p.Series, picture.Series{Class: class, N: plan.Length, At: func(i int) (x, y float64) {
 			return float64(i+1) * planStep, stepSpeed(plan, i)
 		}})
 	})
-	p.Series = p.Series[max(0, len(p.Series)-maxSeries):]
+	p.Series = p.Series[max(0, len(p.Series)-picture.MaxSeries):]
 	for _, a := range answers {
 		for _, w := range a.faults {
-			p.Marks = append(p.Marks, mark{X: float64(w.index+1) * planStep, Y: stepSpeed(a.plans[w.plan], w.index)})
+			p.Marks = append(p.Marks, picture.Mark{X: float64(w.index+1) * planStep, Y: stepSpeed(a.plans[w.plan], w.index)})
 		}
 	}
 	p.Title = "The speed that each 0.1 s step asks for. The first step starts at the car."
-	if slices.ContainsFunc(p.Marks, func(m mark) bool { return !finite(m.Y) }) {
+	if slices.ContainsFunc(p.Marks, func(m picture.Mark) bool { return !picture.Finite(m.Y) }) {
 		p.Title += " A ✕ above the axes marks a step that has no speed, since a waypoint cannot be read."
 	}
-	if finite(ego) {
-		p.Rules = append(p.Rules, rule{ego, "the car's speed, " + number(ego) + " m/s"})
+	if picture.Finite(ego) {
+		p.Rules = append(p.Rules, picture.Rule{Y: ego, Label: "the car's speed, " + picture.Number(ego) + " m/s"})
 	}
-	return p.view()
+	return p.Figure()
 }
 
 func metres(f float64) string {
-	if !finite(f) {
+	if !picture.Finite(f) {
 		return "not a number"
 	}
-	return number(math.Round(f*100) / 100)
+	return picture.Number(math.Round(f*100) / 100)
 }
 
 // planTable is the text equivalent of both pictures.
-func planTable(answers []drawnAnswer) table {
+func planTable(answers []drawnAnswer) picture.Table {
 	const rowsEach = 8
-	t := table{Caption: "The first plan of each answer", Head: []string{"Answer", "Time (s)", "Forward (m)", "Left (m)", "Speed (m/s)"}}
+	t := picture.Table{Caption: "The first plan of each answer", Head: []string{"Answer", "Time (s)", "Forward (m)", "Left (m)", "Speed (m/s)"}}
 	for _, a := range answers {
 		plan := a.plans[0]
 		step := 10 * max(1, (plan.Length+10*rowsEach-1)/(10*rowsEach))
@@ -268,7 +266,7 @@ func planTable(answers []drawnAnswer) table {
 		for _, i := range slices.Compact(indices) {
 			if i >= 0 && i < plan.Length {
 				p := plan.At(i)
-				t.Rows = append(t.Rows, []string{a.name, number(float64(i+1) * planStep), metres(p.X), metres(p.Y), metres(stepSpeed(plan, i))})
+				t.Rows = append(t.Rows, []string{a.name, picture.Number(float64(i+1) * planStep), metres(p.X), metres(p.Y), metres(stepSpeed(plan, i))})
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package views
+package modelhost
 
 import (
 	"fmt"
@@ -7,10 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/a-h/templ"
-
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
+	"hostcheck/checks/picture"
 	"hostcheck/contract"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
@@ -32,23 +30,23 @@ func replies(t *checks.Transcript, documentRole, exchangeRole string) []*checks.
 	return slices.DeleteFunc(bodies, func(b *checks.Body) bool { return b.Value().Kind() != wire.Map })
 }
 
-func declarationPanel(t *checks.Transcript) []Panel {
+func declarationPanel(t *checks.Transcript) []picture.Panel {
 	const most = 4
-	var panels []Panel
-	bodies := slices.DeleteFunc(replies(t, modelhost.RoleDeclaration, modelhost.RoleHealth), func(b *checks.Body) bool {
+	var panels []picture.Panel
+	bodies := slices.DeleteFunc(replies(t, RoleDeclaration, RoleHealth), func(b *checks.Body) bool {
 		other, _ := spec.NotADeclaration(b.Value())
 		return other != "" || len(b.Data) > spec.MaxDeclaration
 	})
 	bodies = slices.CompactFunc(bodies, func(a, b *checks.Body) bool { return slices.Equal(a.Data, b.Data) })
 	for i, body := range bodies[:min(len(bodies), most)] {
-		panel := Panel{ID: "declaration" + strconv.Itoa(i), Title: "What this declaration asks for", heavy: len(body.Data) > heavyInput}
+		panel := picture.Panel{ID: "declaration" + strconv.Itoa(i), Title: "What this declaration asks for", Heavy: len(body.Data) > picture.HeavyInput}
 		if len(bodies) > 1 {
-			panel.Title = "What " + plain(body.Source.Name, 80) + " asks for"
+			panel.Title = "What " + picture.Plain(body.Source.Name, 80) + " asks for"
 		}
-		panel.Content = later(func() templ.Component {
+		panel.Draw = func() picture.Part {
 			d := declared{spec.ReviewHealth(body.Value(), spec.Setting{ReplanEvery: t.Options.ReplanEvery, NoEdits: true}), body.Value(), t.Options.ReplanEvery}
-			return templ.Join(row(d.cameras(), d.timeline()), d.facts())
-		})
+			return picture.Group{picture.Row{d.cameras(), d.timeline()}, d.fields()}
+		}
 		panels = append(panels, panel)
 	}
 	return panels
@@ -74,17 +72,17 @@ func (d declared) faulty(path string) bool {
 }
 
 // fact words a field: as the loop reads it, or as it was sent if it is invalid.
-func (d declared) fact(name, path, meaning string) fact {
+func (d declared) fact(name, path, meaning string) picture.Fact {
 	switch v := d.doc.Get(strings.Split(path, ".")...); {
 	case d.faulty(path) || meaning == "":
-		return fact{name, v.String(), invalid}
+		return picture.Fact{Name: name, Value: v.String(), Note: picture.Invalid}
 	case !v.Exists() || v.Kind() == wire.Null:
-		return fact{name, meaning, "default"}
+		return picture.Fact{Name: name, Value: meaning, Note: "default"}
 	}
-	return fact{Name: name, Value: meaning}
+	return picture.Fact{Name: name, Value: meaning}
 }
 
-func seconds(ticks int) string { return number(spec.Seconds(ticks)) + " s" }
+func seconds(ticks int) string { return picture.Number(spec.Seconds(ticks)) + " s" }
 
 func either(condition bool, yes, no string) string {
 	if condition {
@@ -93,7 +91,7 @@ func either(condition bool, yes, no string) string {
 	return no
 }
 
-func (d declared) facts() templ.Component {
+func (d declared) fields() picture.Part {
 	const observation, listed = "capabilities.observation.", 8
 	var frames string
 	if count := len(d.Offsets); count > listed {
@@ -101,13 +99,13 @@ func (d declared) facts() templ.Component {
 	} else if count > 0 {
 		var times []string
 		for _, offset := range d.Offsets {
-			times = append(times, number(spec.Seconds(offset)))
+			times = append(times, picture.Number(spec.Seconds(offset)))
 		}
 		frames = fmt.Sprintf("%d per camera, at %s\u00a0s", count, strings.Join(times, ", "))
 	}
 	history, adoption := d.EgoHistory, either(d.AdoptLater == 0, "at once", "the first at once, later ones after "+seconds(d.AdoptLater))
-	list := []fact{
-		d.fact("Family", "family", plain(d.doc.Get("family").Text(), 200)),
+	list := []picture.Fact{
+		d.fact("Family", "family", picture.Plain(d.doc.Get("family").Text(), 200)),
 		d.fact("Camera profile", "camera_profile", d.Profile),
 		d.fact("Frames", observation+"frameHistoryOffsetsS", frames),
 	}
@@ -125,10 +123,10 @@ func (d declared) facts() templ.Component {
 		plans = d.fact(plans.Name, "samples", "")
 	}
 	list = append(list,
-		d.fact("Horizon", "horizon_s", number(d.HorizonS)+" s"), plans,
+		d.fact("Horizon", "horizon_s", picture.Number(d.HorizonS)+" s"), plans,
 		d.fact("Rig", "capabilities.rig", either(d.doc.Get("capabilities", "rig", "definition").Len() > 0, "must equal the declared one", "any")))
 	half := len(list) / 2
-	return row(facts(list[:half]...), facts(list[half:]...))
+	return picture.Row{picture.Facts(list[:half]), picture.Facts(list[half:])}
 }
 
 // camera is one of the rig's seven. Angles are in degrees, and the bearing is
@@ -139,7 +137,7 @@ type camera struct {
 	x, y, labelX, labelY float64
 }
 
-var rig = [...]camera{
+var rigCameras = [...]camera{
 	{"cross left", 120, -75, -17, -14, -122, -30},
 	{"front wide", 120, 0, 0, -24, -72, -100},
 	{"cross right", 120, 75, 17, -14, 122, -30},
@@ -149,33 +147,33 @@ var rig = [...]camera{
 	{"front tele", 30, 0, 0, -24, 66, -122},
 }
 
-func (d declared) cameras() templ.Component {
-	const centreX, centreY = pictureWidth / 2, 138
-	picture := &drawing{height: 200}
+func (d declared) cameras() picture.Part {
+	const centreX, centreY = picture.Width / 2, 138
+	canvas := &picture.Drawing{Height: 200}
 	var names []string
 	for _, id := range d.Cameras {
-		c := rig[id]
+		c := rigCameras[id]
 		x, y, reach := centreX+c.x, centreY+c.y, 62.0
 		if c.field <= 30 {
 			reach = 106
 		}
 		sinA, cosA := math.Sincos((c.bearing - c.field/2) * math.Pi / 180)
 		sinB, cosB := math.Sincos((c.bearing + c.field/2) * math.Pi / 180)
-		picture.add("hv-wash "+colour(id), outline{}.line(x, y, x+reach*sinA, y-reach*cosA).do('A', reach, reach, 0, 0, 1, x+reach*sinB, y-reach*cosB).do('z'))
-		picture.write("hv-middle "+colour(id), centreX+c.labelX, centreY+c.labelY, fmt.Sprintf("%d %s", id, c.name))
-		picture.write("hv-middle", centreX+c.labelX, centreY+c.labelY+13, number(c.field)+"°")
-		picture.height = max(picture.height, centreY+c.labelY+20)
+		canvas.Add("hv-wash "+picture.Colour(id), picture.Outline{}.Line(x, y, x+reach*sinA, y-reach*cosA).Do('A', reach, reach, 0, 0, 1, x+reach*sinB, y-reach*cosB).Do('z'))
+		canvas.Write("hv-middle "+picture.Colour(id), centreX+c.labelX, centreY+c.labelY, fmt.Sprintf("%d %s", id, c.name))
+		canvas.Write("hv-middle", centreX+c.labelX, centreY+c.labelY+13, picture.Number(c.field)+"°")
+		canvas.Height = max(canvas.Height, centreY+c.labelY+20)
 		names = append(names, fmt.Sprintf("%d %s (%g°)", id, c.name, c.field))
 	}
-	picture.car(centreX, centreY, 18)
+	drawCar(canvas, centreX, centreY, 18)
 	for _, id := range d.Cameras {
-		picture.add("hv-stroke hv-dots "+colour(id), outline{}.dot(centreX+rig[id].x, centreY+rig[id].y))
+		canvas.Add("hv-stroke hv-dots "+picture.Colour(id), picture.Outline{}.Dot(centreX+rigCameras[id].x, centreY+rigCameras[id].y))
 	}
 	if names == nil {
-		picture.label = "The car has no cameras, since camera_profile names no known profile."
-		picture.write("hv-middle hv-fail", centreX, 70, "✕ no known camera_profile")
-		return figure(picture, nil, picture.label)
+		canvas.Label = "The car has no cameras, since camera_profile names no known profile."
+		canvas.Write("hv-middle hv-fail", centreX, 70, "✕ no known camera_profile")
+		return picture.Figure{Drawing: canvas, Caption: canvas.Label}
 	}
-	picture.label = "The cameras of " + d.Profile + " around the car: " + strings.Join(names, ", ") + "."
-	return figure(picture, nil, checks.Plural(len(names), "camera")+", seen from above. The fields of view are true; the mounting is schematic.")
+	canvas.Label = "The cameras of " + d.Profile + " around the car: " + strings.Join(names, ", ") + "."
+	return picture.Figure{Drawing: canvas, Caption: checks.Plural(len(names), "camera") + ", seen from above. The fields of view are true; the mounting is schematic."}
 }

@@ -22,7 +22,7 @@ func simExample(t *testing.T, file string, replacements ...string) document {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return render(t, simPanels(r.Transcript, r.Report)[0].Content)
+	return render(t, Panels(r.Transcript, r.Report)[0].Content)
 }
 
 func simRows(d document) (rows []string) {
@@ -34,7 +34,7 @@ func simRows(d document) (rows []string) {
 
 func TestSimEpisodeIsDrawn(t *testing.T) {
 	r := demo(t, "benchkit", "clips")
-	d := render(t, simPanels(r.Transcript, r.Report)[0].Content)
+	d := render(t, Panels(r.Transcript, r.Report)[0].Content)
 	const timeline = "22 calls: 12 served (dots), 9 rightly refused (diamonds), 1 with a finding (crosses). See action.vector."
 	if got := d.named("svg")[0].attributes["aria-label"]; got != timeline {
 		t.Errorf("the timeline says %q", got)
@@ -49,7 +49,7 @@ func TestSimEpisodeIsDrawn(t *testing.T) {
 
 func TestSimBrokenImagesAreNamed(t *testing.T) {
 	r := demo(t, "benchkit", "png-image")
-	d := render(t, simPanels(r.Transcript, r.Report)[0].Content)
+	d := render(t, Panels(r.Transcript, r.Report)[0].Content)
 	if len(d.named("img")) != 3 || !strings.Contains(d.text(), "top, step 0: this cannot be drawn") {
 		t.Error(d.text())
 	}
