@@ -18,6 +18,8 @@ APIDIFF := .tools/apidiff
 APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
 HATCHLING := .tools/hatchling/bin/hatchling
 HATCHLING_VERSION := 1.33.0
+ACTIONLINT := .tools/actionlint
+ACTIONLINT_VERSION := v1.7.12
 GREMLINS_VERSION := v0.6.0
 
 .PHONY: build programs run generate test quick e2e lint bench fuzz mutation dist install clean
@@ -40,7 +42,7 @@ test: quick e2e
 quick:
 	go test ./...
 
-e2e: build e2e/node_modules/.installed $(VENV)/.installed
+e2e: build $(ACTIONLINT) e2e/node_modules/.installed $(VENV)/.installed
 	cd e2e && node --test --test-concurrency=$(JOBS) --test-reporter=spec $(or $(ONLY),*).test.js
 
 lint: site $(GOLANGCI) $(APIDIFF) e2e/node_modules/.installed $(VENV)/.installed
@@ -53,7 +55,7 @@ lint: site $(GOLANGCI) $(APIDIFF) e2e/node_modules/.installed $(VENV)/.installed
 	$(NODE_BIN)/tsc -p .
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy $$(git ls-files 'internal/*.py' 'web/*.py' 'python/*.py')
+	$(VENV)/bin/mypy $$(git ls-files 'internal/*.py' 'web/*.py' 'python/*.py' ':!python/tests')
 
 bench: build e2e/node_modules/.installed $(VENV)/.installed
 	node e2e/bench/main.js $(ONLY)
@@ -98,3 +100,6 @@ $(APIDIFF):
 $(HATCHLING):
 	python3 -m venv .tools/hatchling
 	.tools/hatchling/bin/pip install --quiet --disable-pip-version-check hatchling==$(HATCHLING_VERSION)
+
+$(ACTIONLINT):
+	GOBIN=$(CURDIR)/.tools go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)

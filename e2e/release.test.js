@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { openPage, runDemo, serveStatic, settled, staticPath } from "./page-support.js";
-import { launchChromium, root, run, scratch, serve } from "./support.js";
+import { launchChromium, pythonPath, root, run, scratch, serve } from "./support.js";
 
 async function succeed(program, args, options) {
   const result = await run(program, args, options);
@@ -54,7 +54,22 @@ test("every release file is there, with its checksum", () => {
   const programs = ["darwin", "linux", "windows"].flatMap((system) =>
     ["amd64", "arm64"].map((cpu) => `${release}-${system}-${cpu}${system === "windows" ? ".zip" : ".tar.gz"}`),
   );
-  const files = [...programs, `${release}-site.zip`, `${release}.tgz`, "hostcheck.html", "NOTICES.txt"].sort();
+  const wheels = [
+    "manylinux2014_x86_64.musllinux_1_1_x86_64",
+    "manylinux2014_aarch64.musllinux_1_1_aarch64",
+    "macosx_12_0_x86_64",
+    "macosx_12_0_arm64",
+    "win_amd64",
+    "win_arm64",
+  ].map((tag) => `model_hostcheck-${version}-py3-none-${tag}.whl`);
+  const files = [
+    ...programs,
+    ...wheels,
+    `${release}-site.zip`,
+    `${release}.tgz`,
+    "hostcheck.html",
+    "NOTICES.txt",
+  ].sort();
   assert.deepEqual(readdirSync(dist).sort(), [...files, "SHA256SUMS"].sort());
   const sum = (name) =>
     `${createHash("sha256")
@@ -74,6 +89,27 @@ test("the released programs run, and carry their notices", async () => {
   const listing = await succeed("unzip", ["-l", join(dist, `${release}-windows-arm64.zip`)]);
   assert.match(listing, /devserver\.exe[\s\S]*hostcheck\.exe[\s\S]*LICENSE/);
 });
+
+/** Installs into a new environment, which also sees the packages of the tests' own. Resolves to its programs' folder. */
+async function pipInstall(args, env) {
+  const bin = join(scratch(), "bin");
+  await succeed(pythonPath, ["-m", "venv", "--without-pip", join(bin, "..")]);
+  const where = ["-c", "import sysconfig; print(sysconfig.get_path('purelib'), end='')"];
+  writeFileSync(join(await succeed(join(bin, "python"), where), "tests.pth"), await succeed(pythonPath, where));
+  await succeed(join(bin, "python"), ["-m", "pip", "install", "--quiet", ...args], { env, cwd: bin });
+  return bin;
+}
+
+test("the wheel installs with no Go, and its programs and module work", async () => {
+  const env = { PATH: "" };
+  const bin = await pipInstall(["--no-index", "--find-links", dist, "model-hostcheck"], env);
+  await expectWorkingPrograms(bin);
+  const pytest = ["-m", "pytest", "-q", "-p", "no:cacheprovider", join(root, "python/tests")];
+  await succeed(join(bin, "python"), pytest, { env, cwd: scratch() });
+});
+
+test("pip builds and installs from the repository", async () =>
+  expectWorkingPrograms(await pipInstall([`git+${pathToFileURL(root).href}`])));
 
 test("the site archive works under a sub-path, with every link", async () => {
   await succeed("unzip", ["-q", join(dist, `${release}-site.zip`)], { cwd: folder });
