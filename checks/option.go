@@ -4,13 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
-
-	"hostcheck/contract/wire"
 )
 
 // Option describes an option. Its flag, its line of --help, its control on the
@@ -29,7 +25,9 @@ type Option struct {
 	// Min and Max bound a number, if Max is not 0. Unit follows them in a message.
 	Min, Max float64
 	Unit     string
-	Choices  []Choice
+	// Wanted, if set, is what to ask for when a value does not parse, as in "a speed, such as 5.5".
+	Wanted  string
+	Choices []Choice
 	// In is the kinds of input on which the option has an effect.
 	In InputKind
 	// CommandOnly marks an option that a browser cannot honour.
@@ -93,33 +91,35 @@ func (o *Option) DefaultText() string {
 }
 
 // Parse reads a value as people type it. For a file, text is its content.
-func (o *Option) Parse(text string) (any, error) {
+func (o *Option) Parse(text string) (value any, err error) {
+	var complaint string
 	switch o.Type {
 	case OptionSwitch:
-		return explained[bool]("it takes no value")(strconv.ParseBool(text))
+		value, err = strconv.ParseBool(text)
+		complaint = "it takes no value"
 	case OptionInteger:
-		return explained[int]("it is not a whole number")(strconv.Atoi(strings.TrimSpace(text)))
+		value, err = strconv.Atoi(strings.ReplaceAll(strings.TrimSpace(text), "_", ""))
+		complaint = "it is not a whole number"
 	case OptionNumber:
-		return explained[float64]("give a number, such as 5.5")(parseDecimal(text))
+		value, err = parseDecimal(text)
+		complaint = "give a number, such as 5.5"
 	case OptionIntegers:
-		return explained[[]int]("give whole numbers, such as 0,1,2")(parseIntegers(text))
+		value, err = parseIntegers(text)
+		complaint = "give whole numbers, such as 0,1,2"
 	case OptionJSON:
-		return json.RawMessage(text), nil
+		value = json.RawMessage(text)
 	case OptionFile:
-		return []byte(text), nil
+		value = []byte(text)
 	default:
-		return text, nil
+		value = text
 	}
-}
-
-// explained replaces a parser's error with a message for the user.
-func explained[T any](message string) func(T, error) (any, error) {
-	return func(value T, err error) (any, error) {
-		if err != nil {
-			return nil, errors.New(message)
-		}
+	switch {
+	case err == nil:
 		return value, nil
+	case o.Wanted != "":
+		return nil, errors.New("give " + o.Wanted)
 	}
+	return nil, errors.New(complaint)
 }
 
 // parseDecimal takes a decimal point or a decimal comma.
@@ -137,73 +137,6 @@ func parseIntegers(list string) ([]int, error) {
 		numbers = append(numbers, number)
 	}
 	return numbers, nil
-}
-
-// Validate says what is wrong with the option's value, by its flag's name.
-func (o *Option) Validate(options Options) error {
-	if !options.Has(o.Name) {
-		return nil
-	}
-	if err := o.validateType(options); err != nil {
-		return fmt.Errorf("--%s %w", o.Flag(), err)
-	}
-	if o.Check != nil {
-		return o.Check(options)
-	}
-	return nil
-}
-
-func (o *Option) validateType(options Options) error {
-	switch o.Type {
-	case OptionSwitch:
-		return hasType[bool](options, o, "true or false")
-	case OptionInteger:
-		if number, ok := lookUp[int](options, o.Name); ok {
-			return o.validateRange(float64(number))
-		}
-		return errors.New("must be a whole number")
-	case OptionNumber:
-		if number, ok := lookUp[float64](options, o.Name); ok {
-			return o.validateRange(number)
-		}
-		return errors.New("must be a number")
-	case OptionIntegers:
-		return hasType[[]int](options, o, "a list of whole numbers")
-	case OptionChoice:
-		chosen := OptionValue[string](options, o)
-		if !slices.ContainsFunc(o.Choices, func(c Choice) bool { return c.Value == chosen }) {
-			return fmt.Errorf("must be %s, not %s", o.ChoiceList(), wire.Quote(chosen))
-		}
-	case OptionDuration:
-		if length, err := time.ParseDuration(OptionValue[string](options, o)); err != nil || length <= 0 {
-			return errors.New("must be a time with its unit, such as 90s or 10m")
-		}
-	case OptionJSON:
-		if _, err := wire.Parse(wire.JSON, OptionValue[json.RawMessage](options, o)); err != nil {
-			return fmt.Errorf("is not JSON: %w", err)
-		}
-	case OptionFile:
-		return hasType[[]byte](options, o, "the bytes of a file")
-	case OptionText:
-		return hasType[string](options, o, "text")
-	}
-	return nil
-}
-
-func hasType[T any](options Options, o *Option, wanted string) error {
-	if _, ok := lookUp[T](options, o.Name); !ok {
-		return errors.New("must be " + wanted)
-	}
-	return nil
-}
-
-func (o *Option) validateRange(number float64) error {
-	if o.Max == 0 || number >= o.Min && number <= o.Max {
-		return nil
-	}
-	plain := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-	bounds := strings.TrimSpace(fmt.Sprintf("from %s to %s %s", plain(o.Min), plain(o.Max), o.Unit))
-	return fmt.Errorf("must be %s, not %s", bounds, plain(number))
 }
 
 // ChoiceList gives the values of the choices, as in "a, b or c".

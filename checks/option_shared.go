@@ -15,7 +15,7 @@ const (
 )
 
 // CommonOptions are those that every protocol takes, without listing them.
-var CommonOptions = []*Option{DeadlineOption, StrictOption}
+var CommonOptions = []*Option{DeadlineOption, WaitOption, StrictOption}
 
 // The options that belong to no one protocol. A protocol lists those that it takes.
 var (
@@ -45,7 +45,7 @@ var (
 	CameraIDsOption = &Option{
 		Name: "cameraIds", Label: "Camera ids", Type: OptionIntegers, In: InSaved | InLive,
 		Arg: "0,1,2", Help: "the cameras that you expect the session to have",
-		Unset: "as the profile has them", Check: checkCameraIDs,
+		Unset: "as the profile has them", Wanted: "camera indices, such as 0,1,2", Check: checkCameraIDs,
 	}
 	FrameSizeOption = &Option{
 		Name: "frameSize", Label: "Frame size", Type: OptionText, In: InLive,
@@ -59,7 +59,7 @@ var (
 	EgoSpeedOption = &Option{
 		Name: "egoSpeed", Label: "Ego speed", Hint: "(m/s), for advice", Type: OptionNumber, In: InSaved,
 		Arg: "N", Help: "the ego's speed in m/s when a saved answer was made",
-		Unset: "unknown", Max: 200, Unit: "m/s",
+		Unset: "unknown", Max: 200, Unit: "m/s", Wanted: "a speed in m/s, such as 5.5",
 	}
 	HealthPortOption = &Option{
 		Name: "healthPort", Label: "Health port", Type: OptionInteger, In: InLive, CommandOnly: true,

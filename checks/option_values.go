@@ -60,7 +60,7 @@ func (o *Options) Set(option *Option, value any) {
 		more := map[string]any{}
 		maps.Copy(more, o.More)
 		more[option.Name] = value
-		if value == false || reflect.DeepEqual(value, option.Default) {
+		if value == nil || value == false || value == "" || reflect.DeepEqual(value, option.Default) {
 			delete(more, option.Name)
 		}
 		o.More = more
@@ -71,6 +71,16 @@ func (o *Options) Set(option *Option, value any) {
 		field.Set(reflect.New(field.Type().Elem()))
 	}
 	reflect.Indirect(field).Set(reflect.ValueOf(value))
+}
+
+// Copy takes over the value that the option of that name has in from.
+func (o *Options) Copy(name string, from Options) {
+	pointer, isField := o.fields()[name]
+	if !isField {
+		o.Set(&Option{Name: name}, from.More[name])
+		return
+	}
+	reflect.ValueOf(pointer).Elem().Set(reflect.ValueOf(from.fields()[name]).Elem())
 }
 
 // optionFields is [Options] without its methods.
@@ -96,7 +106,7 @@ func (o *Options) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	for name, encoded := range all {
-		if _, isField := o.fields()[name]; isField || name == savedRequest || string(encoded) == "null" {
+		if _, isField := o.fields()[name]; isField || name == savedRequest {
 			continue
 		}
 		var value any

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols"
 )
 
 // read reads a file, or standard input for "-". It refuses more than limit bytes.
@@ -104,7 +106,8 @@ func (f file) expand() (found []named, err error) {
 		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("%s is a folder with no benchkit run record in it: to check its files, name them, as in %s", f.path, filepath.Join(f.path, "*"))
+		return nil, fmt.Errorf("%s is a folder with no run record in it: to check its files, name them, as in %s",
+			f.path, filepath.Join(f.path, "*"))
 	}
 	return found, nil
 }
@@ -114,16 +117,28 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (c console) readOptionFiles(a *arguments) (err error) {
-	if a.rigFile != "" {
-		if a.options.Rig, err = c.readText(a.rigFile); err != nil {
+// readOptionFiles sets the options whose value is a file's content.
+func (c console) readOptionFiles(a *arguments) error {
+	for _, option := range protocols.All.Options() {
+		path := a.optionFiles[option]
+		if path == "" {
+			continue
+		}
+		if option.Type == checks.OptionJSON {
+			text, err := c.readText(path)
+			if err != nil {
+				return err
+			}
+			a.options.Set(option, json.RawMessage(text))
+			continue
+		}
+		data, err := c.read(path, checks.MaxRun)
+		if err != nil {
 			return err
 		}
+		a.options.Set(option, data)
 	}
-	if a.requestFile != "" {
-		a.options.Request, err = c.read(a.requestFile, checks.MaxRun)
-	}
-	return err
+	return nil
 }
 
 // tokenSource is where the bearer comes from. It is never an argument, which other users could see.

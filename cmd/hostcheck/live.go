@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
 	"hostcheck/internal/network/native"
@@ -40,14 +39,24 @@ func (c console) live(ctx context.Context, a *arguments) (*engine.Result, error)
 	p := startProgress(ctx, c.err)
 	defer p.stop()
 	target.OnStep = func(label string) {
-		if label == modelhost.FirstDeepStep {
-			p.say(fmt.Sprintf("--deep sends up to %d more decisions", modelhost.DeepDecisions))
+		if cost := deepCostFrom(label); cost > 0 {
+			p.say(fmt.Sprintf("--deep sends up to %d more decisions", cost))
 		}
 		p.step(label)
 	}
 	ctx, stop := overseeCleanup(ctx, a.closeWait, p.say)
 	defer stop()
 	return protocols.All.Live(ctx, target)
+}
+
+// deepCostFrom is the most decisions that the deep probes add if they begin with this step, and else 0.
+func deepCostFrom(step string) int {
+	for _, contract := range protocols.All.Contracts {
+		if contract.Deep.FirstStep == step {
+			return contract.Deep.Decisions
+		}
+	}
+	return 0
 }
 
 // overseeCleanup lets the run wait for a busy host to close its session. It

@@ -42,7 +42,7 @@ func (c console) run(ctx context.Context, args []string) int {
 	}
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		fmt.Fprint(c.out, usage)
+		fmt.Fprint(c.out, usage())
 	case err != nil:
 		fmt.Fprintln(c.err, "hostcheck: "+export.Line(err.Error()))
 		return exitMisuse

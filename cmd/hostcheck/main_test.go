@@ -200,7 +200,7 @@ func TestEveryFlagIsInTheUsageAndTheManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, flag := range regexp.MustCompile(`--[a-z][a-z-]+`).FindAllString(usage, -1) {
+	for _, flag := range regexp.MustCompile(`--[a-z][a-z-]+`).FindAllString(usage(), -1) {
 		_, _, asCheck := environment{}.run(t, "", flag+"=", "--=")
 		_, _, asHost := environment{}.run(t, "", "reference-host", flag+"=", "--=")
 		if strings.Contains(asCheck, "no flag") && strings.Contains(asHost, "no flag") || !strings.Contains(string(manual), "`"+flag) {

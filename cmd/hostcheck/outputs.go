@@ -88,7 +88,11 @@ func (c console) prepare(out *output, inputs []fs.FileInfo, earlier []output) (e
 
 // inputFiles lists every file that the run reads. Reading reports those that are missing.
 func (c console) inputFiles(a *arguments) (infos []fs.FileInfo) {
-	for _, f := range append([]file{{path: a.rigFile}, {path: a.requestFile}, {path: a.tokenFile}}, a.files...) {
+	files := append([]file{{path: a.tokenFile}}, a.files...)
+	for _, path := range a.optionFiles {
+		files = append(files, file{path: path})
+	}
+	for _, f := range files {
 		found, _ := f.expand()
 		for _, one := range found {
 			if one.path == "-" {

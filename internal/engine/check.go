@@ -34,6 +34,7 @@ func (e *Engine) Check(inputs []intake.Input, contract string, options checks.Op
 	if err != nil {
 		reading.Transcript.Error = err.Error()
 	}
+	e.keepGiven(reading.Transcript, options)
 	result := e.judge(reading.Transcript, []string{token}, reading.Texts...)
 	for _, source := range reading.Sources {
 		if source.ReadAs != "" {

@@ -48,7 +48,7 @@ func (e *Engine) Resolve(typed, contract string) (Contract, string, error) {
 	address, err := url.Parse(typed)
 	switch {
 	case err != nil || address.Hostname() == "":
-		return chosen, "", fmt.Errorf("the URL is not valid: give the host's base URL, such as %s://127.0.0.1:8765", chosen.Schemes[0])
+		return chosen, "", fmt.Errorf("the URL is not valid: give the host's base URL, such as %s", chosen.Address)
 	case address.User != nil:
 		return chosen, "", errors.New("the URL holds a user name or password: give only the address, and the token apart")
 	}
@@ -60,7 +60,8 @@ func (e *Engine) Resolve(typed, contract string) (Contract, string, error) {
 		chosen = e.Contracts[i]
 	}
 	if !takes(chosen) {
-		return chosen, "", fmt.Errorf("the %s contract takes a URL with %s, not %s", chosen.Name, strings.Join(chosen.Schemes, " or "), wire.Quote(address.Scheme))
+		return chosen, "", fmt.Errorf("the %s contract takes a URL with %s, not %s",
+			chosen.Name, strings.Join(chosen.Schemes, " or "), wire.Quote(address.Scheme))
 	}
 	address.Fragment = ""
 	if !strings.HasPrefix(address.Scheme, "http") {
@@ -69,14 +70,20 @@ func (e *Engine) Resolve(typed, contract string) (Contract, string, error) {
 	if address.RawQuery != "" {
 		return chosen, "", errors.New("the URL has a query: give the host's base URL, to which the contract's paths are added")
 	}
-	// People paste the URL that they last gave to curl.
+	return chosen, e.trimRoute(address), nil
+}
+
+// trimRoute drops any contract's route from the end of a URL, since people paste the one that they last gave to curl.
+func (e *Engine) trimRoute(address *url.URL) string {
 	base := strings.TrimRight(address.String(), "/?")
-	for _, route := range []string{"/healthz", "/v1/sessions", "/rpc"} {
-		if strings.HasSuffix(strings.TrimRight(address.Path, "/"), route) {
-			return chosen, strings.TrimSuffix(base, route), nil
+	for _, c := range e.Contracts {
+		for _, route := range c.Routes {
+			if strings.HasSuffix(strings.TrimRight(address.Path, "/"), route) {
+				return strings.TrimSuffix(base, route)
+			}
 		}
 	}
-	return chosen, base, nil
+	return base
 }
 
 // CleanToken takes a token as people paste it: with white space around it, or after its header's scheme.
@@ -104,7 +111,7 @@ func (e *Engine) Live(ctx context.Context, target Target) (*Result, error) {
 	if target.Contract == "" {
 		check = l.detect
 	}
-	if err := check(ctx, contract.Protocol, base); err != nil {
+	if err := l.whenUp(ctx, func() error { return check(ctx, contract.Protocol, base) }); err != nil {
 		return nil, err
 	}
 	if ctx.Err() != nil {
@@ -179,7 +186,8 @@ func (l *liveRun) result() *Result {
 }
 
 // Demo is [Engine.Live] against the contract's reference host, in this process, with
-// a fault or ("") without. It ignores the target's URL, token and transports.
+// a fault or ("") without. It ignores the target's URL, token and transports, and
+// the options that the contract does not take, so that one target serves for every contract.
 func (e *Engine) Demo(ctx context.Context, target Target, fault string) (*Result, error) {
 	contract, err := e.Find(target.Contract)
 	if err != nil {
@@ -188,6 +196,9 @@ func (e *Engine) Demo(ctx context.Context, target Target, fault string) (*Result
 	chosen, err := contract.Fault(fault)
 	if err != nil {
 		return nil, err
+	}
+	for _, name := range contract.Unused(target.Options) {
+		target.Options.Copy(name, checks.DefaultOptions())
 	}
 	for _, tune := range []func(*checks.Options){contract.Reference.Tune, chosen.Tune} {
 		if tune != nil {
