@@ -45,31 +45,22 @@ func Infos[E any](list []Check[E]) []Info {
 // the transcript's error; [Protocol.Report] adds the rest.
 func Judge[E any](list []Check[E], t *Transcript, evidence E) *Report {
 	report := &Report{Error: t.Error, Advice: []Advice{}}
-	for _, check := range list {
-		o := &Outcome{report: report, saved: t.URL == "", result: Result{ID: check.ID, Party: check.Party, Findings: []Finding{}}}
+	lacks := make([]*lack, len(list))
+	for i, check := range list {
+		o := newOutcome(report, check.Info)
+		o.saved = t.URL == ""
 		if !report.holdBack(check.Info, o) {
 			if slices.Contains(t.Pending, check.Phase) {
-				report.Checks = append(report.Checks, Result{ID: check.ID, Party: check.Party, Status: Pending, Findings: []Finding{}})
+				o.result.Status = Pending
+				report.Checks = append(report.Checks, o.result)
 				continue
 			}
 			check.Run(evidence, o)
 		}
-		report.Checks = append(report.Checks, o.finish())
+		report.Checks, lacks[i] = append(report.Checks, o.finish()), o.lacks
 	}
+	report.giveReasons(t, evidence, lacks)
 	return report
-}
-
-// holdBack skips a check whose prerequisites did not hold.
-func (r *Report) holdBack(info Info, o *Outcome) bool {
-	for _, id := range info.Needs {
-		switch need := r.Check(id); {
-		case need.Status == Fail:
-			o.Skip(SkipPrerequisite, "%s failed", id)
-		case need.SkipReason == SkipPrerequisite || need.SkipReason == SkipBlocked:
-			o.Skip(need.SkipReason, "%s", need.Message)
-		}
-	}
-	return o.result.SkipReason != ""
 }
 
 // Protocol is all that the engine knows of a contract.

@@ -9,7 +9,7 @@ import (
 )
 
 // Outcome is what a check fills in. The check ends at the level of its worst
-// finding. With no finding it is skipped if it called Skip, and otherwise passes.
+// finding. With no finding it is skipped if it called Lack or Skip, and otherwise passes.
 type Outcome struct {
 	report       *Report
 	result       Result
@@ -17,6 +17,17 @@ type Outcome struct {
 	seen         map[string]contract.Level
 	// saved is true when the evidence is the user's files, and no live run.
 	saved bool
+	lacks *lack
+	// party answers for the next finding, and blamed for the first of each level.
+	party  Party
+	blamed map[contract.Level]Party
+}
+
+func newOutcome(report *Report, info Info) *Outcome {
+	return &Outcome{
+		report: report, result: Result{ID: info.ID, Party: info.Party, Findings: []Finding{}},
+		party: info.Party, blamed: map[contract.Level]Party{},
+	}
 }
 
 // Pass sets the message for the case that nothing is found.
@@ -26,7 +37,8 @@ func (o *Outcome) Pass(format string, args ...any) {
 	}
 }
 
-// Skip says why the check could not be decided. The first call counts.
+// Skip gives a reason that only this check knows, such as an option that it is for.
+// For missing evidence see [Outcome.Lack]. The first call of either counts.
 func (o *Outcome) Skip(reason SkipReason, format string, args ...any) {
 	if o.result.SkipReason == "" {
 		o.result.SkipReason, o.result.Message = reason, fmt.Sprintf(format, args...)
@@ -41,7 +53,8 @@ func (o *Outcome) Refuse(source string, err error) {
 }
 
 // Blame names the party at fault in the findings that follow, where the evidence shows it.
-func (o *Outcome) Blame(party Party) { o.result.Party = party }
+// The result has the party of the finding that gives its message.
+func (o *Outcome) Blame(party Party) { o.party = party }
 
 // Earlier is the result of a check that comes before this one.
 func (o *Outcome) Earlier(id string) Result { return o.report.Check(id) }
@@ -98,6 +111,7 @@ func (o *Outcome) keep(body *Body, f *contract.Finding) bool {
 		count = &o.fails
 	}
 	*count++
+	o.blamed[f.Level] = cmp.Or(o.blamed[f.Level], o.party)
 	if *count > contract.MaxFindings && !o.isFirstOfFile(body, f.Level) {
 		o.result.Omitted++
 		return false
@@ -124,7 +138,8 @@ func (o *Outcome) isFirstOfFile(body *Body, level contract.Level) bool {
 func (o *Outcome) finish() Result {
 	r := o.result
 	if len(r.Findings) == 0 {
-		if r.Status = Pass; r.SkipReason != "" {
+		r.Status = Pass
+		if r.SkipReason != "" {
 			r.Status = Skipped
 		}
 		return r
@@ -132,6 +147,7 @@ func (o *Outcome) finish() Result {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return weight(b.Level) - weight(a.Level) })
 	first := r.Findings[0]
 	r.Status, r.Message, r.SkipReason = Status(first.Level), first.Message, ""
+	r.Party = o.blamed[first.Level]
 	for _, f := range r.Findings {
 		if r.RunError == "" && f.Level == contract.Fail {
 			r.RunError = f.RunError

@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"slices"
+
 	"hostcheck/contract"
 	"hostcheck/contract/wire"
 )
@@ -76,6 +78,16 @@ type Advice struct {
 	Fix     string `json:"fix,omitempty"`
 	// Findings locates the evidence, where it lies in a message.
 	Findings []Finding `json:"findings,omitempty"`
+}
+
+// Advise adds a piece of the advice that info describes.
+func (r *Report) Advise(info Info, message, fix string, findings ...Finding) {
+	r.Advice = append(r.Advice, Advice{ID: info.ID, Party: info.Party, Message: message, Fix: fix, Findings: findings})
+}
+
+// Advised reports whether the report has advice with this id.
+func (r *Report) Advised(id string) bool {
+	return slices.ContainsFunc(r.Advice, func(a Advice) bool { return a.ID == id })
 }
 
 // Summary counts the checks by status.

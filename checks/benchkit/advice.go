@@ -11,22 +11,21 @@ import (
 )
 
 var hint = checks.Info{
-	ID:   "obs.hint",
+	ID: "obs.hint", Party: checks.Server,
 	Rule: "An observation's metadata has a key such as target or goal, or a declared state channel has a name such as object_pos.",
 	Why:  "Either may tell the policy what it should work out from its sensors. Some tracks allow it, so this is no verdict.",
 }
 
-// advice points at names that may be leaks, but that no rule forbids.
-func (e *evidence) advice() []checks.Advice {
-	var all []checks.Advice
+// advise points at names that may be leaks, but that no rule forbids.
+func (e *evidence) advise(report *checks.Report) {
 	seen := map[string]bool{}
 	add := func(c *call, observation, stateNames wire.Value) {
 		var fs contract.Findings
 		spec.Hints(&fs, observation, stateNames)
 		for _, f := range fs.List {
-			if !seen[f.Found] && len(all) < contract.MaxFindings {
+			if !seen[f.Found] && len(seen) < contract.MaxFindings {
 				seen[f.Found] = true
-				all = append(all, checks.Advice{ID: hint.ID, Message: f.Message, Fix: f.Fix, Findings: []checks.Finding{c.got.Place(*f)}})
+				report.Advise(hint, f.Message, f.Fix, c.got.Place(*f))
 			}
 		}
 	}
@@ -36,7 +35,6 @@ func (e *evidence) advice() []checks.Advice {
 	for _, c := range e.calls {
 		add(c, c.observation, wire.Value{})
 	}
-	return all
 }
 
 // notes says what a live run did to the server, and what it left alone.

@@ -43,11 +43,10 @@ const (
 	phaseEnd      = "end"
 )
 
-type check = checks.Check[*evidence]
-
-func define(id, phase, rule, why string, run func(*evidence, *checks.Outcome)) check {
-	return check{Info: checks.Info{ID: id, Phase: phase, Rule: rule, Why: why}, Run: run}
-}
+type (
+	check     = checks.Check[*evidence]
+	checkFunc = func(*evidence, *checks.Outcome)
+)
 
 var list = slices.Concat(httpChecks, envelopeChecks, probeChecks, describeChecks, openChecks, observationChecks, stepChecks, finishChecks, recordChecks)
 
@@ -84,7 +83,7 @@ func judge(t *checks.Transcript) *checks.Report {
 	if len(e.described) > 0 {
 		report.Dialect, _ = spec.Dialect(e.described[0].result)
 	}
-	report.Advice = append(report.Advice, e.advice()...)
+	e.advise(report)
 	report.Notes = e.notes()
 	return report
 }

@@ -12,24 +12,36 @@ import (
 )
 
 var envelopeChecks = []check{
-	define("json.strict", phaseEnd,
-		"A reply is one JSON object in UTF-8, of at most 16 MiB and 64 levels, with no duplicate key, NaN, Infinity or lone surrogate.",
-		"The client's reader refuses anything else, though Python's json module writes some of it without complaint.", jsonStrict),
-	define("envelope.request", phaseEnd,
-		"A request has exactly protocol, request_id, server_id, op and params, with the parameters of its operation. A wrong one that the server rightly refused is no failure.",
-		"The reference server refuses any other request, so a driver that sends one works only with a lax server.", envelopeRequest),
-	define("envelope.response", phaseEnd,
-		"A reply has exactly protocol, request_id and a boolean ok, and then an object as result, or an error.",
-		"The client refuses a reply with a key missing or added.", envelopeResponse),
-	define("envelope.echo", phaseEnd,
-		"A reply echoes the request_id. It is null only when the request's framing, JSON or envelope was broken.",
-		"The client drops a reply that it cannot match with its request.", envelopeEcho),
-	define("error.shape", phaseEnd,
-		"An error is exactly {code}, or the receipt of a refused action.",
-		"The client refuses a message or any other key, so that no text from the simulator reaches a log or a policy.", errorShape),
-	define("error.code", phaseEnd,
-		"An error's code is one of the protocol's. Otherwise this warns.",
-		"The client turns any other code into remote_failure, and the cause is lost.", errorCode),
+	{Info: checks.Info{
+		ID: "json.strict", Party: checks.Server, Phase: phaseEnd,
+		Rule: "A reply is one JSON object in UTF-8, of at most 16 MiB and 64 levels, with no duplicate key, NaN, Infinity or lone surrogate.",
+		Why:  "The client's reader refuses anything else, though Python's json module writes some of it without complaint.",
+	}, Run: jsonStrict},
+	{Info: checks.Info{
+		ID: "envelope.request", Party: checks.Client, Phase: phaseEnd,
+		Rule: "A request has exactly protocol, request_id, server_id, op and params, with the parameters of its operation. A wrong one that the server rightly refused is no failure.",
+		Why:  "The reference server refuses any other request, so a driver that sends one works only with a lax server.",
+	}, Run: envelopeRequest},
+	{Info: checks.Info{
+		ID: "envelope.response", Party: checks.Server, Phase: phaseEnd,
+		Rule: "A reply has exactly protocol, request_id and a boolean ok, and then an object as result, or an error.",
+		Why:  "The client refuses a reply with a key missing or added.",
+	}, Run: envelopeResponse},
+	{Info: checks.Info{
+		ID: "envelope.echo", Party: checks.Server, Phase: phaseEnd,
+		Rule: "A reply echoes the request_id. It is null only when the request's framing, JSON or envelope was broken.",
+		Why:  "The client drops a reply that it cannot match with its request.",
+	}, Run: envelopeEcho},
+	{Info: checks.Info{
+		ID: "error.shape", Party: checks.Server, Phase: phaseEnd,
+		Rule: "An error is exactly {code}, or the receipt of a refused action.",
+		Why:  "The client refuses a message or any other key, so that no text from the simulator reaches a log or a policy.",
+	}, Run: errorShape},
+	{Info: checks.Info{
+		ID: "error.code", Party: checks.Server, Phase: phaseEnd,
+		Rule: "An error's code is one of the protocol's. Otherwise this warns.",
+		Why:  "The client turns any other code into remote_failure, and the cause is lost.",
+	}, Run: errorCode},
 }
 
 // unparsed says why a body is not JSON. The error is a limit of ours.
@@ -82,20 +94,22 @@ func jsonStrict(e *evidence, o *checks.Outcome) {
 	o.Once()
 	count := 0
 	for _, c := range e.calls {
-		body := c.got
+		body, party := c.got, checks.Server
 		if c.exchange == nil && body == nil {
-			body = c.sent
+			body, party = c.sent, checks.Client
 		}
 		if body != nil && c.isRPC() && c.status() == 200 {
 			count++
 			o.Used(c.label())
-			if strictJSON(o, body); body.Printed {
+			o.Blame(party)
+			strictJSON(o, body)
+			if body.Printed {
 				o.Skip(checks.SkipNoEvidence, "a printout does not show the JSON that was sent")
 			}
 		}
 	}
 	if count == 0 {
-		e.lack(o, wantReply)
+		o.Lack(wantReply)
 	}
 	o.Pass("%s in strict JSON", checks.Plural(count, "message"))
 }
@@ -128,7 +142,7 @@ func envelopeRequest(e *evidence, o *checks.Outcome) {
 	}
 	switch {
 	case sound+refused == 0:
-		e.lack(o, "a request, or a saved exchange")
+		o.Lack("a request, or a saved exchange")
 	case refused > 0 && !e.live():
 		o.Pass("%s in due form, and %d malformed that the server refused", checks.Plural(sound, "request"), refused)
 	default:
@@ -156,7 +170,7 @@ func envelopeResponse(e *evidence, o *checks.Outcome) {
 		return true
 	})
 	if count == 0 {
-		e.lack(o, "a whole reply, with its envelope")
+		o.Lack("a whole reply, with its envelope")
 	}
 	o.Pass("%s with exactly the envelope's keys", checks.Plural(count, "answer"))
 }
@@ -184,7 +198,7 @@ func envelopeEcho(e *evidence, o *checks.Outcome) {
 		return true
 	})
 	if count == 0 {
-		e.lack(o, "a request with its reply")
+		o.Lack("a request with its reply")
 	}
 	o.Pass("%s matched by request_id", checks.Plural(count, "answer"))
 }
@@ -213,7 +227,7 @@ func errorShape(e *evidence, o *checks.Outcome) {
 		return c.failure().Exists()
 	})
 	if count == 0 {
-		e.lack(o, "a reply that is an error")
+		o.Lack("a reply that is an error")
 	}
 	o.Pass("%s in due form", checks.Plural(count, "error"))
 }
@@ -230,30 +244,40 @@ func errorCode(e *evidence, o *checks.Outcome) {
 		return code.Kind() == wire.String
 	})
 	if count == 0 {
-		e.lack(o, "a reply that is an error")
+		o.Lack("a reply that is an error")
 	}
 	o.Pass("%s with a known code", checks.Plural(count, "error"))
 }
 
 var probeChecks = []check{
-	probe("probe.json", "Broken JSON, and a request with a duplicate key, get service_request_failed.",
-		"Two readers may take different values from one ambiguous request.",
-		"Parse strictly: refuse duplicate keys with object_pairs_hook, and NaN with parse_constant."),
-	probe("probe.envelope", "An envelope with an extra key, another protocol or a malformed request_id gets invalid_envelope.",
-		"A server that serves any envelope would also serve a client of another version, and misread it.",
-		"Test for exactly the five keys, the protocol id and 32 lowercase hex digits before you dispatch."),
-	probe("probe.identity", "A request with the wrong server_id gets server_identity_mismatch.",
-		"It keeps a driver from carrying on against a restarted server, or another one on the same port.",
-		"Require null as the server_id of describe, and the described id for everything else."),
-	probe("probe.unknown", "An unknown operation, episode or session, and an extra parameter, each get their own code.",
-		"A server that ignores an extra parameter or makes up an episode lets a driver leave the frozen schedule.",
-		"Test the operation, the exact keys of params and the episode or session before you act."),
+	{Info: checks.Info{
+		ID: "probe.json", Party: checks.Server, Phase: phaseProbes,
+		Rule: "Broken JSON, and a request with a duplicate key, get service_request_failed." + ruleProbe,
+		Why:  "Two readers may take different values from one ambiguous request.",
+	}, Run: probe("probe.json", "Parse strictly: refuse duplicate keys with object_pairs_hook, and NaN with parse_constant.")},
+	{Info: checks.Info{
+		ID: "probe.envelope", Party: checks.Server, Phase: phaseProbes,
+		Rule: "An envelope with an extra key, another protocol or a malformed request_id gets invalid_envelope." + ruleProbe,
+		Why:  "A server that serves any envelope would also serve a client of another version, and misread it.",
+	}, Run: probe("probe.envelope", "Test for exactly the five keys, the protocol id and 32 lowercase hex digits before you dispatch.")},
+	{Info: checks.Info{
+		ID: "probe.identity", Party: checks.Server, Phase: phaseProbes,
+		Rule: "A request with the wrong server_id gets server_identity_mismatch." + ruleProbe,
+		Why:  "It keeps a driver from carrying on against a restarted server, or another one on the same port.",
+	}, Run: probe("probe.identity", "Require null as the server_id of describe, and the described id for everything else.")},
+	{Info: checks.Info{
+		ID: "probe.unknown", Party: checks.Server, Phase: phaseProbes,
+		Rule: "An unknown operation, episode or session, and an extra parameter, each get their own code." + ruleProbe,
+		Why:  "A server that ignores an extra parameter or makes up an episode lets a driver leave the frozen schedule.",
+	}, Run: probe("probe.unknown", "Test the operation, the exact keys of params and the episode or session before you act.")},
 }
 
-func probe(id, rule, why, fix string) check {
-	return define(id, phaseProbes, rule+" Serving one fails, and another code warns.", why, func(e *evidence, o *checks.Outcome) {
+const ruleProbe = " Serving one fails, and another code warns."
+
+func probe(id, fix string) checkFunc {
+	return func(e *evidence, o *checks.Outcome) {
 		if !e.judgeRefusals(o, id, fix) {
-			e.lack(o, wantProbe)
+			o.Lack(wantProbe)
 		}
-	})
+	}
 }

@@ -18,18 +18,26 @@ const (
 )
 
 var finishChecks = []check{
-	define("finish.inventory", phaseEnd,
-		"finish gives exactly the session_id, files, artifacts and cleanup_error. Each file has a safe, unique path, a size and a SHA-256, and each artifact names a listed file.",
-		"The client copies these files into the run's record, so it refuses an inventory that could write elsewhere.", finishInventory),
-	define("finish.cleanup", phaseEnd,
-		"cleanup_error is null.",
-		"The client fails the episode on any other value, and after native_close_failed the server stays busy for good.", finishCleanup),
-	define("finish.repeat", phaseEnd,
-		"A second finish gives the same result. Otherwise this warns.",
-		"It is the only way to get the inventory again after a lost reply.", finishRepeat),
-	define("artifact.read", phaseEnd,
-		"Each chunk is base64 of at most 1 MiB within its file, the chunks of a file match its SHA-256, and a path that is not listed is refused.",
-		"The client fails the episode on a file that differs from the inventory, and a server must give out nothing else.", artifactRead),
+	{Info: checks.Info{
+		ID: "finish.inventory", Party: checks.Server, Phase: phaseEnd,
+		Rule: "finish gives exactly the session_id, files, artifacts and cleanup_error. Each file has a safe, unique path, a size and a SHA-256, and each artifact names a listed file.",
+		Why:  "The client copies these files into the run's record, so it refuses an inventory that could write elsewhere.",
+	}, Run: finishInventory},
+	{Info: checks.Info{
+		ID: "finish.cleanup", Party: checks.Server, Phase: phaseEnd,
+		Rule: "cleanup_error is null.",
+		Why:  "The client fails the episode on any other value, and after native_close_failed the server stays busy for good.",
+	}, Run: finishCleanup},
+	{Info: checks.Info{
+		ID: "finish.repeat", Party: checks.Server, Phase: phaseEnd,
+		Rule: "A second finish gives the same result. Otherwise this warns.",
+		Why:  "It is the only way to get the inventory again after a lost reply.",
+	}, Run: finishRepeat},
+	{Info: checks.Info{
+		ID: "artifact.read", Party: checks.Server, Phase: phaseEnd,
+		Rule: "Each chunk is base64 of at most 1 MiB within its file, the chunks of a file match its SHA-256, and a path that is not listed is refused.",
+		Why:  "The client fails the episode on a file that differs from the inventory, and a server must give out nothing else.",
+	}, Run: artifactRead},
 }
 
 func finishInventory(e *evidence, o *checks.Outcome) {

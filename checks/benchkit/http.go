@@ -11,21 +11,31 @@ import (
 )
 
 var httpChecks = []check{
-	define("http.status", phaseEnd,
-		"Each POST /rpc with the right token gets HTTP 200, even when the answer is an error.",
-		"The client takes any other status for a broken transport, and never reads the error's code.", httpStatus),
-	define("http.framing", phaseEnd,
-		"A reply has one Content-Length, all digits and equal to the size of its body, and no Transfer-Encoding.",
-		"The client refuses a chunked reply, and reads exactly as many bytes as the header says.", httpFraming),
-	define("http.headers", phaseEnd,
-		"A reply has Content-Type: application/json and Cache-Control: no-store. Otherwise this warns.",
-		"The client ignores both, but replies hold seeds and scores that nothing between the two should keep.", httpHeaders),
-	define("http.auth", phaseProbes,
-		"A request with no token or a wrong one gets no result. A status other than 401 warns.",
-		"The token is an administrator's: whoever can call the server sees the seeds and can use up episodes.", httpAuth),
-	define("http.route", phaseProbes,
-		"A request to another path than /rpc gets HTTP 404. Otherwise this warns.",
-		"The protocol has one route, and a server that answers on others hides a wrong URL.", httpRoute),
+	{Info: checks.Info{
+		ID: "http.status", Party: checks.Server, Phase: phaseEnd,
+		Rule: "Each POST /rpc with the right token gets HTTP 200, even when the answer is an error.",
+		Why:  "The client takes any other status for a broken transport, and never reads the error's code.",
+	}, Run: httpStatus},
+	{Info: checks.Info{
+		ID: "http.framing", Party: checks.Server, Phase: phaseEnd,
+		Rule: "A reply has one Content-Length, all digits and equal to the size of its body, and no Transfer-Encoding.",
+		Why:  "The client refuses a chunked reply, and reads exactly as many bytes as the header says.",
+	}, Run: httpFraming},
+	{Info: checks.Info{
+		ID: "http.headers", Party: checks.Server, Phase: phaseEnd,
+		Rule: "A reply has Content-Type: application/json and Cache-Control: no-store. Otherwise this warns.",
+		Why:  "The client ignores both, but replies hold seeds and scores that nothing between the two should keep.",
+	}, Run: httpHeaders},
+	{Info: checks.Info{
+		ID: "http.auth", Party: checks.Server, Phase: phaseProbes,
+		Rule: "A request with no token or a wrong one gets no result. A status other than 401 warns.",
+		Why:  "The token is an administrator's: whoever can call the server sees the seeds and can use up episodes.",
+	}, Run: httpAuth},
+	{Info: checks.Info{
+		ID: "http.route", Party: checks.Server, Phase: phaseProbes,
+		Rule: "A request to another path than /rpc gets HTTP 404. Otherwise this warns.",
+		Why:  "The protocol has one route, and a server that answers on others hides a wrong URL.",
+	}, Run: httpRoute},
 }
 
 func httpStatus(e *evidence, o *checks.Outcome) {
@@ -40,7 +50,7 @@ func httpStatus(e *evidence, o *checks.Outcome) {
 		o.Used(x.Label)
 		switch {
 		case x.Failure.Ours():
-			e.lackLive(o)
+			o.Lost(x.Label, x.Failure)
 		case x.Failure != nil && !down:
 			down = true // what follows a lost reply is the same fault
 			c.report(o, contract.Fail, c.name()+" got no answer: "+x.Failure.Message, fixNoAnswer(c))
@@ -50,7 +60,7 @@ func httpStatus(e *evidence, o *checks.Outcome) {
 		}
 	}
 	if count == 0 {
-		e.lack(o, wantReply)
+		o.Lack(wantReply)
 	}
 	o.Pass("%s got HTTP 200", checks.Plural(count, "request"))
 }
@@ -103,7 +113,7 @@ func (e *evidence) eachHead(o *checks.Outcome, hidden func(*checks.Exchange) str
 		}
 	}
 	if count == 0 {
-		e.lack(o, "a live server, or a saved exchange with its headers")
+		o.Lack("a live server, or a saved exchange with its headers")
 	}
 }
 
@@ -168,7 +178,7 @@ func (e *evidence) turnedAway(o *checks.Outcome, id string, status int, level co
 		case c.served:
 			c.report(o, level, fmt.Sprintf("%s was served: it should get HTTP %d", c.wrong.request, status), fix)
 		case c.exchange.Failure.Ours():
-			e.lackLive(o)
+			o.Lost(c.label(), c.exchange.Failure)
 		case c.status() == 0:
 			c.report(o, contract.Warn, fmt.Sprintf("%s got no answer, not HTTP %d: %s", c.wrong.request, status, c.exchange.Failure.Message), fix)
 		case c.status() != status:
@@ -176,7 +186,7 @@ func (e *evidence) turnedAway(o *checks.Outcome, id string, status int, level co
 		}
 	}
 	if count == 0 {
-		e.lack(o, wantProbe)
+		o.Lack(wantProbe)
 	}
 }
 

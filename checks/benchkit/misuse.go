@@ -192,7 +192,7 @@ func (e *evidence) refusals(o *checks.Outcome, id, fix string) (count int) {
 		case c.served:
 			c.report(o, contract.Fail, fmt.Sprintf("%s was served: it must be refused with %s", c.wrong.request, wanted), fix)
 		case c.code == "":
-			e.unjudged(o, c)
+			e.skipUnclear(o, c)
 		case !slices.Contains(c.wrong.codes, c.code):
 			c.report(o, contract.Warn, fmt.Sprintf("%s was refused with %s, and the reference server says %s", c.wrong.request, wire.Quote(c.code), wanted),
 				fmt.Sprintf("Refuse it with the code %s.", wanted))
@@ -209,11 +209,11 @@ func (e *evidence) judgeRefusals(o *checks.Outcome, id, fix string) bool {
 	return count > 0
 }
 
-// unjudged skips a check over a reply that is neither a result nor a coded refusal.
-func (e *evidence) unjudged(o *checks.Outcome, c *call) {
+// skipUnclear skips a check over a reply that is neither a result nor a coded refusal.
+func (e *evidence) skipUnclear(o *checks.Outcome, c *call) {
 	switch x := c.exchange; {
 	case x.Failure.Ours():
-		e.lackLive(o)
+		o.Lost(x.Label, x.Failure)
 	case x.Failure == nil && c.got == nil:
 		o.Skip(checks.SkipNoEvidence, "the capture of %s lacks its body", c.label())
 	default:

@@ -11,34 +11,43 @@ import (
 )
 
 var observationChecks = []check{
-	define("obs.fields", phaseEpisode,
-		"reset gives an observation. An observation has exactly step, instruction, images, state and metadata, and its instruction is not blank at reset.",
-		"An observation is built from the declared fields alone, since all of it goes to the policy.", obsFields),
-	define("obs.step", phaseEpisode,
-		"An observation's step is 0 at reset, and then the sequence of the step that it answers.",
-		"The server does not test this, and the client ends the episode at the first wrong one.",
-		observing("counted in order", func(fs *contract.Findings, c *call) { spec.ReviewStep(fs, c.observation, c.sequence()) })),
-	define("obs.images", phaseEpisode,
-		"There is one image for each declared camera: [height, width, 3] of uint8, as raw RGB in base64 with 4 characters a pixel.",
-		"The client decodes nothing else: no PNG, no JPEG, no other layout.",
-		observing("with sound images", func(fs *contract.Findings, c *call) { spec.ReviewImages(fs, c.observation, c.server.channels) })),
-	define("obs.images.stable", phaseEpisode,
-		"Each camera keeps its shape through an episode. Otherwise this warns.",
-		"No resolution is declared, so a policy and a video recorder go by the first frame.", obsImagesStable),
-	define("obs.state", phaseEpisode,
-		"The state is null if no state_names are declared, and otherwise one finite number for each.",
-		"Undeclared numbers could be anything, an object's pose included.",
-		declared("with a sound state", func(fs *contract.Findings, c *call) { spec.ReviewState(fs, c.observation, c.server.channels) })),
-	define("obs.feedback", phaseEpisode,
-		"control_feedback is there only if its schema is declared. It is null at reset, and then has that schema and the step as its control_target.",
-		"The runner binds each acknowledgement to the control that it is about.",
-		declared("with the feedback that is declared", func(fs *contract.Findings, c *call) {
-			spec.ReviewFeedback(fs, c.observation, c.server.channels, c.op == "reset")
-		})),
-	define("obs.leak", phaseEpisode,
-		"No key in metadata or control_feedback names a reward, success, score, seed, layout, segmentation, object pose or oracle. One that does warns.",
-		"The policy sees both, and nothing upstream filters them. Names are all that can be seen from outside, so a pass proves nothing about values.",
-		observing("with no key that names hidden state", func(fs *contract.Findings, c *call) { spec.ReviewLeaks(fs, c.observation) })),
+	{Info: checks.Info{
+		ID: "obs.fields", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "reset gives an observation. An observation has exactly step, instruction, images, state and metadata, and its instruction is not blank at reset.",
+		Why:  "An observation is built from the declared fields alone, since all of it goes to the policy.",
+	}, Run: obsFields},
+	{Info: checks.Info{
+		ID: "obs.step", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "An observation's step is 0 at reset, and then the sequence of the step that it answers.",
+		Why:  "The server does not test this, and the client ends the episode at the first wrong one.",
+	}, Run: observing("counted in order", func(fs *contract.Findings, c *call) { spec.ReviewStep(fs, c.observation, c.sequence()) })},
+	{Info: checks.Info{
+		ID: "obs.images", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "There is one image for each declared camera: [height, width, 3] of uint8, as raw RGB in base64 with 4 characters a pixel.",
+		Why:  "The client decodes nothing else: no PNG, no JPEG, no other layout.",
+	}, Run: observing("with sound images", func(fs *contract.Findings, c *call) { spec.ReviewImages(fs, c.observation, c.server.channels) })},
+	{Info: checks.Info{
+		ID: "obs.images.stable", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "Each camera keeps its shape through an episode. Otherwise this warns.",
+		Why:  "No resolution is declared, so a policy and a video recorder go by the first frame.",
+	}, Run: obsImagesStable},
+	{Info: checks.Info{
+		ID: "obs.state", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "The state is null if no state_names are declared, and otherwise one finite number for each.",
+		Why:  "Undeclared numbers could be anything, an object's pose included.",
+	}, Run: declared("with a sound state", func(fs *contract.Findings, c *call) { spec.ReviewState(fs, c.observation, c.server.channels) })},
+	{Info: checks.Info{
+		ID: "obs.feedback", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "control_feedback is there only if its schema is declared. It is null at reset, and then has that schema and the step as its control_target.",
+		Why:  "The runner binds each acknowledgement to the control that it is about.",
+	}, Run: declared("with the feedback that is declared", func(fs *contract.Findings, c *call) {
+		spec.ReviewFeedback(fs, c.observation, c.server.channels, c.op == "reset")
+	})},
+	{Info: checks.Info{
+		ID: "obs.leak", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "No key in metadata or control_feedback names a reward, success, score, seed, layout, segmentation, object pose or oracle. One that does warns.",
+		Why:  "The policy sees both, and nothing upstream filters them. Names are all that can be seen from outside, so a pass proves nothing about values.",
+	}, Run: observing("with no key that names hidden state", func(fs *contract.Findings, c *call) { spec.ReviewLeaks(fs, c.observation) })},
 }
 
 // eachObservation runs a rule on each observation. A mistake that every step

@@ -14,34 +14,50 @@ import (
 )
 
 var recordChecks = []check{
-	ofRecord("record.files",
-		"A record has manifest.json, status.json, summary.json and episodes.jsonl, all strict JSON, and each line has an equal episodes/*/result.json.",
-		"The exporter reads the lines and the files as two witnesses of one run.", recordFiles),
-	ofRecord("record.manifest",
-		"The manifest names the run, the policy and the benchmark, and has sound specifications, a schedule, budgets and, if any, a method with no credential or absolute path.",
-		"A report publishes it, so that runs on different tracks and budgets are told apart.", recordManifest),
-	ofRecord("record.episode",
-		"Each episode has its fields. A completed one has a boolean success equal to metrics.success, and one that ended in an error has a null success and the error's category.",
-		"An error must count neither as a failure nor as a success, and a partial score is no success.", recordEpisode),
-	ofRecord("record.counters",
-		"Decisions exceed neither calls nor steps, rejections do not exceed calls, and steps and calls stay within the budget.",
-		"Results can be compared only if they were won within the same budget.", recordCounters),
-	ofRecord("record.schedule",
-		"The lines follow the schedule, and status.json counts them and sums them up. Episodes are missing only with fail_fast, after an error.",
-		"Leaving episodes out would raise the success rate.", recordSchedule),
-	ofRecord("record.usage",
-		"Usage has only the six known amounts, for declared models, and the summary has their sums. One unknown amount makes its sum null.",
-		"An unknown cost must never be read as no cost.", recordUsage),
-	ofRecord("record.summary",
-		"The summary names the manifest's run, and its totals and rates are those of the lines.",
-		"These are the figures that get quoted, each with its own denominator.", recordSummary),
-	define("report.outcome", "",
-		"An exported report's totals and rates agree with its episodes and with planned. Otherwise this warns.",
-		"Nothing upstream reads a report again, so a figure edited by hand would stand.", reportOutcome),
+	{Info: checks.Info{
+		ID: "record.files", Party: checks.Client,
+		Rule: "A record has manifest.json, status.json, summary.json and episodes.jsonl, all strict JSON, and each line has an equal episodes/*/result.json.",
+		Why:  "The exporter reads the lines and the files as two witnesses of one run.",
+	}, Run: ofRecord(recordFiles)},
+	{Info: checks.Info{
+		ID: "record.manifest", Party: checks.Client,
+		Rule: "The manifest names the run, the policy and the benchmark, and has sound specifications, a schedule, budgets and, if any, a method with no credential or absolute path.",
+		Why:  "A report publishes it, so that runs on different tracks and budgets are told apart.",
+	}, Run: ofRecord(recordManifest)},
+	{Info: checks.Info{
+		ID: "record.episode", Party: checks.Client,
+		Rule: "Each episode has its fields. A completed one has a boolean success equal to metrics.success, and one that ended in an error has a null success and the error's category.",
+		Why:  "An error must count neither as a failure nor as a success, and a partial score is no success.",
+	}, Run: ofRecord(recordEpisode)},
+	{Info: checks.Info{
+		ID: "record.counters", Party: checks.Client,
+		Rule: "Decisions exceed neither calls nor steps, rejections do not exceed calls, and steps and calls stay within the budget.",
+		Why:  "Results can be compared only if they were won within the same budget.",
+	}, Run: ofRecord(recordCounters)},
+	{Info: checks.Info{
+		ID: "record.schedule", Party: checks.Client,
+		Rule: "The lines follow the schedule, and status.json counts them and sums them up. Episodes are missing only with fail_fast, after an error.",
+		Why:  "Leaving episodes out would raise the success rate.",
+	}, Run: ofRecord(recordSchedule)},
+	{Info: checks.Info{
+		ID: "record.usage", Party: checks.Client,
+		Rule: "Usage has only the six known amounts, for declared models, and the summary has their sums. One unknown amount makes its sum null.",
+		Why:  "An unknown cost must never be read as no cost.",
+	}, Run: ofRecord(recordUsage)},
+	{Info: checks.Info{
+		ID: "record.summary", Party: checks.Client,
+		Rule: "The summary names the manifest's run, and its totals and rates are those of the lines.",
+		Why:  "These are the figures that get quoted, each with its own denominator.",
+	}, Run: ofRecord(recordSummary)},
+	{Info: checks.Info{
+		ID: "report.outcome", Party: checks.Client,
+		Rule: "An exported report's totals and rates agree with its episodes and with planned. Otherwise this warns.",
+		Why:  "Nothing upstream reads a report again, so a figure edited by hand would stand.",
+	}, Run: reportOutcome},
 }
 
-func ofRecord(id, rule, why string, run func(*record, *checks.Outcome)) check {
-	return define(id, "", rule, why, func(e *evidence, o *checks.Outcome) {
+func ofRecord(run func(*record, *checks.Outcome)) checkFunc {
+	return func(e *evidence, o *checks.Outcome) {
 		if len(e.records) == 0 {
 			o.Skip(checks.SkipNotApplicable, "this is for a run's record: give its folder, or a zip of it")
 		}
@@ -51,7 +67,7 @@ func ofRecord(id, rule, why string, run func(*record, *checks.Outcome)) check {
 		if len(e.records) > 1 {
 			o.Pass("all %d records pass", len(e.records))
 		}
-	})
+	}
 }
 
 // has reports whether a file was given and is an object. If not, it skips the check.

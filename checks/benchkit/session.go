@@ -11,57 +11,77 @@ import (
 )
 
 var openChecks = []check{
-	define("open.result", phaseOpen,
-		"open gives exactly a session_id, of 1 to 128 letters, digits, dashes and underscores.",
-		"The episode is already claimed, and without this id it can be neither run nor finished.", openResult),
-	define("open.once", phaseEnd,
-		"Opening an episode a second time gets episode_already_claimed.",
-		"Each episode has one attempt. A second would let a driver retry after seeing a failure.",
-		refusing("open.once", "Record the claim before the simulator starts, and never release it.")),
-	define("open.busy", phaseEnd,
-		"An open during another session gets server_busy. A live run never asks, since a faulty server would lose a second episode.",
-		"One simulator runs one episode at a time.", func(e *evidence, o *checks.Outcome) {
-			count := e.refusals(o, "open.busy", "Refuse every open until the active session has finished.")
-			if count == 0 && e.live() {
-				o.Skip(checks.SkipNotApplicable, "is never probed, since a faulty server would lose a second episode")
-			} else if count == 0 {
-				e.lack(o, "saved exchanges with an open during a session")
-			}
-			o.Pass("an open during a session was refused")
-		}),
+	{Info: checks.Info{
+		ID: "open.result", Party: checks.Server, Phase: phaseOpen,
+		Rule: "open gives exactly a session_id, of 1 to 128 letters, digits, dashes and underscores.",
+		Why:  "The episode is already claimed, and without this id it can be neither run nor finished.",
+	}, Run: openResult},
+	{Info: checks.Info{
+		ID: "open.once", Party: checks.Server, Phase: phaseEnd,
+		Rule: "Opening an episode a second time gets episode_already_claimed.",
+		Why:  "Each episode has one attempt. A second would let a driver retry after seeing a failure.",
+	}, Run: refusing("open.once", "Record the claim before the simulator starts, and never release it.")},
+	{Info: checks.Info{
+		ID: "open.busy", Party: checks.Server, Phase: phaseEnd,
+		Rule: "An open during another session gets server_busy. A live run never asks, since a faulty server would lose a second episode.",
+		Why:  "One simulator runs one episode at a time.",
+	}, Run: func(e *evidence, o *checks.Outcome) {
+		count := e.refusals(o, "open.busy", "Refuse every open until the active session has finished.")
+		if count == 0 && e.live() {
+			o.Skip(checks.SkipNotApplicable, "is never probed, since a faulty server would lose a second episode")
+		} else if count == 0 {
+			o.Lack("saved exchanges with an open during a session")
+		}
+		o.Pass("an open during a session was refused")
+	}},
 }
 
 var stepChecks = []check{
-	define("transition.fields", phaseEpisode,
-		"step gives a transition of exactly observation, a finite reward, the booleans terminated and truncated, and an object as info.",
-		"The client refuses any other, and the two flags end the episode.", transitionFields),
-	define("action.vector", phaseEpisode,
-		"Every action that the server executed fits action_spec. One outside the bounds is refused, never clipped.",
-		"A clipped action is not the one that the model chose, and the record would hide its mistake.", actionVector),
-	define("action.refused", phaseEpisode,
-		"An action of the wrong length or type gets invalid_action.",
-		"An invalid vector is recorded as the policy's error, and is never repaired.",
-		refusing("action.refused", "Test the action's length and the type of each component before the simulator sees it.")),
-	define("action.receipt", phaseEpisode,
-		"A receipt has exactly code, executed: false, the same sequence as next_sequence, and a rejection, and that sequence still works. A bare invalid_action warns where receipts are advertised.",
-		"Only a receipt proves that the action did not run, so that the policy may try another.", actionReceipt),
-	define("sequence.strict", phaseEpisode,
-		"A replayed or skipped sequence gets invalid_sequence, and changes nothing.",
-		"If a reply is lost and a request is sent again, its control must not run twice.",
-		refusing("sequence.strict", "Compare the sequence with the one that is due, as an integer, before the simulator runs.")),
-	define("lifecycle.state", phaseEnd,
-		"An operation out of its turn is refused: a second reset, a step after the end, metrics after finish, read_artifact before it.",
-		"A second reset is a second attempt, and a step after the end could turn a failure into a success.",
-		refusing("lifecycle.state", "Keep each session's state (opened, running, terminal, faulted, closed), and test it before you act.")),
-	define("lifecycle.finished", phaseEnd,
-		"Every session that was opened reaches finish. Otherwise this warns.",
-		"There is no lease: an unfinished session keeps the server busy until it is restarted.", lifecycleFinished),
-	define("budget.cap", phaseEpisode,
-		"No step is executed past environment_step_cap. Otherwise this warns.",
-		"The shared server does not count steps, so only the adapter or the driver keeps a policy to its budget.", budgetCap),
-	define("metrics.success", phaseEpisode,
-		"metrics gives an object whose success is a boolean.",
-		"The native evaluator decides success, and a partial score is kept apart from it.", metricsSuccess),
+	{Info: checks.Info{
+		ID: "transition.fields", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "step gives a transition of exactly observation, a finite reward, the booleans terminated and truncated, and an object as info.",
+		Why:  "The client refuses any other, and the two flags end the episode.",
+	}, Run: transitionFields},
+	{Info: checks.Info{
+		ID: "action.vector", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "Every action that the server executed fits action_spec. One outside the bounds is refused, never clipped.",
+		Why:  "A clipped action is not the one that the model chose, and the record would hide its mistake.",
+	}, Run: actionVector},
+	{Info: checks.Info{
+		ID: "action.refused", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "An action of the wrong length or type gets invalid_action.",
+		Why:  "An invalid vector is recorded as the policy's error, and is never repaired.",
+	}, Run: refusing("action.refused", "Test the action's length and the type of each component before the simulator sees it.")},
+	{Info: checks.Info{
+		ID: "action.receipt", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "A receipt has exactly code, executed: false, the same sequence as next_sequence, and a rejection, and that sequence still works. A bare invalid_action warns where receipts are advertised.",
+		Why:  "Only a receipt proves that the action did not run, so that the policy may try another.",
+	}, Run: actionReceipt},
+	{Info: checks.Info{
+		ID: "sequence.strict", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "A replayed or skipped sequence gets invalid_sequence, and changes nothing.",
+		Why:  "If a reply is lost and a request is sent again, its control must not run twice.",
+	}, Run: refusing("sequence.strict", "Compare the sequence with the one that is due, as an integer, before the simulator runs.")},
+	{Info: checks.Info{
+		ID: "lifecycle.state", Party: checks.Server, Phase: phaseEnd,
+		Rule: "An operation out of its turn is refused: a second reset, a step after the end, metrics after finish, read_artifact before it.",
+		Why:  "A second reset is a second attempt, and a step after the end could turn a failure into a success.",
+	}, Run: refusing("lifecycle.state", "Keep each session's state (opened, running, terminal, faulted, closed), and test it before you act.")},
+	{Info: checks.Info{
+		ID: "lifecycle.finished", Party: checks.Server, Phase: phaseEnd,
+		Rule: "Every session that was opened reaches finish. Otherwise this warns.",
+		Why:  "There is no lease: an unfinished session keeps the server busy until it is restarted.",
+	}, Run: lifecycleFinished},
+	{Info: checks.Info{
+		ID: "budget.cap", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "No step is executed past environment_step_cap. Otherwise this warns.",
+		Why:  "The shared server does not count steps, so only the adapter or the driver keeps a policy to its budget.",
+	}, Run: budgetCap},
+	{Info: checks.Info{
+		ID: "metrics.success", Party: checks.Server, Phase: phaseEpisode,
+		Rule: "metrics gives an object whose success is a boolean.",
+		Why:  "The native evaluator decides success, and a partial score is kept apart from it.",
+	}, Run: metricsSuccess},
 }
 
 // refusing makes the check that judges one kind of wrong request within an episode.
@@ -229,7 +249,7 @@ func budgetCap(e *evidence, o *checks.Outcome) {
 			o.Skip(checks.SkipNotApplicable, "the run played %d of up to %d steps: only another episode, with --decisions %d, would reach the cap",
 				steps, s.limit, s.limit)
 		default:
-			e.lackLive(o)
+			o.Lack(wantEpisode)
 		}
 	}
 	if count > 0 {

@@ -11,32 +11,55 @@ import (
 // arrayChecks are the same in both dialects.
 func arrayChecks(prefix string) []check {
 	return []check{
-		define(prefix+".array.keys", "A packed array is a map with the bin keys __ndarray__, dtype, shape and data. Str keys, the nd form of msgpack-numpy and pickles are named. openpi's packed scalar has __npgeneric__, dtype and data.",
-			"The decoder looks for the bin key. Any other map stays a map, with no error until the actions are used.",
-			onArrays(func(a *spec.Arrays) *contract.Findings { return &a.Keys }, "with the four bin keys")),
-		define(prefix+".array.layout", "Its dtype is one that numpy knows, its data is bin, and the bytes fill its shape.",
-			"Otherwise the decoder raises, wherever in the reply the array is.",
-			onArrays(func(a *spec.Arrays) *contract.Findings { return &a.Layout }, "whose bytes fill the shape")),
-		define(prefix+".actions.numeric", "The actions are a nonempty array of real numbers, or rectangular lists of them.",
-			"The client indexes them by row, and sends the numbers to the robot.", checkNumeric),
+		{Info: checks.Info{
+			ID: prefix + ".array.keys", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A packed array is a map with the bin keys __ndarray__, dtype, shape and data. Str keys, the nd form of msgpack-numpy and pickles are named. openpi's packed scalar has __npgeneric__, dtype and data.",
+			Why:  "The decoder looks for the bin key. Any other map stays a map, with no error until the actions are used.",
+		}, Run: onArrays(func(a *spec.Arrays) *contract.Findings { return &a.Keys }, "with the four bin keys")},
+		{Info: checks.Info{
+			ID: prefix + ".array.layout", Party: checks.Server, Phase: phaseCalls,
+			Rule: "Its dtype is one that numpy knows, its data is bin, and the bytes fill its shape.",
+			Why:  "Otherwise the decoder raises, wherever in the reply the array is.",
+		}, Run: onArrays(func(a *spec.Arrays) *contract.Findings { return &a.Layout }, "whose bytes fill the shape")},
+		{Info: checks.Info{
+			ID: prefix + ".actions.numeric", Party: checks.Server, Phase: phaseCalls,
+			Rule: "The actions are a nonempty array of real numbers, or rectangular lists of them.",
+			Why:  "The client indexes them by row, and sends the numbers to the robot.",
+		}, Run: checkNumeric},
 	}
 }
 
 func finiteCheck(prefix string) check {
-	return define(prefix+".actions.finite", "No action is NaN or infinite.", "Nothing between the model and the robot looks for them.",
-		onActions("every action is finite", func(c *call, fs *contract.Findings) { c.actions.ReviewFinite(fs) }))
+	return check{Info: checks.Info{
+		ID: prefix + ".actions.finite", Party: checks.Server, Phase: phaseCalls,
+		Rule: "No action is NaN or infinite.",
+		Why:  "Nothing between the model and the robot looks for them.",
+	}, Run: onActions("every action is finite", func(c *call, fs *contract.Findings) { c.actions.ReviewFinite(fs) })}
 }
 
 func actionChecks() []check {
 	return []check{
-		define("lf.actions.dtype", "The actions are a float32 ndarray, in any spelling.", "The stock server sends that, and the runners convert anything else.", checkDType),
-		define("lf.actions.shape", "The actions have the shape [1,D], or [H,D] when the chunk was asked for. Rank 3 before an ee6d decoder fails.",
-			"The runners act on row 0 alone, and ask again at the next step.", onActions("the actions have two axes, rows and columns", reviewShape)),
-		define("lf.actions.dim", "D is the same in every reply, and equals action_dim if that is declared.",
-			"A decoder reads columns by their position.", checkWidth),
+		{Info: checks.Info{
+			ID: "lf.actions.dtype", Party: checks.Server, Phase: phaseCalls,
+			Rule: "The actions are a float32 ndarray, in any spelling.",
+			Why:  "The stock server sends that, and the runners convert anything else.",
+		}, Run: checkDType},
+		{Info: checks.Info{
+			ID: "lf.actions.shape", Party: checks.Server, Phase: phaseCalls,
+			Rule: "The actions have the shape [1,D], or [H,D] when the chunk was asked for. Rank 3 before an ee6d decoder fails.",
+			Why:  "The runners act on row 0 alone, and ask again at the next step.",
+		}, Run: onActions("the actions have two axes, rows and columns", reviewShape)},
+		{Info: checks.Info{
+			ID: "lf.actions.dim", Party: checks.Server, Phase: phaseCalls,
+			Rule: "D is the same in every reply, and equals action_dim if that is declared.",
+			Why:  "A decoder reads columns by their position.",
+		}, Run: checkWidth},
 		finiteCheck("lf"),
-		define("lf.actions.rot6d", "Before an ee6d decoder, columns 3 to 8 (and 13 to 18 on RoboTwin) are two independent vectors, in the layout that the decoder reads.",
-			"The decoder makes a rotation matrix of them, and raises when it cannot.", checkRotations),
+		{Info: checks.Info{
+			ID: "lf.actions.rot6d", Party: checks.Server, Phase: phaseCalls,
+			Rule: "Before an ee6d decoder, columns 3 to 8 (and 13 to 18 on RoboTwin) are two independent vectors, in the layout that the decoder reads.",
+			Why:  "The decoder makes a rotation matrix of them, and raises when it cannot.",
+		}, Run: checkRotations},
 	}
 }
 
@@ -71,7 +94,7 @@ func onArrays(part func(*spec.Arrays) *contract.Findings, passed string) func(*e
 		case plain:
 			o.Skip(checks.SkipNotApplicable, "the server sends plain lists, and no packed array")
 		default:
-			e.lack(o, "the bytes of "+wantActions)
+			o.Lack("the bytes of " + wantActions)
 		}
 	}
 }
@@ -119,7 +142,7 @@ func (e *evidence) packed(o *checks.Outcome) bool {
 			return true
 		}
 	}
-	e.lack(o, "the bytes of "+wantActions)
+	o.Lack("the bytes of " + wantActions)
 	return false
 }
 
@@ -203,11 +226,11 @@ func checkRotations(e *evidence, o *checks.Outcome) {
 	}
 	switch {
 	case !declared:
-		e.lack(o, wantMetadata)
+		o.Lack(wantMetadata)
 	case !decoded:
 		o.Skip(checks.SkipNotApplicable, "only xvla is known to send 6D rotations")
 	case !wide:
-		e.lack(o, "actions that are wide enough to hold a rotation")
+		o.Lack("actions that are wide enough to hold a rotation")
 	default:
 		onActions("each 6D rotation is two independent vectors", func(c *call, fs *contract.Findings) {
 			c.actions.ReviewRotations(fs, c.server.rotations())

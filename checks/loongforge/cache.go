@@ -11,16 +11,31 @@ import (
 
 func cacheChecks() []check {
 	return []check{
-		define("lf.cache.cycle", "In a new episode the latency is a number, then nil H-1 times, then a number again. For pi05 on RoboTwin a breach fails.",
-			"The server, not the runner, steps through a chunk. RoboTwin's pi05 decoder anchors its joint deltas anew whenever the latency is not nil.", checkCycle),
-		define("lf.cache.reset", "The first call after a reset is no cache hit.",
-			"Runners reuse episode ids, so a new episode would start with the actions of the last one.", checkCacheReset),
-		define("lf.cache.isolation", "The first call of a new episode is no cache hit, while another episode has rows cached. lingbot_va, which holds one episode, is exempt.",
-			"Runners that share a server would act on each other's chunks.", checkIsolation),
-		define("lf.cache.disable", "With disable_action_cache the latency is never nil. For lingbot_va a breach fails. The stock mock ignores the flag.",
-			"A streaming model must see every observation.", checkDisable),
-		define("lf.cache.chunk", "With return_action_chunk H rows arrive, and the hits that follow equal its later rows. The stock mock ignores the flag.",
-			"It is the only way for a client to see what the model planned.", checkChunk),
+		{Info: checks.Info{
+			ID: "lf.cache.cycle", Party: checks.Server, Phase: phaseCalls,
+			Rule: "In a new episode the latency is a number, then nil H-1 times, then a number again. For pi05 on RoboTwin a breach fails.",
+			Why:  "The server, not the runner, steps through a chunk. RoboTwin's pi05 decoder anchors its joint deltas anew whenever the latency is not nil.",
+		}, Run: checkCycle},
+		{Info: checks.Info{
+			ID: "lf.cache.reset", Party: checks.Server, Phase: phaseCalls,
+			Rule: "The first call after a reset is no cache hit.",
+			Why:  "Runners reuse episode ids, so a new episode would start with the actions of the last one.",
+		}, Run: checkCacheReset},
+		{Info: checks.Info{
+			ID: "lf.cache.isolation", Party: checks.Server, Phase: phaseCalls,
+			Rule: "The first call of a new episode is no cache hit, while another episode has rows cached. lingbot_va, which holds one episode, is exempt.",
+			Why:  "Runners that share a server would act on each other's chunks.",
+		}, Run: checkIsolation},
+		{Info: checks.Info{
+			ID: "lf.cache.disable", Party: checks.Server, Phase: phaseCalls,
+			Rule: "With disable_action_cache the latency is never nil. For lingbot_va a breach fails. The stock mock ignores the flag.",
+			Why:  "A streaming model must see every observation.",
+		}, Run: checkDisable},
+		{Info: checks.Info{
+			ID: "lf.cache.chunk", Party: checks.Server, Phase: phaseCalls,
+			Rule: "With return_action_chunk H rows arrive, and the hits that follow equal its later rows. The stock mock ignores the flag.",
+			Why:  "It is the only way for a client to see what the model planned.",
+		}, Run: checkChunk},
 	}
 }
 
@@ -181,7 +196,7 @@ func (e *evidence) lackCache(o *checks.Outcome, want string) {
 			o.Skip(checks.SkipNoEvidence, "the server gives no number as inference_latency_ms, so a cache hit cannot be told from a run of the model")
 		}
 	}
-	e.lack(o, want)
+	o.Lack(want)
 }
 
 func checkCycle(e *evidence, o *checks.Outcome) {
@@ -252,7 +267,7 @@ func checkDisable(e *evidence, o *checks.Outcome) {
 	switch o.Pass("the model ran when the cache was disabled"); {
 	case seen:
 	case e.unconsented():
-		e.lack(o, "")
+		o.Lack("")
 	default:
 		e.lackCache(o, what+", and its reply")
 	}

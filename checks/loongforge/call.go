@@ -236,7 +236,7 @@ func (e *evidence) each(o *checks.Outcome, want string, rule func(*call) bool) (
 		}
 	}
 	if count == 0 {
-		e.lack(o, want)
+		o.Lack(want)
 	}
 	return count
 }

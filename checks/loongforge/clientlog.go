@@ -116,6 +116,7 @@ func (l *clientLog) line(span wire.Span) string {
 // cause is why a client died. check is the id, without its prefix, that answers
 // for it. With none, neither side is shown to be at fault, and the cause is the report's error.
 type cause struct {
+	party                     checks.Party
 	check, message, fix, code string
 }
 
@@ -144,35 +145,41 @@ func (l *clientLog) diagnoseQuoted(dialect spec.Dialect) (cause, wire.Span) {
 		return cause{message: `the server wants the key "endpoint", so it is a RoboArena server, which openpi's client cannot use`,
 			fix: "Use RoboArena's client."}, span
 	case dialect == spec.OpenPI && input:
-		return cause{check: "request.observation",
+		return cause{party: checks.Client, check: "request.observation",
 			message: "its request lacks " + wire.Quote(key) + ", for which the policy raised KeyError",
 			fix:     "Send the keys that the policy's input transform reads, or serve the policy that this client was written for."}, span
 	case dialect == spec.OpenPI && key != "":
-		return cause{check: "frame.binary",
+		return cause{party: checks.Server, check: "frame.binary",
 			message: "it quotes the server's KeyError: either its request lacks " + wire.Quote(key) + ", or the policy looked for that elsewhere",
 			fix:     "Read the server's traceback, which is the inner one. If it ends in an input transform, send that key."}, span
 	}
-	return cause{check: "frame.binary",
+	return cause{party: checks.Server, check: "frame.binary",
 		message: "it quotes the server's error, " + wire.Quote(line) + ", which came as text in place of a reply",
 		fix:     "Read the server's traceback, which is the inner one. " + fixEither}, span
 }
 
-// withLogs makes a check report the deaths of clients that it answers for.
-func withLogs(c check) check {
-	_, name, _ := strings.Cut(c.ID, ".")
-	run := c.Run
-	c.Run = func(e *evidence, o *checks.Outcome) {
-		run(e, o)
-		for _, log := range e.logs {
-			if found, span := log.diagnose(e.dialect); found.check == name {
-				o.In(log.body, func(fs *contract.Findings) {
-					fs.Add(contract.Finding{Level: contract.Fail, Span: span, Found: wire.Quote(log.line(span)),
-						Message: "this is " + log.title() + ": " + found.message, Fix: found.fix, Code: found.code})
-				})
+// withLogs makes each check also report the deaths of clients that it answers for.
+func withLogs(list []check) []check {
+	for i, c := range list {
+		_, name, _ := strings.Cut(c.ID, ".")
+		list[i].Run = func(e *evidence, o *checks.Outcome) {
+			c.Run(e, o)
+			for _, log := range e.logs {
+				if found, span := log.diagnose(e.dialect); found.check == name {
+					o.Blame(found.party)
+					o.In(log.body, func(fs *contract.Findings) { fs.Add(log.finding(found, span)) })
+				}
 			}
 		}
 	}
-	return c
+	return list
+}
+
+func (l *clientLog) finding(found cause, span wire.Span) contract.Finding {
+	return contract.Finding{
+		Level: contract.Fail, Span: span, Found: wire.Quote(l.line(span)),
+		Message: "this is " + l.title() + ": " + found.message, Fix: found.fix, Code: found.code,
+	}
 }
 
 // unjudgedLog is the error for a log that shows no fault of either side, or "".

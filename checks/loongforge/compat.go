@@ -12,12 +12,21 @@ import (
 func compatChecks() []check {
 	const wantWidth = "metadata that has action_dim, or " + wantActions
 	return []check{
-		define("lf.compat.width", "With --benchmark: the actions are as wide as that benchmark's decoder needs.",
-			"Nothing compares the two at start-up, so the first step of the first episode raises.", onChain((*server).reviewWidth, wantWidth)),
-		define("lf.compat.inputs", "With --benchmark: it supplies as many views as the model needs, and on RoboTwin the model has an action bridge.",
-			"The benchmark decides which cameras there are, and RoboTwin runs only the models that it has a bridge for.", onChain((*server).reviewInputs, wantMetadata)),
-		define("lf.compat.decoder", "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, and fails if a known model's actions are over 7 wide.",
-			"An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.", onChain((*server).reviewDecoder, wantWidth)),
+		{Info: checks.Info{
+			ID: "lf.compat.width", Party: checks.Server, Phase: phaseCalls,
+			Rule: "With --benchmark: the actions are as wide as that benchmark's decoder needs.",
+			Why:  "Nothing compares the two at start-up, so the first step of the first episode raises.",
+		}, Run: onChain((*server).reviewWidth, wantWidth)},
+		{Info: checks.Info{
+			ID: "lf.compat.inputs", Party: checks.Server, Phase: phaseCalls,
+			Rule: "With --benchmark: it supplies as many views as the model needs, and on RoboTwin the model has an action bridge.",
+			Why:  "The benchmark decides which cameras there are, and RoboTwin runs only the models that it has a bridge for.",
+		}, Run: onChain((*server).reviewInputs, wantMetadata)},
+		{Info: checks.Info{
+			ID: "lf.compat.decoder", Party: checks.Server, Phase: phaseCalls,
+			Rule: "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, and fails if a known model's actions are over 7 wide.",
+			Why:  "An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.",
+		}, Run: onChain((*server).reviewDecoder, wantWidth)},
 	}
 }
 
@@ -39,7 +48,7 @@ func onChain(review func(*server, *checks.Outcome) string, want string) func(*ev
 			}
 		}
 		if !decided {
-			e.lack(o, want)
+			o.Lack(want)
 		}
 	}
 }

@@ -11,36 +11,66 @@ import (
 
 func envelopeChecks() []check {
 	return []check{
-		define("lf.reply.envelope", "In every reply ok is a boolean, status agrees with it, and type is the one for the request.",
-			"The runners read only ok, but other clients and people go by the rest.", checkEnvelope),
-		define("lf.reply.request_id", "A reply's request_id equals its request's.",
-			"The stock runners never compare it. A client that does could not match replies to requests.", checkRequestID),
-		define("lf.reply.error_shape", "A reply whose ok is false has a string as error.message, and no data.",
-			"The message is all that a failed episode records of the cause.", checkErrorShape),
-		define("lf.ping.pong", "A ping gets ok: true and the type pong.",
-			"The runners never ping, but PolicyClient.ping() is the published test of liveness.", checkPing),
-		define("lf.reset.answered", "A valid reset gets a binary reply, and the connection stays open.",
-			"Every runner sends a reset before each episode, and waits for the reply.", checkResetAnswered),
-		define("lf.reset.ack", "That reply is ok and echoes data.episode_id. A reset with no id is refused.",
-			"The runners ignore the reply's content, so a reset that did nothing would go unnoticed.", checkResetAck),
+		{Info: checks.Info{
+			ID: "lf.reply.envelope", Party: checks.Server, Phase: phaseCalls,
+			Rule: "In every reply ok is a boolean, status agrees with it, and type is the one for the request.",
+			Why:  "The runners read only ok, but other clients and people go by the rest.",
+		}, Run: checkEnvelope},
+		{Info: checks.Info{
+			ID: "lf.reply.request_id", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A reply's request_id equals its request's.",
+			Why:  "The stock runners never compare it. A client that does could not match replies to requests.",
+		}, Run: checkRequestID},
+		{Info: checks.Info{
+			ID: "lf.reply.error_shape", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A reply whose ok is false has a string as error.message, and no data.",
+			Why:  "The message is all that a failed episode records of the cause.",
+		}, Run: checkErrorShape},
+		{Info: checks.Info{
+			ID: "lf.ping.pong", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A ping gets ok: true and the type pong.",
+			Why:  "The runners never ping, but PolicyClient.ping() is the published test of liveness.",
+		}, Run: checkPing},
+		{Info: checks.Info{
+			ID: "lf.reset.answered", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A valid reset gets a binary reply, and the connection stays open.",
+			Why:  "Every runner sends a reset before each episode, and waits for the reply.",
+		}, Run: checkResetAnswered},
+		{Info: checks.Info{
+			ID: "lf.reset.ack", Party: checks.Server, Phase: phaseCalls,
+			Rule: "That reply is ok and echoes data.episode_id. A reset with no id is refused.",
+			Why:  "The runners ignore the reply's content, so a reset that did nothing would go unnoticed.",
+		}, Run: checkResetAck},
 	}
 }
 
 func errorChecks() []check {
 	return []check{
-		define("lf.error.unknown_type", "A request of an unknown type is refused with the type unknown, and the connection stays open.",
-			"A newer client learns that way what the server lacks.", refusal(kindUnknownType, "a request of an unknown type", "unknown")),
-		define("lf.error.version", "A request of version 2.0 is refused with the type protocol_error, and the connection stays open.",
-			"A server that ignores the version would misread a newer client in silence.", refusal(kindVersion, "a request of another version", "protocol_error")),
-		define("lf.error.bad_payload", "An inference with no images gets an error reply, and the connection stays open. The mock, which takes any map, is exempt.",
-			"A mistake in a payload builder should come back as a message, not as a crash or as made-up actions.", checkBadPayload),
+		{Info: checks.Info{
+			ID: "lf.error.unknown_type", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A request of an unknown type is refused with the type unknown, and the connection stays open.",
+			Why:  "A newer client learns that way what the server lacks.",
+		}, Run: refusal(kindUnknownType, "a request of an unknown type", "unknown")},
+		{Info: checks.Info{
+			ID: "lf.error.version", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A request of version 2.0 is refused with the type protocol_error, and the connection stays open.",
+			Why:  "A server that ignores the version would misread a newer client in silence.",
+		}, Run: refusal(kindVersion, "a request of another version", "protocol_error")},
+		{Info: checks.Info{
+			ID: "lf.error.bad_payload", Party: checks.Server, Phase: phaseCalls,
+			Rule: "An inference with no images gets an error reply, and the connection stays open. The mock, which takes any map, is exempt.",
+			Why:  "A mistake in a payload builder should come back as a message, not as a crash or as made-up actions.",
+		}, Run: checkBadPayload},
 		fatalCheck("lf"),
 	}
 }
 
 func fatalCheck(prefix string) check {
-	return define(prefix+".error.fatal", "A malformed frame gets a text frame and then close code 1011, and a new connection works. It is sent last, and only with --deep.",
-		"The text is how a user sees the server's exception, and one bad client must not stop the server for the others.", checkFatal)
+	return check{Info: checks.Info{
+		ID: prefix + ".error.fatal", Party: checks.Server, Phase: phaseCalls,
+		Rule: "A malformed frame gets a text frame and then close code 1011, and a new connection works. It is sent last, and only with --deep.",
+		Why:  "The text is how a user sees the server's exception, and one bad client must not stop the server for the others.",
+	}, Run: checkFatal}
 }
 
 func checkEnvelope(e *evidence, o *checks.Outcome) {

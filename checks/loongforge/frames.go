@@ -13,17 +13,32 @@ import (
 // frameChecks are the first checks of both dialects.
 func frameChecks(prefix string) []check {
 	return []check{
-		define(prefix+".connect.upgrade", "The WebSocket handshake succeeds with no subprotocol, and with no key unless you give one. "+
-			"A missing or refused key is inconclusive, and so is a page that cannot connect.",
-			"The stock clients offer no subprotocol. openpi's can send a key, and LoongForge's cannot.", checkUpgrade),
-		define(prefix+".frame.binary", "The metadata, and the reply to every valid request, is a binary frame. A traceback in a text frame is the server's crash.",
-			"The client raises on any text frame, which ends the episode.", checkBinary),
-		define(prefix+".frame.msgpack", "Each frame holds exactly one msgpack value: a map whose keys are str or bin, whose strings are UTF-8, and whose ext values Python accepts.",
-			"The client calls msgpack.unpackb on the whole frame, which raises on anything else.", checkMsgpack),
-		define(prefix+".frame.one_reply", "Each request gets exactly one reply. Nothing else arrives, and the connection stays open.",
-			"The client takes the next frame as its reply. One frame too many, and the robot acts on the previous observation from then on.", checkOneReply),
-		define(prefix+".metadata.first", "A frame arrives before the client has sent anything.",
-			"The client waits for the metadata before its first request, with no time limit.", checkFirst),
+		{Info: checks.Info{
+			ID: prefix + ".connect.upgrade", Party: checks.Server, Phase: phaseConnect,
+			Rule: "The WebSocket handshake succeeds with no subprotocol, and with no key unless you give one. " +
+				"A missing or refused key is inconclusive, and so is a page that cannot connect.",
+			Why: "The stock clients offer no subprotocol. openpi's can send a key, and LoongForge's cannot.",
+		}, Run: checkUpgrade},
+		{Info: checks.Info{
+			ID: prefix + ".frame.binary", Party: checks.Server, Phase: phaseCalls,
+			Rule: "The metadata, and the reply to every valid request, is a binary frame. A traceback in a text frame is the server's crash.",
+			Why:  "The client raises on any text frame, which ends the episode.",
+		}, Run: checkBinary},
+		{Info: checks.Info{
+			ID: prefix + ".frame.msgpack", Party: checks.Server, Phase: phaseCalls,
+			Rule: "Each frame holds exactly one msgpack value: a map whose keys are str or bin, whose strings are UTF-8, and whose ext values Python accepts.",
+			Why:  "The client calls msgpack.unpackb on the whole frame, which raises on anything else.",
+		}, Run: checkMsgpack},
+		{Info: checks.Info{
+			ID: prefix + ".frame.one_reply", Party: checks.Server, Phase: phaseCalls,
+			Rule: "Each request gets exactly one reply. Nothing else arrives, and the connection stays open.",
+			Why:  "The client takes the next frame as its reply. One frame too many, and the robot acts on the previous observation from then on.",
+		}, Run: checkOneReply},
+		{Info: checks.Info{
+			ID: prefix + ".metadata.first", Party: checks.Server, Phase: phaseConnect,
+			Rule: "A frame arrives before the client has sent anything.",
+			Why:  "The client waits for the metadata before its first request, with no time limit.",
+		}, Run: checkFirst},
 	}
 }
 
@@ -57,7 +72,7 @@ func checkBinary(e *evidence, o *checks.Outcome) {
 		}
 	}
 	if o.Pass("%s from the server, all binary%s", checks.Plural(count, "frame"), apart); count == 0 {
-		e.lack(o, "the bytes of a frame from the server")
+		o.Lack("the bytes of a frame from the server")
 	}
 }
 
@@ -92,7 +107,7 @@ func checkMsgpack(e *evidence, o *checks.Outcome) {
 		look(c.reply, c.kind.level())
 	}
 	if o.Pass("%s, each one msgpack map", checks.Plural(count, "frame")); count == 0 {
-		e.lack(o, "the bytes of a binary frame from the server")
+		o.Lack("the bytes of a binary frame from the server")
 	}
 }
 
@@ -143,7 +158,7 @@ func checkOneReply(e *evidence, o *checks.Outcome) {
 		}
 	}
 	if o.Pass("%s got one reply each, and nothing else came", checks.Plural(count, "request")); count == 0 {
-		e.lack(o, wantLive)
+		o.Lack(wantLive)
 	}
 }
 
@@ -184,6 +199,6 @@ func checkFirst(e *evidence, o *checks.Outcome) {
 		}
 	}
 	if !seen {
-		e.lack(o, wantLive)
+		o.Lack(wantLive)
 	}
 }

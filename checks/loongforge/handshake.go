@@ -20,7 +20,7 @@ func checkUpgrade(e *evidence, o *checks.Outcome) {
 		case s.Opened:
 			o.Pass("the handshake succeeded%s", e.credentials(s))
 		case s.Failure == nil:
-			e.lack(o, wantLive)
+			o.Lack(wantLive)
 		case s.Failure.Ours():
 			o.Skip(checks.SkipBlocked, "%s", s.Failure.Message)
 		case e.keyProblem(s) != "":
@@ -34,7 +34,7 @@ func checkUpgrade(e *evidence, o *checks.Outcome) {
 		}
 	}
 	if !seen {
-		e.lack(o, wantLive)
+		o.Lack(wantLive)
 	}
 }
 

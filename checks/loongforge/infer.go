@@ -11,16 +11,31 @@ import (
 
 func inferChecks() []check {
 	return []check{
-		define("lf.infer.ok", "A valid infer gets a truthy ok, and a data map that holds actions. On lingbot_va none is sent without --evict, and that warns.",
-			"A runner ends the episode on any other reply.", checkInferOK),
-		define("lf.infer.extra_keys", "An infer is served when it also has do_sample, use_ddim, num_ddim_steps, unnorm_key and cfg_scale.",
-			"CALVIN, SimplerEnv and ManiSkill add these keys to every request, whatever the model.", checkExtraKeys),
-		define("lf.infer.alias", "A request of the type predict_action is served as an infer is.",
-			"The stock client sends infer, but the published page tells others to send predict_action.", checkAlias),
-		define("lf.infer.latency", "data.inference_latency_ms is a number or nil. One that is absent or negative warns.",
-			"The runners average it, and take nil to mean that the row came from the cache.", checkLatency),
-		define("lf.infer.duration", "Each inference is answered within 5 s, or that warns. "+ruleKeepalive,
-			"LIBERO and CALVIN give up after 5 s by default. "+whyKeepalive, checkDuration),
+		{Info: checks.Info{
+			ID: "lf.infer.ok", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A valid infer gets a truthy ok, and a data map that holds actions. On lingbot_va none is sent without --evict, and that warns.",
+			Why:  "A runner ends the episode on any other reply.",
+		}, Run: checkInferOK},
+		{Info: checks.Info{
+			ID: "lf.infer.extra_keys", Party: checks.Server, Phase: phaseCalls,
+			Rule: "An infer is served when it also has do_sample, use_ddim, num_ddim_steps, unnorm_key and cfg_scale.",
+			Why:  "CALVIN, SimplerEnv and ManiSkill add these keys to every request, whatever the model.",
+		}, Run: checkExtraKeys},
+		{Info: checks.Info{
+			ID: "lf.infer.alias", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A request of the type predict_action is served as an infer is.",
+			Why:  "The stock client sends infer, but the published page tells others to send predict_action.",
+		}, Run: checkAlias},
+		{Info: checks.Info{
+			ID: "lf.infer.latency", Party: checks.Server, Phase: phaseCalls,
+			Rule: "data.inference_latency_ms is a number or nil. One that is absent or negative warns.",
+			Why:  "The runners average it, and take nil to mean that the row came from the cache.",
+		}, Run: checkLatency},
+		{Info: checks.Info{
+			ID: "lf.infer.duration", Party: checks.Server, Phase: phaseCalls,
+			Rule: "Each inference is answered within 5 s, or that warns. " + ruleKeepalive,
+			Why:  "LIBERO and CALVIN give up after 5 s by default. " + whyKeepalive,
+		}, Run: checkDuration},
 	}
 }
 
@@ -110,9 +125,12 @@ func checkLatency(e *evidence, o *checks.Outcome) {
 }
 
 func requestCheck() check {
-	return define("lf.request.payload", "A captured request has a known type and version, the required keys with their types, and no key that collides with the server's own. "+
-		"One that the server is seen to refuse only warns: it may be wrong on purpose.",
-		"The mock takes any map, so a client that works against it can still fail on every real model.", checkRequests)
+	return check{Info: checks.Info{
+		ID: "lf.request.payload", Party: checks.Client, Phase: phaseCalls,
+		Rule: "A captured request has a known type and version, the required keys with their types, and no key that collides with the server's own. " +
+			"One that the server is seen to refuse only warns: it may be wrong on purpose.",
+		Why: "The mock takes any map, so a client that works against it can still fail on every real model.",
+	}, Run: checkRequests}
 }
 
 // checkRequests judges the client, in both dialects.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"hostcheck/checks"
 	"hostcheck/contract"
@@ -56,14 +55,6 @@ const (
 
 type check = checks.Check[*evidence]
 
-func define(id, rule, why string, run func(*evidence, *checks.Outcome)) check {
-	phase := phaseCalls
-	if strings.Contains(id, ".connect.") || strings.Contains(id, ".metadata.") {
-		phase = phaseConnect
-	}
-	return withLogs(check{Info: checks.Info{ID: id, Rule: rule, Why: why, Phase: phase}, Run: run})
-}
-
 // Protocol is LoongForge's policy protocol 1.0.
 var Protocol = protocol(spec.LoongForge, &checks.Protocol{
 	Name: nameLoongForge, Title: "LoongForge policy server 1.0", Contract: "loongforge.policy/1.0", Usage: loongForgeUsage,
@@ -75,10 +66,12 @@ var Protocol = protocol(spec.LoongForge, &checks.Protocol{
 var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "openpi policy server", Contract: "openpi.policy", Usage: openPIUsage}, openpiChecks())
 
 func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Protocol {
+	list = withLogs(list)
 	p.Schemes, p.Checks, p.Drive = []string{"ws", "wss"}, checks.Infos(list), drive
 	p.Advice = []checks.Info{{
-		ID: unusedID(dialect), Rule: "An option of the other dialect was given, and had no effect.",
-		Why: "A ws URL does not show its dialect, and a run that ignored the option in silence would seem to have checked it.",
+		ID: unusedID(dialect), Party: checks.Client,
+		Rule: "An option of the other dialect was given, and had no effect.",
+		Why:  "A ws URL does not show its dialect, and a run that ignored the option in silence would seem to have checked it.",
 	}}
 	p.Detect = detect
 	p.Recognise = func(body *checks.Body) string { return recognise(dialect, body) }
@@ -135,13 +128,12 @@ func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Rep
 	var report *checks.Report
 	switch {
 	case e.misuse != nil:
-		report = unjudged(list, checks.SkipBlocked, e.misuse.Error())
+		report = checks.SkipAll(list, checks.SkipBlocked, e.misuse.Error())
 	case e.foreign != nil:
-		report = unjudged(list, checks.SkipNotApplicable, e.foreign.String())
+		report = checks.SkipAll(list, checks.SkipNotApplicable, e.foreign.String())
 	default:
 		report = checks.Judge(list, t, e)
-		report.Error = cmp.Or(report.Error, e.lockedOut(), e.wrongObservation(), e.unjudgedLog())
-		e.explainSkips(report)
+		report.Error = cmp.Or(report.Error, e.ownError())
 		report.Advice = append(report.Advice, e.unusedOptions()...)
 		report.Notes = append(report.Notes, e.connectionNotes()...)
 	}
@@ -165,53 +157,32 @@ func (e *evidence) met() spec.Dialect {
 	return ""
 }
 
-func unjudged(list []check, reason checks.SkipReason, why string) *checks.Report {
-	report := &checks.Report{Error: why, Advice: []checks.Advice{}}
-	for _, c := range list {
-		report.Checks = append(report.Checks, checks.Result{ID: c.ID, Status: checks.Skipped, SkipReason: reason, Message: "not judged", Findings: []checks.Finding{}})
-	}
-	return report
-}
-
-// unreached stands for the cause of a skip until every check has run, since
-// what ended a run may be found by a check further down the list.
-const unreached = "the run did not get this far"
-
-// lack skips a check that has no evidence. want is the saved input that would give it.
-func (e *evidence) lack(o *checks.Outcome, want string) {
+// Gap says why checks lack their evidence.
+func (e *evidence) Gap(report *checks.Report) checks.Gap {
+	lost := slices.ContainsFunc(e.Sockets, func(s *checks.Socket) bool { return s.Failure.Ours() })
 	switch {
 	case e.unconsented():
-		o.Skip(checks.SkipNoEvidence, "needs inference, which on lingbot_va needs --evict")
-	case e.live() || e.spoilt && want != wantLive:
-		o.Skip(checks.SkipPrerequisite, unreached)
-	default:
-		o.Skip(checks.SkipNoEvidence, "needs %s", want)
+		return checks.Gap{Unshown: "needs inference, which on lingbot_va needs --evict"}
+	case !e.live() && !e.spoilt:
+		return checks.Gap{}
+	case lost || report.Error != "" || e.ownError() != "":
+		return checks.Gap{Blocked: "hostcheck could not go on with the run"}
+	case e.live():
+		return checks.Gap{Fault: cmp.Or(report.FirstFailure(), "the run did not get this far")}
 	}
+	return checks.Gap{Fault: report.FirstFailure(), Unshown: "the saved frames do not show it"}
+}
+
+// ownError is why the evidence shows no fault of the server's and yet no verdict, or "".
+func (e *evidence) ownError() string {
+	return cmp.Or(e.lockedOut(), e.wrongObservation(), e.unjudgedLog())
 }
 
 const (
-	wantLive     = "a live server"
+	wantLive     = checks.LiveServer
 	wantMetadata = "the server's metadata frame"
 	wantActions  = "a reply that holds actions"
 )
-
-func (e *evidence) explainSkips(report *checks.Report) {
-	reason, cause := checks.SkipPrerequisite, unreached
-	failed := slices.IndexFunc(report.Checks, func(r checks.Result) bool { return r.Status == checks.Fail })
-	switch {
-	case report.Error != "" || slices.ContainsFunc(e.Sockets, func(s *checks.Socket) bool { return s.Failure.Ours() }):
-		reason, cause = checks.SkipBlocked, "hostcheck could not go on with the run"
-	case failed >= 0:
-		cause = report.Checks[failed].ID + " failed"
-	case !e.live():
-		reason, cause = checks.SkipNoEvidence, "the saved frames do not show it"
-	}
-	for i, r := range report.Checks {
-		if r.Message == unreached {
-			report.Checks[i].SkipReason, report.Checks[i].Message = reason, cause
-		}
-	}
-}
 
 func unusedID(dialect spec.Dialect) string {
 	if dialect == spec.OpenPI {
@@ -231,5 +202,5 @@ func (e *evidence) unusedOptions() []checks.Advice {
 	default:
 		return nil
 	}
-	return []checks.Advice{{ID: unusedID(e.dialect), Message: message}}
+	return []checks.Advice{{ID: unusedID(e.dialect), Party: checks.Client, Message: message}}
 }

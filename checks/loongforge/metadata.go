@@ -12,18 +12,26 @@ import (
 
 func metadataChecks() []check {
 	return []check{
-		define("lf.metadata.version", `The metadata's str key protocol_version holds the string "1.0".`,
-			"It is the one field that the stock client reads, and it gives up on any other value.",
-			onMetadata(spec.Metadata.ReviewVersion, func(*server) string { return `protocol_version is "1.0"` })),
-		define("lf.metadata.json_safe", "The metadata holds no bin, ext or ndarray.",
-			"LIBERO and CALVIN write it into their results as JSON, and crash after the episode has been played.",
-			onMetadata(spec.Metadata.ReviewJSONSafe, func(*server) string { return "the metadata can be written as JSON" })),
-		define("lf.metadata.fields", "Known fields have the stock server's types, sizes are positive, and the length of a chunk is declared.",
-			"The runners read none of them, but they are the only record of what was evaluated.",
-			onMetadata(spec.Metadata.ReviewFields, (*server).describe)),
-		define("lf.metadata.weights", "The server is not the mock, and its model was not initialised at random.",
-			"Both run a whole benchmark without complaint, and give scores that mean nothing.",
-			onMetadata(spec.Metadata.ReviewWeights, func(*server) string { return "nothing says that the weights are random" })),
+		{Info: checks.Info{
+			ID: "lf.metadata.version", Party: checks.Server, Phase: phaseConnect,
+			Rule: `The metadata's str key protocol_version holds the string "1.0".`,
+			Why:  "It is the one field that the stock client reads, and it gives up on any other value.",
+		}, Run: onMetadata(spec.Metadata.ReviewVersion, func(*server) string { return `protocol_version is "1.0"` })},
+		{Info: checks.Info{
+			ID: "lf.metadata.json_safe", Party: checks.Server, Phase: phaseConnect,
+			Rule: "The metadata holds no bin, ext or ndarray.",
+			Why:  "LIBERO and CALVIN write it into their results as JSON, and crash after the episode has been played.",
+		}, Run: onMetadata(spec.Metadata.ReviewJSONSafe, func(*server) string { return "the metadata can be written as JSON" })},
+		{Info: checks.Info{
+			ID: "lf.metadata.fields", Party: checks.Server, Phase: phaseConnect,
+			Rule: "Known fields have the stock server's types, sizes are positive, and the length of a chunk is declared.",
+			Why:  "The runners read none of them, but they are the only record of what was evaluated.",
+		}, Run: onMetadata(spec.Metadata.ReviewFields, (*server).describe)},
+		{Info: checks.Info{
+			ID: "lf.metadata.weights", Party: checks.Server, Phase: phaseConnect,
+			Rule: "The server is not the mock, and its model was not initialised at random.",
+			Why:  "Both run a whole benchmark without complaint, and give scores that mean nothing.",
+		}, Run: onMetadata(spec.Metadata.ReviewWeights, func(*server) string { return "nothing says that the weights are random" })},
 	}
 }
 
@@ -39,7 +47,7 @@ func onMetadata(review func(spec.Metadata, *contract.Findings), passed func(*ser
 			}
 		}
 		if !seen {
-			e.lack(o, wantMetadata)
+			o.Lack(wantMetadata)
 		}
 	}
 }
@@ -59,8 +67,11 @@ func (s *server) describe() string {
 }
 
 func healthCheck() check {
-	return define("lf.health.status", "GET /healthz on the health port gives 200. A body other than ready and ckpt_path warns. Only the command can ask, with --health-port.",
-		"The orchestrator polls it, and starts no episode until it gets a 200.", checkHealth)
+	return check{Info: checks.Info{
+		ID: "lf.health.status", Party: checks.Server, Phase: phaseCalls,
+		Rule: "GET /healthz on the health port gives 200. A body other than ready and ckpt_path warns. Only the command can ask, with --health-port.",
+		Why:  "The orchestrator polls it, and starts no episode until it gets a 200.",
+	}, Run: checkHealth}
 }
 
 func checkHealth(e *evidence, o *checks.Outcome) {

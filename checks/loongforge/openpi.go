@@ -11,23 +11,49 @@ import (
 
 func openpiChecks() []check {
 	return slices.Concat(frameChecks(nameOpenPI), []check{
-		define("openpi.infer.ok", "An observation gets a map that holds actions, with no envelope.", "Every example client reads result[\"actions\"].", checkBareActions),
-		define("openpi.infer.timing", "A reply has server_timing.infer_ms, and any time in server_timing or policy_timing is a number of at least 0.",
-			"The stock server always sends it, and the simple client prints statistics of it.", checkTiming),
-		define("openpi.infer.duration", ruleKeepalive, whyKeepalive, checkDuration),
+		{Info: checks.Info{
+			ID: "openpi.infer.ok", Party: checks.Server, Phase: phaseCalls,
+			Rule: "An observation gets a map that holds actions, with no envelope.",
+			Why:  "Every example client reads result[\"actions\"].",
+		}, Run: checkBareActions},
+		{Info: checks.Info{
+			ID: "openpi.infer.timing", Party: checks.Server, Phase: phaseCalls,
+			Rule: "A reply has server_timing.infer_ms, and any time in server_timing or policy_timing is a number of at least 0.",
+			Why:  "The stock server always sends it, and the simple client prints statistics of it.",
+		}, Run: checkTiming},
+		{Info: checks.Info{
+			ID: "openpi.infer.duration", Party: checks.Server, Phase: phaseCalls,
+			Rule: ruleKeepalive,
+			Why:  whyKeepalive,
+		}, Run: checkDuration},
 	}, arrayChecks(nameOpenPI), []check{
-		define("openpi.actions.shape", "The actions are an ndarray of shape [H,D].",
-			"Clients step through the first axis, and the chunk broker slices only ndarrays.", onActions("the actions are a chunk of rows", reviewChunk)),
-		define("openpi.actions.broker", "Every array of a reply has at least as many rows as the actions, and no map mixes str and bin keys.",
-			"ActionChunkBroker hands out one row of every array at each step, wherever in the reply the array is.", checkBroker),
-		define("openpi.actions.dim", "D is the same in every reply, and is 7 for a LIBERO observation, 8 for DROID and 14 for ALOHA. For any other robot it is skipped.",
-			"The model's own output is padded to 32 columns, which the policy's output transform has to cut.", checkRobotWidth),
+		{Info: checks.Info{
+			ID: "openpi.actions.shape", Party: checks.Server, Phase: phaseCalls,
+			Rule: "The actions are an ndarray of shape [H,D].",
+			Why:  "Clients step through the first axis, and the chunk broker slices only ndarrays.",
+		}, Run: onActions("the actions are a chunk of rows", reviewChunk)},
+		{Info: checks.Info{
+			ID: "openpi.actions.broker", Party: checks.Server, Phase: phaseCalls,
+			Rule: "Every array of a reply has at least as many rows as the actions, and no map mixes str and bin keys.",
+			Why:  "ActionChunkBroker hands out one row of every array at each step, wherever in the reply the array is.",
+		}, Run: checkBroker},
+		{Info: checks.Info{
+			ID: "openpi.actions.dim", Party: checks.Server, Phase: phaseCalls,
+			Rule: "D is the same in every reply, and is 7 for a LIBERO observation, 8 for DROID and 14 for ALOHA. For any other robot it is skipped.",
+			Why:  "The model's own output is padded to 32 columns, which the policy's output transform has to cut.",
+		}, Run: checkRobotWidth},
 		finiteCheck(nameOpenPI),
 		fatalCheck(nameOpenPI),
-		define("openpi.request.observation", "A captured request is a bare observation with arrays that decode, and has the keys that the policy asks for. One that the server is seen to refuse only warns.",
-			"openpi has no error reply: any mistake in a request ends the connection.", checkRequests),
-		define("openpi.health.status", "GET /healthz gives 200. Only the command can ask, with --health-port set to the server's own port.",
-			"The client does not need it, but readiness probes do.", checkHealth),
+		{Info: checks.Info{
+			ID: "openpi.request.observation", Party: checks.Client, Phase: phaseCalls,
+			Rule: "A captured request is a bare observation with arrays that decode, and has the keys that the policy asks for. One that the server is seen to refuse only warns.",
+			Why:  "openpi has no error reply: any mistake in a request ends the connection.",
+		}, Run: checkRequests},
+		{Info: checks.Info{
+			ID: "openpi.health.status", Party: checks.Server, Phase: phaseCalls,
+			Rule: "GET /healthz gives 200. Only the command can ask, with --health-port set to the server's own port.",
+			Why:  "The client does not need it, but readiness probes do.",
+		}, Run: checkHealth},
 	})
 }
 

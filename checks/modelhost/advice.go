@@ -11,9 +11,10 @@ import (
 // advise adds what the contract allows and is probably a mistake.
 func (e *evidence) advise(report *checks.Report) {
 	add := func(id string, body *checks.Body, f contract.Finding) {
-		if len(report.Advice) < 2*contract.MaxFindings && !slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.Message == f.Message }) {
+		told := slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.Message == f.Message })
+		if !told && len(report.Advice) < 2*contract.MaxFindings {
 			f.Level = contract.Warn
-			report.Advice = append(report.Advice, checks.Advice{ID: id, Message: f.Message, Fix: f.Fix, Findings: []checks.Finding{body.Place(f)}})
+			report.Advise(adviceInfo(id), f.Message, f.Fix, body.Place(f))
 		}
 	}
 	for _, d := range e.declarations {
@@ -36,7 +37,7 @@ func (e *evidence) advise(report *checks.Report) {
 		plan := a.object().Get("trajectories").At(0)
 		for _, mistake := range spec.PlanMistakes(drivenPlan(a), e.egoSpeed()) {
 			// The decisions of one run repeat a mistake in slightly different figures.
-			if e.live() && slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.ID == mistake.ID }) {
+			if e.live() && report.Advised(mistake.ID) {
 				continue
 			}
 			add(mistake.ID, a.body, contract.Finding{Path: plan.Path(), Span: plan.Span(), Found: plan.String(), Message: mistake.Message, Fix: mistake.Fix})

@@ -15,12 +15,12 @@ import (
 // ask of them. One handler makes them all, so each mistake is told once.
 func (e *evidence) adviseRefusals(report *checks.Report) {
 	add := func(id string, m message, at wire.Value, problem, fix string) {
-		if slices.ContainsFunc(report.Advice, func(a checks.Advice) bool { return a.ID == id }) {
+		if report.Advised(id) {
 			return
 		}
 		f := contract.Finding{Level: contract.Warn, Path: at.Path(), Span: at.Span(), Found: at.String(), Fix: fix}
 		f.Message = fmt.Sprintf("the refusal of %s %s", callName(m.exchange), problem)
-		report.Advice = append(report.Advice, checks.Advice{ID: id, Message: f.Message, Fix: fix, Findings: []checks.Finding{m.body.Place(f)}})
+		report.Advise(adviceInfo(id), f.Message, fix, m.body.Place(f))
 	}
 	for _, x := range e.Exchanges {
 		m := replyTo(x)

@@ -39,7 +39,7 @@ func (e *evidence) adviseDeep(report *checks.Report) {
 }
 
 func (a deepAdvice) add(id, fix, format string, args ...any) {
-	a.report.Advice = append(a.report.Advice, checks.Advice{ID: id, Message: fmt.Sprintf(format, args...), Fix: fix})
+	a.report.Advise(adviceInfo(id), fmt.Sprintf(format, args...), fix)
 }
 
 // nth is the exchange of a role at an index, or nil.

@@ -139,34 +139,36 @@ const (
 	mootUnanswered  = "the host left an earlier request unanswered"
 )
 
-// lack skips a check whose evidence is missing, and names the cause. wanted
-// says what would show it, for saved input.
-func (e *evidence) lack(o *checks.Outcome, wanted string) {
+// Gap says why checks of a live run lack their evidence.
+func (e *evidence) Gap(report *checks.Report) checks.Gap {
 	if !e.live() {
-		o.Skip(checks.SkipNoEvidence, "needs %s", wanted)
-		return
+		return checks.Gap{}
 	}
 	for _, x := range e.Exchanges {
 		if x.Failure.Ours() && x.Role != roleAuthProbe && !isDeep(x) {
-			skipOurs(o, x)
+			return checks.Gap{Blocked: x.Failure.Lost(callName(x))}
 		}
 	}
+	return checks.Gap{Fault: e.endingFault(report)}
+}
+
+// endingFault is the mistake of the host's that ended a live run early, or "".
+func (e *evidence) endingFault(report *checks.Report) string {
 	switch {
-	case o.Earlier("health.reachable").Status == checks.Fail:
-		o.Skip(checks.SkipPrerequisite, mootUnreachable)
-	case declarationFailed(o.Earlier):
-		o.Skip(checks.SkipPrerequisite, mootDeclaration)
+	case report.Check("health.reachable").Status == checks.Fail:
+		return mootUnreachable
+	case declarationFailed(report.Check):
+		return mootDeclaration
 	case len(e.openings) > 0 && !slices.ContainsFunc(e.ByRole(RoleOpen), opened):
-		o.Skip(checks.SkipPrerequisite, "no session opened")
-	case o.Earlier("invoke.accepted").Status == checks.Fail:
-		o.Skip(checks.SkipPrerequisite, "a valid decision was not accepted")
+		return "no session opened"
+	case report.Check("invoke.accepted").Status == checks.Fail:
+		return "a valid decision was not accepted"
 	case slices.ContainsFunc(e.Exchanges, unanswered):
-		o.Skip(checks.SkipPrerequisite, mootUnanswered)
+		return mootUnanswered
 	case slices.ContainsFunc(e.ByRole(roleProbeOpen), func(x *checks.Exchange) bool { return !opened(x) }):
-		o.Skip(checks.SkipPrerequisite, "the host would not open another session for the probe")
-	default:
-		o.Skip(checks.SkipNoEvidence, "the run stopped before this check")
+		return "the host would not open another session for the probe"
 	}
+	return ""
 }
 
 // declarationFailed reports whether a health check failed, given their results by id.
@@ -185,7 +187,7 @@ func unanswered(x *checks.Exchange) bool {
 func (e *evidence) toJudge(o *checks.Outcome, role string) []*checks.Exchange {
 	sent := e.ByRole(role)
 	if len(sent) == 0 {
-		e.lack(o, wantLive)
+		o.Lack(wantLive)
 	}
 	return slices.DeleteFunc(sent, func(x *checks.Exchange) bool {
 		earlier := e.Exchanges[:slices.Index(e.Exchanges, x)]

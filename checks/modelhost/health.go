@@ -12,28 +12,28 @@ import (
 
 var healthChecks = []check{{
 	Info: checks.Info{
-		ID: "health.reachable", Phase: phaseHealth,
+		ID: "health.reachable", Party: checks.Server, Phase: phaseHealth,
 		Rule: "GET /healthz with the bearer gets status 200 and a JSON object, within the deadline.",
 		Why:  "It is the first call of every run, and the loop never retries or follows a redirect.",
 	},
 	Run: reachable,
 }, {
 	Info: checks.Info{
-		ID: "health.auth", Phase: phaseAuth, Needs: []string{"health.reachable"},
+		ID: "health.auth", Party: checks.Server, Phase: phaseAuth, Needs: []string{"health.reachable"},
 		Rule: "GET /healthz gets 401 with no bearer, and with a wrong one. Anything else warns.",
 		Why:  "A hosted model is reachable by others, so the host has to verify the token.",
 	},
 	Run: auth,
 }, {
 	Info: checks.Info{
-		ID: "health.shape", Phase: phaseHealth,
+		ID: "health.shape", Party: checks.Server, Phase: phaseHealth,
 		Rule: "The declaration is a JSON object with ok: true, a nonempty family and one of the three camera profiles.",
 		Why:  "The profile picks the cameras that are rendered, and the family names the model in the run's record.",
 	},
 	Run: shape,
 }, {
 	Info: checks.Info{
-		ID: "health.observation", Phase: phaseHealth,
+		ID: "health.observation", Party: checks.Server, Phase: phaseHealth,
 		Rule: "capabilities.observation has frame offsets on the 0.1 s grid that rise to exactly 0, and valid optional fields.",
 		Why:  "The loop sends exactly these frames and poses, and adopts each plan after the declared delay.",
 	},
@@ -46,7 +46,7 @@ var healthChecks = []check{{
 	}),
 }, {
 	Info: checks.Info{
-		ID: "health.horizon", Phase: phaseHealth,
+		ID: "health.horizon", Party: checks.Server, Phase: phaseHealth,
 		Rule: "horizon_s, if present, is a positive, finite number.",
 		Why:  "It says how many seconds a plan covers. The default is 6.4.",
 	},
@@ -55,14 +55,14 @@ var healthChecks = []check{{
 	}),
 }, {
 	Info: checks.Info{
-		ID: "health.cameras", Phase: phaseHealth,
+		ID: "health.cameras", Party: checks.Server, Phase: phaseHealth,
 		Rule: "capabilities.cameras.required and --camera-ids, if given, are the profile's cameras. A difference warns.",
 		Why:  "The loop renders the profile's cameras and never reads this list, so a difference shows a wrong expectation.",
 	},
 	Run: cameras,
 }, {
 	Info: checks.Info{
-		ID: "health.samples", Phase: phaseHealth,
+		ID: "health.samples", Party: checks.Server, Phase: phaseHealth,
 		Rule: "samples, if present, is an object whose session and openLoop are positive integers.",
 		Why:  "They say how many plans an answer holds in closed-loop and open-loop evaluation.",
 	},
@@ -74,7 +74,7 @@ var healthChecks = []check{{
 	}),
 }, {
 	Info: checks.Info{
-		ID: "health.rig", Phase: phaseHealth,
+		ID: "health.rig", Party: checks.Server, Phase: phaseHealth,
 		Rule: "capabilities.rig.definition, if present, is an object, and equals --rig if that is given.",
 		Why:  "A run whose rendered rig differs from the declared one is refused with model_rig_mismatch.",
 	},
@@ -93,7 +93,7 @@ const wantLive = "a live host"
 
 func reachable(e *evidence, o *checks.Outcome) {
 	if len(e.ByRole(RoleHealth)) == 0 {
-		o.Skip(checks.SkipNoEvidence, "needs "+wantLive)
+		o.Lack(wantLive)
 	}
 	for _, d := range e.declarations {
 		if d.exchange != nil && succeeded(o, d.message, 200) {
@@ -139,7 +139,7 @@ func auth(e *evidence, o *checks.Outcome) {
 		o.Add(x.Label, f)
 	}
 	if len(refused) < 2 {
-		o.Skip(checks.SkipNoEvidence, "needs "+wantLive)
+		o.Lack(wantLive)
 	}
 	o.Pass("GET /healthz got 401 with no bearer, and with a wrong one")
 }
@@ -155,23 +155,15 @@ func shape(e *evidence, o *checks.Outcome) {
 			o.Take(d.body, &d.health.Shape)
 			o.Pass("family %s, with the cameras of %s", d.object().Get("family"), d.health.Profile)
 		case d.exchange != nil && o.Earlier("health.reachable").Status != checks.Pass:
-			like(o, "health.reachable", mootUnreachable)
+			o.LackFrom("health.reachable", mootUnreachable)
 		case readDeclaration(o, d):
 			message, fix := spec.NotADeclaration(d.object())
 			addOn(o, d.message, contract.Finding{Level: contract.Fail, Message: message, Fix: fix, RunError: spec.ErrProtocol})
 		}
 	}
 	if len(e.declarations) == 0 {
-		o.Skip(checks.SkipNoEvidence, "needs a declaration")
+		o.Lack("a declaration")
 	}
-}
-
-// like skips a check for the reason that an earlier one was skipped for, or else as moot.
-func like(o *checks.Outcome, id, moot string) {
-	if earlier := o.Earlier(id); earlier.Status == checks.Skipped {
-		o.Skip(earlier.SkipReason, "%s", earlier.Message)
-	}
-	o.Skip(checks.SkipPrerequisite, "%s", moot)
 }
 
 // part makes the check that reports one part of every declaration's review.
@@ -187,7 +179,7 @@ func part(findings func(*spec.Health) *contract.Findings, passed func(*evidence,
 			}
 		}
 		if !judged {
-			like(o, "health.shape", "there is no declaration to read")
+			o.LackFrom("health.shape", "there is no declaration to read")
 		}
 	}
 }

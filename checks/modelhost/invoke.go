@@ -13,21 +13,21 @@ import (
 
 var invokeChecks = []check{{
 	Info: checks.Info{
-		ID: "invoke.accepted", Phase: phaseDecisions,
+		ID: "invoke.accepted", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "Each valid decision gets a 2xx status and one decodable object with ok: true.",
 		Why:  "One refused or unreadable answer ends the run, since the loop never retries.",
 	},
 	Run: accepted,
 }, {
 	Info: checks.Info{
-		ID: "invoke.content_type", Phase: phaseDecisions,
+		ID: "invoke.content_type", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "The answer is msgpack, sent as application/msgpack.",
 		Why:  "v1 requires it, though today's loop also decodes JSON.",
 	},
 	Run: contentType,
 }, {
 	Info: checks.Info{
-		ID: "invoke.trajectories", Phase: phaseDecisions,
+		ID: "invoke.trajectories", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "trajectories is one or more equally long plans, each of at least 2 finite [x, y] or [x, y, z] waypoints.",
 		Why:  "The vehicle follows the first plan. Without a usable one the run ends with model_output_invalid.",
 	},
@@ -39,35 +39,35 @@ var invokeChecks = []check{{
 	},
 }, {
 	Info: checks.Info{
-		ID: "invoke.cadence", Phase: phaseDecisions,
+		ID: "invoke.cadence", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "dt_s is 0.1, or absent.",
 		Why:  "The loop follows one waypoint for each 0.1 s step, and does not resample.",
 	},
 	Run: eachAnswer(spec.ReviewCadence, "waypoints are 0.1 s apart"),
 }, {
 	Info: checks.Info{
-		ID: "invoke.horizon", Phase: phaseDecisions,
+		ID: "invoke.horizon", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "The waypoints, at 0.1 s each, cover horizon_s. A shorter plan warns.",
 		Why:  "The vehicle follows the plan that it is given, so a short one leaves less than the run expects.",
 	},
 	Run: horizon,
 }, {
 	Info: checks.Info{
-		ID: "invoke.samples", Phase: phaseDecisions,
+		ID: "invoke.samples", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "An answer holds as many plans as samples.session, if that is declared.",
 		Why:  "v1 requires the count to match, though the loop drives only the first plan.",
 	},
 	Run: samples,
 }, {
 	Info: checks.Info{
-		ID: "invoke.reasoning", Phase: phaseDecisions,
+		ID: "invoke.reasoning", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "reasoning is a list that starts with nonempty text. Anything else warns.",
 		Why:  "The run keeps entry 0 as the model's explanation, and otherwise records reasoning_missing.",
 	},
 	Run: eachAnswer(spec.ReviewReasoning, "reasoning starts with the model's text"),
 }, {
 	Info: checks.Info{
-		ID: "invoke.deadline", Phase: phaseDecisions,
+		ID: "invoke.deadline", Party: checks.Server, Phase: phaseDecisions,
 		Rule: "Every answer arrives within --deadline-ms.",
 		Why:  "An answer that misses the deadline ends the run with model_host_unreachable.",
 	},
@@ -103,7 +103,7 @@ func accepted(e *evidence, o *checks.Outcome) {
 		}
 	}
 	if count == 0 {
-		e.lack(o, wantAnswer)
+		o.Lack(wantAnswer)
 	}
 	o.Pass("%s answered with ok: true", checks.Plural(count, "decision"))
 }
@@ -127,7 +127,7 @@ func (e *evidence) acceptedAnswers(o *checks.Outcome) []*answer {
 		o.Used(a.label())
 	}
 	if len(answers) == 0 {
-		like(o, "invoke.accepted", "no answer was accepted")
+		o.LackFrom("invoke.accepted", "no answer was accepted")
 	}
 	return answers
 }
@@ -249,7 +249,7 @@ func deadline(e *evidence, o *checks.Outcome) {
 		}
 	}
 	if slowest == nil {
-		e.lack(o, wantLive)
+		o.Lack(wantLive)
 		return
 	}
 	o.Pass("the slowest answer took %s, within the deadline of %d ms", took(slowest), e.Options.DeadlineMs)

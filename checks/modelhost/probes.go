@@ -11,7 +11,7 @@ import (
 
 var sessionUnknownFields = check{
 	Info: checks.Info{
-		ID: "session.unknown_fields", Phase: phaseProbes,
+		ID: "session.unknown_fields", Party: checks.Server, Phase: phaseProbes,
 		Rule: "An opening with an unknown field is refused with a code. Accepting it, or refusing it with no code, warns. A 5xx or a dropped connection fails.",
 		Why:  "A host that ignores unknown fields would also ignore a misspelt or newer one, and run with the wrong settings.",
 	},
@@ -20,7 +20,7 @@ var sessionUnknownFields = check{
 
 var invokeRefusal = check{
 	Info: checks.Info{
-		ID: "invoke.refusal", Phase: phaseProbes,
+		ID: "invoke.refusal", Party: checks.Server, Phase: phaseProbes,
 		Rule: "A decision with no ego history gets ok: false and a nonempty error.code, with status 200 or 4xx.",
 		Why:  "The code becomes the run's failure reason. A crash or a made-up plan hides what went wrong.",
 	},
@@ -32,7 +32,7 @@ var invokeRefusal = check{
 
 var invokeUnknownFields = check{
 	Info: checks.Info{
-		ID: "invoke.unknown_fields", Phase: phaseProbes,
+		ID: "invoke.unknown_fields", Party: checks.Server, Phase: phaseProbes,
 		Rule: "A decision with an unknown field is refused with a code. Accepting it, or refusing it with no code, warns. A 5xx or a dropped connection fails.",
 		Why:  "A host that ignores unknown fields would also ignore an input that the run believes the model has seen.",
 	},

@@ -30,14 +30,6 @@ func callName(x *checks.Exchange) string {
 	return "the " + x.Label
 }
 
-func skipOurs(o *checks.Outcome, x *checks.Exchange) {
-	if x.Failure.Kind == checks.Cancelled {
-		o.Skip(checks.SkipNoEvidence, "%s", x.Failure.Message)
-		return
-	}
-	o.Skip(checks.SkipBlocked, "hostcheck could not complete %s: %s", callName(x), x.Failure.Message)
-}
-
 // arrived reports whether an answer came that is no redirect. If none did, it
 // makes the finding, or skips the check when that is not the host's doing.
 func arrived(o *checks.Outcome, x *checks.Exchange, level contract.Level) bool {
@@ -46,7 +38,7 @@ func arrived(o *checks.Outcome, x *checks.Exchange, level contract.Level) bool {
 	f := contract.Finding{Level: contract.Fail, Fix: fixRedirect, RunError: spec.ErrHost}
 	switch {
 	case x.Failure.Ours():
-		skipOurs(o, x)
+		o.Lost(callName(x), x.Failure)
 		return false
 	case x.Failure != nil && x.Failure.Kind == checks.Redirected:
 		f.Message = callName(x) + " was redirected, to a target that the browser hides: a run follows no redirect"

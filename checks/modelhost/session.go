@@ -12,13 +12,13 @@ import (
 
 var sessionOpen = check{
 	Info: checks.Info{
-		ID: "session.open", Phase: phaseOpen,
+		ID: "session.open", Party: checks.Server, Phase: phaseOpen,
 		Rule: "POST /v1/sessions with the profile's cameras gets ok: true, a sessionId, the four strings of model and a nonempty gpu. Echoes of the declaration agree with it.",
 		Why:  "Every later call names the session, and the run records model and gpu as what was evaluated.",
 	},
 	Run: func(e *evidence, o *checks.Outcome) {
 		if len(e.openings) == 0 {
-			e.lack(o, wantLive)
+			o.Lack(wantLive)
 			return
 		}
 		if declarationFailed(o.Earlier) {
@@ -45,7 +45,7 @@ var sessionOpen = check{
 
 var sessionClose = check{
 	Info: checks.Info{
-		ID: "session.close", Phase: phaseClose,
+		ID: "session.close", Party: checks.Server, Phase: phaseClose,
 		Rule: "DELETE /v1/sessions/{id} gets a 2xx status, and not ok: false.",
 		Why:  "The loop closes each session, and a host that keeps them runs out of room.",
 	},
