@@ -107,6 +107,8 @@ func checkHealth(e *evidence, o *checks.Outcome) {
 		o.Pass("/healthz gave 200")
 	case len(bodies) > 0:
 		o.Skip(checks.SkipNoEvidence, "the body is as expected, but only the status counts: save it with curl -i")
+	case e.Error == checks.RunCancelled && e.Options.HealthPort != 0:
+		o.Lack(wantLive)
 	default:
 		o.Skip(checks.SkipNotApplicable, "a page cannot read /healthz, and the command does with --health-port")
 	}
