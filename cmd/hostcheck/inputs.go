@@ -97,7 +97,7 @@ func (f file) expand() (found []named, err error) {
 		return nil, err
 	}
 	err = fs.WalkDir(os.DirFS(folder), ".", func(inside string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && intake.InRecord(inside) {
+		if err == nil && !entry.IsDir() && protocols.All.InRecord(inside) {
 			found = append(found, named{filepath.Join(f.path, inside), path.Join(filepath.Base(folder), inside)})
 		}
 		return err
@@ -106,8 +106,8 @@ func (f file) expand() (found []named, err error) {
 		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("%s is a folder with no run record in it: to check its files, name them, as in %s",
-			f.path, filepath.Join(f.path, "*"))
+		return nil, fmt.Errorf("%s is a folder with no %s in it: to check its files, name them, as in %s",
+			f.path, protocols.All.RecordNames(), filepath.Join(f.path, "*"))
 	}
 	return found, nil
 }

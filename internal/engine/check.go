@@ -24,13 +24,17 @@ func (e *Engine) Check(inputs []intake.Input, contract string, options checks.Op
 	if err = cmp.Or(err, e.Validate(options)); err != nil {
 		return nil, err
 	}
-	protocols := []*checks.Protocol{chosen.Protocol}
-	if contract == "" {
-		for _, c := range e.Contracts[1:] {
-			protocols = append(protocols, c.Protocol)
-		}
+	formats := intake.Formats{}
+	for _, c := range e.Contracts {
+		formats.Contracts = append(formats.Contracts, intake.Contract{Protocol: c.Protocol, Reader: c.Reader})
 	}
-	reading, err := intake.Read(inputs, protocols, options)
+	if contract != "" {
+		formats.Named = chosen.Protocol
+	}
+	reading, err := intake.Read(inputs, formats, options)
+	if e.Lean && !reading.Plain || e.lacksOption(reading.Transcript.Options) {
+		return nil, ErrNeedsWhole
+	}
 	if err != nil {
 		reading.Transcript.Error = err.Error()
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"hostcheck/checks"
@@ -22,7 +23,11 @@ func (r *Result) Cleaned(inputs []intake.Input, check func([]intake.Input) (*Res
 			return inputs, nil
 		}
 		cleaned = slices.DeleteFunc(cleaned, func(input intake.Input) bool { return len(input.Data) == 0 })
-		if again, err := check(cleaned); err == nil && r.isLike(again) {
+		again, err := check(cleaned)
+		if errors.Is(err, ErrNeedsWhole) {
+			return nil, err
+		}
+		if err == nil && r.isLike(again) {
 			return cleaned, nil
 		}
 	}

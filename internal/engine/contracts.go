@@ -9,12 +9,14 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/unjudged"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/refhost"
 )
 
 // Contract is a protocol with its reference host.
 type Contract struct {
 	*checks.Protocol
+	Reader    intake.Reader
 	Reference refhost.Reference
 }
 
@@ -24,6 +26,9 @@ type Engine struct {
 	Contracts []Contract
 	// Named are the servers that it recognises and does not judge.
 	Named []unjudged.Server
+	// Lean marks an engine that has only the first of the contracts. It answers what the whole
+	// engine would, or else returns [ErrNeedsWhole].
+	Lean bool
 }
 
 // Find looks a contract up by the name that --contract takes. "" is the first.
@@ -34,6 +39,9 @@ func (e *Engine) Find(name string) (Contract, error) {
 			return c, nil
 		}
 		names = append(names, c.Name)
+	}
+	if e.Lean {
+		return Contract{}, ErrNeedsWhole
 	}
 	return Contract{}, fmt.Errorf("there is no contract %s: choose one of %s", wire.Quote(name), strings.Join(names, ", "))
 }

@@ -37,6 +37,9 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 		}
 		survey.Learn(run.Transcript)
 	}
+	if l.engine.mayBeAnother(ctx, presumed, survey) {
+		return ErrNeedsWhole
+	}
 	switch found := l.identify(ctx, presumed, survey); {
 	case found.other.Name != "":
 		l.name(found, run.Transcript)

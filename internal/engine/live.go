@@ -59,6 +59,9 @@ func (e *Engine) Resolve(typed, contract string) (Contract, string, error) {
 	if i := slices.IndexFunc(e.Contracts, takes); contract == "" && i >= 0 {
 		chosen = e.Contracts[i]
 	}
+	if !takes(chosen) && e.Lean {
+		return chosen, "", ErrNeedsWhole
+	}
 	if !takes(chosen) {
 		return chosen, "", fmt.Errorf("the %s contract takes a URL with %s, not %s",
 			chosen.Name, strings.Join(chosen.Schemes, " or "), wire.Quote(address.Scheme))

@@ -35,6 +35,9 @@ func (e *Engine) Taking(option *checks.Option) []string {
 
 // Validate reports the first option that is out of range, or that no contract has.
 func (e *Engine) Validate(options checks.Options) error {
+	if e.lacksOption(options) {
+		return ErrNeedsWhole
+	}
 	if err := options.Validate(); err != nil {
 		return err
 	}

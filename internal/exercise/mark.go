@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
+	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
-	"hostcheck/internal/protocols"
+	"hostcheck/internal/protocols/modelhost"
 )
 
 // Mark is the verdict on an attempt. web/src/workshop.js shows it.
@@ -19,6 +19,9 @@ type Mark struct {
 	Hint string `json:"hint,omitempty"`
 }
 
+// marker knows only the exercises' contract, so that the lean engine can mark them too.
+var marker = &engine.Engine{Contracts: []engine.Contract{modelhost.Contract}}
+
 // excused are the warnings that come of fitting an answer on a card: its plan is short, and it is text.
 var excused = []string{"invoke.horizon", "invoke.content_type"}
 
@@ -28,7 +31,7 @@ func (e Exercise) Mark(attempt string) (Mark, error) {
 		return Mark{Text: "The box is empty. Start over brings the text back."}, nil
 	}
 	input := intake.Input{Name: "the text", Data: []byte(attempt), Role: e.role}
-	result, err := protocols.All.Check([]intake.Input{input}, modelhost.Protocol.Name, checks.DefaultOptions(), "")
+	result, err := marker.Check([]intake.Input{input}, modelhost.Contract.Name, checks.DefaultOptions(), "")
 	if err != nil {
 		return Mark{}, err
 	}

@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 )
 
 // claim notes which protocols know each thing in an input.
 func (r *reader) claim(c *contents) {
 	for i := range c.pieces {
-		c.pieces[i].name()
+		r.name(&c.pieces[i])
 		if x := c.pieces[i].exchange(); x != nil {
 			c.calls.Exchanges = append(c.calls.Exchanges, x)
 		}
 	}
-	if adopter := r.adopt(c.calls); adopter != nil {
-		c.claims = append(c.claims, []*checks.Protocol{adopter})
+	c.owner = r.ownerOf(c.calls)
+	if c.owner != nil {
+		c.claims = append(c.claims, []*checks.Protocol{c.owner})
 	}
 	showsMessage := slices.ContainsFunc(c.pieces, func(p piece) bool { return p.call != nil || p.startsAsMessage() })
 	for _, p := range c.pieces {
@@ -26,14 +26,23 @@ func (r *reader) claim(c *contents) {
 		case p.isTraceback() && (showsMessage || len(c.pieces) > 1 && !mentionsWebSocket(p.body.Data)):
 			// A terminal shows the tracebacks of any program, and they have no say beside a message.
 		case c.Role != "":
-			c.claims = append(c.claims, []*checks.Protocol{modelhost.Protocol})
-		case p.body != nil && p.wrong == nil && !p.adopted():
-			isStranger := func(protocol *checks.Protocol) bool { return protocol.Recognise(p.body) == "" }
-			if knowing := slices.DeleteFunc(slices.Clone(r.protocols), isStranger); len(knowing) > 0 {
+			c.claims = append(c.claims, []*checks.Protocol{r.first.Protocol})
+		case p.body != nil && p.wrong == nil && !p.isKnownCall():
+			if knowing := r.knowing(p); len(knowing) > 0 {
 				c.claims = append(c.claims, knowing)
 			}
 		}
 	}
+}
+
+// knowing lists the protocols that know a piece as their own.
+func (r *reader) knowing(p piece) (protocols []*checks.Protocol) {
+	for _, protocol := range r.protocols {
+		if protocol.Recognise(p.body) != "" || protocol == r.first.Protocol && r.first.isBrokenMessage(p) {
+			protocols = append(protocols, protocol)
+		}
+	}
+	return protocols
 }
 
 func mentionsWebSocket(text []byte) bool {
@@ -65,7 +74,8 @@ func mixed(c *contents, chosen *checks.Protocol, all []*contents) error {
 			continue
 		}
 		i := slices.IndexFunc(all, func(other *contents) bool { return slices.Contains(slices.Concat(other.claims...), chosen) })
-		return fmt.Errorf("%s belongs to the %s contract, and %s to %s. Check the files of one contract at a time", c.Name, knowing[0].Name, all[i].Name, chosen.Name)
+		return fmt.Errorf("%s belongs to the %s contract, and %s to %s. Check the files of one contract at a time",
+			c.Name, knowing[0].Name, all[i].Name, chosen.Name)
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ type contents struct {
 	pieces []piece
 	// calls has the exchanges that the pieces show, or the whole recording.
 	calls *checks.Transcript
+	// owner is the protocol of those calls, or nil.
+	owner *checks.Protocol
 	// claims lists, for each thing in the input that some protocol knows, all those that do.
 	claims [][]*checks.Protocol
 	placed int // syntax errors
@@ -39,7 +41,24 @@ func (r *reader) open(input Input) *contents {
 	return c
 }
 
-func (r *reader) openRecord(t *checks.Transcript) *contents {
+// openRecords takes out the files that make a record together, and returns the rest.
+func (r *reader) openRecords(inputs []Input) (records []*contents, rest []Input, err error) {
+	for _, contract := range r.Contracts {
+		if contract.Record == nil {
+			continue
+		}
+		var t *checks.Transcript
+		if t, inputs, err = contract.Record.Read(inputs); err != nil {
+			return nil, nil, err
+		}
+		if t != nil {
+			records = append(records, openRecord(t))
+		}
+	}
+	return records, inputs, nil
+}
+
+func openRecord(t *checks.Transcript) *contents {
 	name := "the run record"
 	if len(t.Documents) > 0 {
 		name, _, _ = strings.Cut(t.Documents[0].Body.Source.Name, "/")

@@ -48,7 +48,7 @@ func (r *reader) undump(p piece) ([]piece, error) {
 		}
 		if size < 4 || size < len(line) && line[size] != ':' && !isSpace(line[size]) {
 			if holds(line, "...", "…") {
-				return p.spoilt(wrong{what: "a hex dump that is abridged with ...", fix: fixSaveBytes, at: between(at, at+len(line))}), nil
+				return p.spoilt(Wrong{What: "a hex dump that is abridged with ...", Fix: fixSaveBytes, At: between(at, at+len(line))}), nil
 			}
 			break // a prompt
 		}
@@ -69,7 +69,7 @@ func (r *reader) undump(p piece) ([]piece, error) {
 			d.data = d.data[:offset]
 		}
 		if offset != len(d.data) {
-			return p.spoilt(wrong{what: fmt.Sprintf("a hex dump that lacks some lines after byte %d, or has a layout that hostcheck does not read", len(d.data)), fix: fixSaveBytes, at: between(at, at+size)}), nil
+			return p.spoilt(Wrong{What: fmt.Sprintf("a hex dump that lacks some lines after byte %d, or has a layout that hostcheck does not read", len(d.data)), Fix: fixSaveBytes, At: between(at, at+size)}), nil
 		}
 		d.lastLine, star = len(d.data), -1
 		d.readLine(at+size, at+len(line))

@@ -31,7 +31,7 @@ func (r *reader) gunzip(p piece) ([]piece, error) {
 		_, damage = unzipTo(data, p.body.Data, size)
 	}
 	if damage != nil {
-		return p.spoilt(wrong{what: "gzip data that is damaged or cut short", fix: fixGzip}), nil //nolint:nilerr // damage is named, not an error
+		return p.spoilt(Wrong{What: "gzip data that is damaged or cut short", Fix: fixGzip}), nil //nolint:nilerr // damage is named, not an error
 	}
 	r.room -= size
 	return []piece{p.inner("gzip", checks.NewBody(p.body.Source.Name+" (unpacked)", data.Bytes()))}, nil

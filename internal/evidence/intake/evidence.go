@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/contract/wire"
 )
 
@@ -40,14 +39,14 @@ func (r *reader) add(c *contents, chosen *checks.Protocol, all []*contents) erro
 	var readAs []string
 	var err error
 	for _, p := range sure {
-		if len(sure) > 1 && p.adopted() && p.call.Response.Body == nil {
+		if len(sure) > 1 && p.isKnownCall() && p.call.Response.Body == nil {
 			p.wrong = nil // its status is still evidence
 		}
-		if p.wrong != nil && concernsFrames(c, chosen) {
+		if p.wrong != nil && r.concernsFrames(c, chosen) {
 			p.wrong.adviseOnFrames()
 		}
-		p.preferJSON(chosen)
-		err = cmp.Or(err, p.addTo(t, c))
+		r.preferJSON(&p, chosen)
+		err = cmp.Or(err, r.addPiece(&p, t, c))
 		if form := p.readAs(); !slices.Contains(readAs, form) {
 			readAs = append(readAs, form)
 		}
@@ -63,12 +62,12 @@ func (r *reader) add(c *contents, chosen *checks.Protocol, all []*contents) erro
 	return err
 }
 
-// addTo adds a piece that has been assigned. What is wrong with it becomes a
+// addPiece adds a piece that has been assigned. What is wrong with it becomes a
 // finding if it has a role, and otherwise the error.
-func (p *piece) addTo(t *checks.Transcript, c *contents) error {
+func (r *reader) addPiece(p *piece, t *checks.Transcript, c *contents) error {
 	role := cmp.Or(p.role, c.Role)
 	shown := p.exchange()
-	if shown != nil && p.adopted() && (p.wrong == nil || p.wrong.other) {
+	if shown != nil && p.isKnownCall() && (p.wrong == nil || p.wrong.Other) {
 		role = shown.Role
 	} else if p.wrong != nil {
 		if role == "" {
@@ -83,10 +82,11 @@ func (p *piece) addTo(t *checks.Transcript, c *contents) error {
 	if p.body != nil && c.placed < maxPlaced && placeSyntaxError(p.body) {
 		c.placed++
 	}
-	if shown != nil && !p.adopted() && t.Contract == modelhost.Protocol.Name {
-		shown.Role, shown.Label = exchangeRoles[role], exchangeRoles[role]
+	if shown != nil && !p.isKnownCall() && t.Contract == r.first.Name {
+		shown.Role = r.first.Fallback.Carriers[role]
+		shown.Label = shown.Role
 	}
-	if shown != nil && p.adopted() {
+	if shown != nil && p.isKnownCall() {
 		t.Exchanges = append(t.Exchanges, shown)
 	} else {
 		t.Documents = append(t.Documents, &checks.Document{Role: role, Body: p.body})
@@ -98,17 +98,17 @@ func (r *reader) addRecording(c *contents) error {
 	p, t := c.pieces[0], c.calls
 	total := len(t.Exchanges) + len(t.Sockets)
 	isOffered := slices.ContainsFunc(r.protocols, func(p *checks.Protocol) bool { return p.Name == t.Contract })
-	var w *wrong
+	var w *Wrong
 	switch {
 	case t.Contract != "" && !isOffered:
-		w = &wrong{what: "a run of the contract " + wire.Quote(t.Contract) + ", not of " + r.t.Contract, fix: "Leave the choice of the contract to the content."}
-	case len(c.claims) == 0 || c.Role != "" && !holdsRole(t, c.Role):
-		w = nameUnjudged(p, t, c.Role)
+		w = &Wrong{What: "a run of the contract " + wire.Quote(t.Contract) + ", not of " + r.t.Contract, Fix: "Leave the choice of the contract to the content."}
+	case len(c.claims) == 0 || c.Role != "" && !r.holdsRole(t, c.Role):
+		w = r.nameUnjudged(p, t, c.Role)
 	case p.recording.Saved && r.savedRun != "":
 		return fmt.Errorf("%s and %s are both saved runs, each with a verdict of its own. Open one at a time", r.savedRun, c.Name)
 	}
 	if w != nil {
-		return (&piece{wrong: w}).addTo(r.t, c)
+		return r.addPiece(&piece{wrong: w}, r.t, c)
 	}
 	tidy(t)
 	if p.recording.Saved {
@@ -131,19 +131,19 @@ func (r *reader) addRecording(c *contents) error {
 }
 
 // holdsRole reports whether a transcript has a document of a role, or an exchange that carries one.
-func holdsRole(t *checks.Transcript, role string) bool {
-	return len(t.ByRole(exchangeRoles[role])) > 0 ||
+func (r *reader) holdsRole(t *checks.Transcript, role string) bool {
+	return len(t.ByRole(r.first.Fallback.Carriers[role])) > 0 ||
 		slices.ContainsFunc(t.Documents, func(d *checks.Document) bool { return d.Role == role })
 }
 
 // nameUnjudged names a recording that has nothing to judge, or nothing of the fixed role.
-func nameUnjudged(p piece, t *checks.Transcript, fixed string) *wrong {
-	w := &wrong{what: p.readAs() + " with no call that hostcheck can judge", fix: "Start recording before the first call to the host, and export the HAR with its content."}
+func (r *reader) nameUnjudged(p piece, t *checks.Transcript, fixed string) *Wrong {
+	w := &Wrong{What: p.readAs() + " with no call that hostcheck can judge", Fix: "Start recording before the first call to the host, and export the HAR with its content."}
 	if fixed != "" {
-		w.what = p.readAs() + " that does not hold " + describeRole(fixed)
+		w.What = p.readAs() + " that does not hold " + r.first.Fallback.Describe(fixed)
 	}
 	if slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Response != nil && x.Response.Status == 401 }) {
-		w.fix = "It shows HTTP 401: record the calls again, with the bearer token that the host expects."
+		w.Fix = "It shows HTTP 401: record the calls again, with the bearer token that the host expects."
 	}
 	return w
 }

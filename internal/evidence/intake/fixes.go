@@ -27,15 +27,15 @@ var frameFixes = map[string]string{
 	fixZstd:      fixUnpack,
 }
 
-func (w *wrong) adviseOnFrames() {
-	if fix, needsCurl := frameFixes[w.fix]; needsCurl {
-		w.fix = fix
+func (w *Wrong) adviseOnFrames() {
+	if fix, needsCurl := frameFixes[w.Fix]; needsCurl {
+		w.Fix = fix
 	}
 }
 
 // concernsFrames reports whether an input comes from a WebSocket. One that is too
-// damaged for any protocol to know still shows the words of a policy server.
-func concernsFrames(c *contents, chosen *checks.Protocol) bool {
+// damaged for any protocol to know still shows the words of one.
+func (r *reader) concernsFrames(c *contents, chosen *checks.Protocol) bool {
 	if usesWebSocket(chosen) {
 		return true
 	}
@@ -43,16 +43,18 @@ func concernsFrames(c *contents, chosen *checks.Protocol) bool {
 		return false
 	}
 	for _, p := range c.pieces {
-		if p.body != nil && speaksOfPolicies(p.body.Data) {
+		if p.body != nil && r.speaksOfFrames(p.body.Data) {
 			return true
 		}
 	}
-	return speaksOfPolicies(c.Data)
+	return r.speaksOfFrames(c.Data)
 }
 
-func speaksOfPolicies(text []byte) bool {
-	if holds(text, "trajectories", "camera_profile") {
-		return false
+func (r *reader) speaksOfFrames(text []byte) bool {
+	for _, contract := range r.Contracts {
+		if holds(text, contract.Words...) {
+			return usesWebSocket(contract.Protocol)
+		}
 	}
-	return mentionsWebSocket(text) || holds(text, "actions", "observation/", "server_timing", "action_horizon", ".recv()")
+	return mentionsWebSocket(text)
 }

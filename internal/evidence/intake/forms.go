@@ -19,7 +19,7 @@ func plain(read func(piece) []piece) form {
 var forms = []form{
 	(*reader).gunzip,
 	plain(readByteOrderMark),
-	readRecording,
+	(*reader).readRecording,
 	readBare,
 	plain(readCarriageReturns),
 	plain(readColours),
@@ -73,8 +73,9 @@ func readBare(_ *reader, p piece) ([]piece, error) {
 	if size := len(p.body.Data); size > wire.MaxMessage {
 		return nil, wire.TooLarge("a message", size, wire.MaxMessage)
 	}
-	if p.last = p.body.Value().Kind() == wire.Map; p.last {
-		return []piece{p}, nil
+	if p.body.Value().Kind() != wire.Map {
+		return nil, nil
 	}
-	return nil, nil
+	p.last = true
+	return []piece{p}, nil
 }

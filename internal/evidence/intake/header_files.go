@@ -15,7 +15,7 @@ type slot struct {
 
 // joinHeaderFiles puts each head that curl -D saved apart back on its body: the only one that has
 // its Content-Length, or, if that is stale or absent, the only body there is.
-func joinHeaderFiles(all []*contents) {
+func (r *reader) joinHeaderFiles(all []*contents) {
 	var heads, bodies []slot
 	for _, c := range all {
 		for i := range c.pieces {
@@ -38,7 +38,7 @@ func joinHeaderFiles(all []*contents) {
 		if sized := bySize[length]; len(sized) == 1 {
 			delete(bySize, length)
 			join(head, sized[0])
-		} else if len(heads) == 1 && len(messages) == 1 && mayDescribe(head, messages[0]) {
+		} else if len(heads) == 1 && len(messages) == 1 && r.mayDescribe(head, messages[0]) {
 			join(head, messages[0])
 		}
 	}
@@ -48,13 +48,13 @@ func joinHeaderFiles(all []*contents) {
 }
 
 // mayDescribe reports whether a head fits a body so well that joining them by mistake would blame nobody.
-func mayDescribe(head, body slot) bool {
+func (r *reader) mayDescribe(head, body slot) bool {
 	format := "json"
 	if body.body.Format() == wire.Msgpack {
 		format = "msgpack"
 	}
 	response := head.call.Response
-	return response.Status == 200 && strings.HasSuffix(response.Header.MediaType(), format) && nameOtherJSON(body.body) == nil
+	return response.Status == 200 && strings.HasSuffix(response.Header.MediaType(), format) && r.nameOtherJSON(body.body) == nil
 }
 
 func join(head, body slot) {

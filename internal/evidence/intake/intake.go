@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/contract/wire"
 )
 
@@ -34,10 +33,15 @@ type Reading struct {
 	Sources []*checks.Source
 	// Texts are the inputs that were read as text, whole, with the commands and heads around their messages.
 	Texts [][]byte
+	// Plain is true when every input is so plainly the default contract's that no other could change the reading.
+	Plain bool
 }
 
 type reader struct {
-	protocols []*checks.Protocol
+	Formats
+	first     Contract           // the default
+	protocols []*checks.Protocol // those that may be chosen
+	plain     bool
 	room      int // bytes that unpacking may still add
 	t         *checks.Transcript
 	sources   []*checks.Source
@@ -47,14 +51,15 @@ type reader struct {
 	repeats   *repeats
 }
 
-// Read reads inputs as evidence of one of the protocols. The first of them is
-// the default. The error names an input that is no known document or is past
+// Read reads inputs as evidence of one of the contracts.
+// The error names an input that is no known document or is past
 // a limit; the reading is usable even then.
-func Read(inputs []Input, protocols []*checks.Protocol, options checks.Options) (Reading, error) {
-	r := &reader{protocols: protocols, room: checks.MaxRun, labels: map[string]bool{}}
-	r.t = &checks.Transcript{Contract: protocols[0].Name, Options: options}
+func Read(inputs []Input, formats Formats, options checks.Options) (Reading, error) {
+	r := &reader{Formats: formats, first: formats.Contracts[0], protocols: formats.candidates()}
+	r.room, r.labels = checks.MaxRun, map[string]bool{}
+	r.t = &checks.Transcript{Contract: r.protocols[0].Name, Options: options}
 	err := r.read(inputs)
-	return Reading{r.t, r.sources, r.texts}, err
+	return Reading{r.t, r.sources, r.texts, r.plain}, err
 }
 
 // TooMuch refuses the input with which a check would pass [checks.MaxRun].
@@ -67,28 +72,26 @@ func (r *reader) read(inputs []Input) error {
 		return errors.New("there is nothing to check: give a file, or paste a reply of the host")
 	}
 	for _, input := range inputs {
-		if r.room -= len(input.Data); r.room < 0 {
+		r.room -= len(input.Data)
+		if r.room < 0 {
 			return TooMuch(input.Name)
 		}
-		if input.Role != "" && !slices.Contains(r.protocols, modelhost.Protocol) {
-			return errors.New("--healthz-file and --answer-file are for the model-host contract: give the file as a plain argument")
+		if input.Role != "" && !slices.Contains(r.protocols, r.first.Protocol) {
+			return fmt.Errorf("--healthz-file and --answer-file are for the %s contract: give the file as a plain argument", r.first.Name)
 		}
 	}
-	record, inputs, err := readRecord(inputs)
+	all, inputs, err := r.openRecords(inputs)
 	if err != nil {
 		return err
-	}
-	var all []*contents
-	if record != nil {
-		all = append(all, r.openRecord(record))
 	}
 	for _, input := range inputs {
 		all = append(all, r.open(input))
 	}
-	joinHeaderFiles(all)
+	r.joinHeaderFiles(all)
 	for _, c := range all {
 		r.claim(c)
 	}
+	r.plain = !slices.ContainsFunc(all, r.inDoubt)
 	chosen := r.choose(all)
 	r.t.Contract = chosen.Name
 	r.repeats = newRepeats(all)

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/protocols/modelhost"
 )
 
 func TestInputPastALimitIsOurErrorAndNoFailure(t *testing.T) {
@@ -32,7 +32,7 @@ func TestInputPastALimitIsOurErrorAndNoFailure(t *testing.T) {
 		"64 levels of nesting":       []byte(`{'a': ` + strings.Repeat("array([", 100_000)),
 		"200000 entries for a HAR":   []byte(`{"log": {"entries": [` + strings.Repeat("{},", 200_000) + `{}]}}`),
 	} {
-		for _, role := range []string{"", modelhost.RoleDeclaration} {
+		for _, role := range []string{"", "declaration"} {
 			report := check(t, intake.Input{Name: "big", Data: data, Role: role}).Report
 			if !strings.Contains(report.Error, limit) || report.Summary.Fail > 0 {
 				t.Errorf("%s as %q: %q, with %d failures", limit, role, report.Error, report.Summary.Fail)
@@ -48,7 +48,8 @@ func bigAnswer(format wire.Format) []byte {
 }
 
 func read(t testing.TB, data []byte) intake.Reading {
-	reading, err := intake.Read([]intake.Input{{Data: data}}, []*checks.Protocol{modelhost.Protocol}, checks.DefaultOptions())
+	formats := intake.Formats{Contracts: []intake.Contract{{Protocol: modelhost.Contract.Protocol, Reader: modelhost.Contract.Reader}}}
+	reading, err := intake.Read([]intake.Input{{Data: data}}, formats, checks.DefaultOptions())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,26 +5,21 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/contract"
 	"hostcheck/contract/wire"
 )
 
 const fixGiveMessage = "Give what your server sent, such as its reply to GET /healthz or a policy's reply, or check the server itself by its URL."
 
-// messageKeys are keys that only a message has. An object with one of them is judged, whatever else it holds.
-var messageKeys = []string{
-	"ok", "camera_profile", "trajectories", "sessionId",
-	"protocol", "request_id", "server_id", "protocol_version", "server_timing",
+// OtherFile is a kind of JSON file that is no message, known by having all of some keys and any of others.
+type OtherFile struct {
+	What     string
+	All, Any []string
 }
 
-// otherFiles are the JSON files that lie beside a model, each known by having all of some keys and any of others.
-var otherFiles = []struct {
-	what     string
-	all, any []string
-}{
+// otherFiles are those that lie beside any model.
+var otherFiles = []OtherFile{
 	{"a model's configuration (config.json)", nil, []string{"architectures", "transformers_version", "_name_or_path", "_diffusers_version", "peft_type"}},
 	{"a model's configuration (config.json)", []string{"model_type"}, []string{"hidden_size", "vocab_size", "torch_dtype"}},
-	{"an openpi model's configuration (config.json)", []string{"paligemma_variant"}, nil},
 	{"a LeRobot policy's configuration (config.json)", []string{"input_features", "output_features"}, nil},
 	{"a training run's configuration", []string{"dataset", "policy"}, []string{"batch_size", "steps", "optimizer"}},
 	{"a tokenizer's or a processor's configuration", nil, []string{"tokenizer_class", "added_tokens", "processor_class", "image_processor_type"}},
@@ -37,7 +32,7 @@ var otherFiles = []struct {
 }
 
 // nameOtherJSON names JSON of a well-known kind that is no message, though a protocol might take it for one by a key.
-func nameOtherJSON(body *checks.Body) *wrong {
+func (r *reader) nameOtherJSON(body *checks.Body) *Wrong {
 	v := body.Value()
 	if !v.Exists() && starts(body.Data, "{") { // JSON lines
 		line, _ := lineAt(body.Data, 0)
@@ -47,13 +42,13 @@ func nameOtherJSON(body *checks.Body) *wrong {
 		return nil
 	}
 	if strings.HasPrefix(v.Get("schema").Text(), "hostcheck.") || hasAll(v, "checks", "summary", "contract") {
-		return &wrong{what: "a report of hostcheck's, which holds a verdict and no evidence", fix: "Give the messages themselves, or the run as --har saves it.", other: true}
+		return &Wrong{What: "a report of hostcheck's, which holds a verdict and no evidence", Fix: "Give the messages themselves, or the run as --har saves it.", Other: true}
 	}
-	if hasAny(v, messageKeys...) || v.Get("capabilities", "observation").Exists() || anyValue(v, isPrintedArray) {
+	if r.hasMessageKey(v) || anyValue(v, isPrintedArray) {
 		return nil
 	}
-	if what := otherFileName(v); what != "" {
-		return &wrong{what: what + ", not a message", fix: fixGiveMessage, other: true}
+	if what := r.otherFileName(v); what != "" {
+		return &Wrong{What: what + ", not a message", Fix: fixGiveMessage, Other: true}
 	}
 	return nil
 }
@@ -63,26 +58,27 @@ func isPrintedArray(v wire.Value) bool {
 	return key.Exists()
 }
 
-func otherFileName(v wire.Value) string {
-	for _, file := range otherFiles {
-		if hasAll(v, file.all...) && (file.any == nil || hasAny(v, file.any...)) {
-			return file.what
+// hasMessageKey reports whether an object has a key that only a message has. It is then judged, whatever else it holds.
+func (r *reader) hasMessageKey(v wire.Value) bool {
+	return slices.ContainsFunc(r.Contracts, func(c Contract) bool { return c.hasKey(v) })
+}
+
+func (r *reader) otherFileName(v wire.Value) string {
+	var files []OtherFile
+	for _, contract := range r.Contracts {
+		files = append(files, contract.OtherFiles...)
+	}
+	for _, file := range append(files, otherFiles...) {
+		if hasAll(v, file.All...) && (file.Any == nil || hasAny(v, file.Any...)) {
+			return file.What
 		}
 	}
 	return robotFileNames[recogniseRobotFile(v)]
 }
 
-// healthKeys are those of a declaration, and those that a /healthz written for something else tends to have.
-var healthKeys = []string{
-	"ok", "horizon_s", "samples", "status", "healthy", "health", "ready", "alive", "model_loaded", "uptime",
-}
-
-// declarationKeys count even when misspelt.
-var declarationKeys = []string{"family", "camera_profile", "capabilities"}
-
 // nameUnrelatedJSON names JSON that no protocol knows, and that has too much
 // of its own and too little of a declaration's to be an attempt at one.
-func nameUnrelatedJSON(v wire.Value) *wrong {
+func (r *reader) nameUnrelatedJSON(v wire.Value) *Wrong {
 	const fewKeys, fewBytes = 2, 200
 	isSmall := v.Len() <= fewKeys && v.Span().Length <= fewBytes
 	isFamiliar := hasAll(v, "name", "version") || hasAll(v, "model_type")
@@ -95,19 +91,10 @@ func nameUnrelatedJSON(v wire.Value) *wrong {
 		return nil
 	}
 	// A declaration may have been wrapped in another object.
-	if resemblesHealth(v) || anyValue(v, func(inner wire.Value) bool { return hasAny(inner, messageKeys...) }) {
+	if r.first.Fallback.Resembles(v) || anyValue(v, r.hasMessageKey) {
 		return nil
 	}
-	return &wrong{what: "JSON that has none of the keys of a declaration, an answer or any other message", fix: fixGiveMessage, other: true}
-}
-
-func resemblesHealth(v wire.Value) bool {
-	for key := range contract.Keys(v) {
-		if slices.Contains(healthKeys, strings.ToLower(key.Text())) || contract.Nearest(key.Text(), declarationKeys) != "" {
-			return true
-		}
-	}
-	return hasAny(v, declarationKeys...)
+	return &Wrong{What: "JSON that has none of the keys of a declaration, an answer or any other message", Fix: fixGiveMessage, Other: true}
 }
 
 func hasAll(v wire.Value, keys ...string) bool {

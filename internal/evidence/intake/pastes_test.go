@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/contract/ndarray"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/protocols"
 )
@@ -196,9 +196,10 @@ func TestSeveralInputsAreJudgedTogether(t *testing.T) {
 func TestExamplesOfDifferentContractsAreRefusedTogether(t *testing.T) {
 	other := &checks.Protocol{Name: "other", Recognise: func(body *checks.Body) string { return body.Value().Get("role").Text() }}
 	inputs := []intake.Input{{Name: "a", Data: []byte(sound)}, {Name: "b", Data: []byte(`{"role": "x"}`)}}
-	_, err := intake.Read(inputs, []*checks.Protocol{modelhost.Protocol, other}, checks.DefaultOptions())
-	if err == nil || !strings.Contains(err.Error(), "b belongs to the other contract, and a to model-host") {
-		t.Error(err)
+	two := &engine.Engine{Contracts: []engine.Contract{protocols.All.Contracts[0], {Protocol: other}}}
+	result, err := two.Check(inputs, "", checks.DefaultOptions(), "")
+	if err != nil || !strings.Contains(result.Report.Error, "b belongs to the other contract, and a to model-host") {
+		t.Error(err, result)
 	}
 }
 

@@ -21,7 +21,7 @@ type piece struct {
 	// role is that of the piece as a document, once a protocol has been chosen.
 	role string
 	// wrong names a piece that is no message, or a damaged one.
-	wrong *wrong
+	wrong *Wrong
 	// exact marks the very bytes of a message: if they look like a printout, the host sent one.
 	exact bool
 	// loose marks a program's output, in which other lines may follow a printout.
@@ -39,7 +39,7 @@ func (p piece) inner(form string, body *checks.Body) piece {
 }
 
 // spoilt is p as something that cannot be read further.
-func (p piece) spoilt(w wrong) []piece {
+func (p piece) spoilt(w Wrong) []piece {
 	p.wrong, p.last = &w, true
 	return []piece{p}
 }
@@ -49,15 +49,15 @@ func recorded(form string, t *checks.Transcript) piece {
 }
 
 // name notes what a piece is, if that is plain without asking a protocol.
-func (p *piece) name() {
+func (r *reader) name(p *piece) {
 	switch {
 	case p.recording != nil || p.wrong != nil:
 	case p.body == nil:
-		p.wrong = &wrong{what: "the status and headers of a reply, with no body", fix: "Give the file that has its body too, or capture both in one with curl -i -o FILE."}
+		p.wrong = &Wrong{What: "the status and headers of a reply, with no body", Fix: "Give the file that has its body too, or capture both in one with curl -i -o FILE."}
 	case p.call != nil: // whatever JSON a host sends is its reply
 		p.wrong = nameFile(p.body)
 	default:
-		p.wrong = cmp.Or(nameFile(p.body), nameOtherJSON(p.body))
+		p.wrong = cmp.Or(nameFile(p.body), r.nameOtherJSON(p.body))
 	}
 }
 
@@ -67,17 +67,18 @@ func (p *piece) exchange() *checks.Exchange {
 	if p.call == nil || p.call.Response == nil {
 		return nil
 	}
-	if p.wrong == nil || p.wrong.other {
+	if p.wrong == nil || p.wrong.Other {
 		p.call.Response.Body = p.body
 	}
 	return p.call
 }
 
-func (p *piece) adopted() bool { return p.call != nil && (p.call.Role != "" || p.call.Label != "") }
+// isKnownCall reports whether a protocol has taken the piece's call for one of its own.
+func (p *piece) isKnownCall() bool { return p.call != nil && (p.call.Role != "" || p.call.Label != "") }
 
 // startsAsMessage reports whether the piece is JSON's or msgpack's map, or an attempt at one.
 func (p *piece) startsAsMessage() bool {
-	return p.body != nil && (isMap(p.body.Data) || starts(trimmed(p.body.Data), "{"))
+	return p.body != nil && (IsMsgpackMap(p.body.Data) || starts(trimmed(p.body.Data), "{"))
 }
 
 func (p *piece) isTraceback() bool { return p.body != nil && starts(trimmed(p.body.Data), "Traceback") }

@@ -43,17 +43,17 @@ func readPython(_ *reader, p piece) ([]piece, error) {
 	case broken.isJSON:
 		return nil, nil
 	}
-	return p.spoilt(broken.wrong), nil
+	return p.spoilt(broken.Wrong), nil
 }
 
 // pythonError is text that is no Python literal.
 type pythonError struct {
-	wrong
+	Wrong
 	// isJSON marks text with both a word such as true and keys in double quotes: JSON with one wrong quote.
 	isJSON bool
 }
 
-func (e *pythonError) Error() string { return e.what }
+func (e *pythonError) Error() string { return e.What }
 
 // placed ties the packed bytes of a value to its text.
 type placed struct{ at, end, from, to int32 }
@@ -102,20 +102,20 @@ func (py *python) word() string {
 func (py *python) unexpected(wanted string) error {
 	word := py.word()
 	at := within(wire.Span{Offset: py.at, Length: max(len(word), 1)}, len(py.text))
-	e := &pythonError{wrong: wrong{at: at, mistyped: true}}
+	e := &pythonError{Wrong: Wrong{At: at, mistyped: true}}
 	inPython := map[string]string{"true": "True", "false": "False", "null": "None"}[word]
 	switch {
 	case inPython != "":
 		e.isJSON = holds(py.text, `":`) && !holds(py.text, "True", "False", "None")
-		e.what = "a Python dict that is broken: " + word + " is JSON's word"
-		e.fix = "Write " + inPython + ". If the text is meant as JSON, put every string in double quotes instead."
+		e.What = "a Python dict that is broken: " + word + " is JSON's word"
+		e.Fix = "Write " + inPython + ". If the text is meant as JSON, put every string in double quotes instead."
 	case starts(py.text[py.at:], "...", "…"):
-		e.wrong = wrong{at: at, what: "a printout that is abridged with ..., so some values are left out", fix: fixSaveBytes}
+		e.Wrong = Wrong{At: at, What: "a printout that is abridged with ..., so some values are left out", Fix: fixSaveBytes}
 	case py.at == len(py.text):
-		e.at = wire.Span{Offset: len(bytes.TrimRight(py.text, " \t\r\n")) - 1, Length: 1}
-		e.what, e.fix = "a printed Python dict that is truncated: it ends where "+wanted+" should follow", "Copy the whole printout, up to its last closing bracket."
+		e.At = wire.Span{Offset: len(bytes.TrimRight(py.text, " \t\r\n")) - 1, Length: 1}
+		e.What, e.Fix = "a printed Python dict that is truncated: it ends where "+wanted+" should follow", "Copy the whole printout, up to its last closing bracket."
 	default:
-		e.what, e.fix = "a printed Python dict that is broken: expected "+wanted, "Print only plain values, lists and dicts, or save the host's own bytes."
+		e.What, e.Fix = "a printed Python dict that is broken: expected "+wanted, "Print only plain values, lists and dicts, or save the host's own bytes."
 	}
 	return e
 }

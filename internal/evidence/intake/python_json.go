@@ -2,8 +2,6 @@ package intake
 
 import (
 	"hostcheck/checks"
-	"hostcheck/checks/benchkit"
-	"hostcheck/checks/modelhost"
 	"hostcheck/contract/wire"
 )
 
@@ -12,9 +10,9 @@ const maxAsJSON = 64 << 10
 
 // preferJSON rewrites a printed dict as JSON, if that is how it travels and JSON can hold it.
 // Rules offer edits on JSON alone, and [checks.Body.Place] turns those back into Python.
-func (p *piece) preferJSON(chosen *checks.Protocol) {
-	travelsAsJSON := chosen == benchkit.Protocol || chosen == modelhost.Protocol && p.role == modelhost.RoleDeclaration
-	if p.python == nil || p.wrong != nil || !travelsAsJSON || len(p.body.Data) > maxAsJSON {
+func (r *reader) preferJSON(p *piece, chosen *checks.Protocol) {
+	travelsAsJSON := r.readerOf(chosen).TravelsAsJSON
+	if p.python == nil || p.wrong != nil || travelsAsJSON == nil || !travelsAsJSON(p.role) || len(p.body.Data) > maxAsJSON {
 		return
 	}
 	w := &jsonWriter{python: p.python, inText: map[int]int{}}

@@ -87,7 +87,7 @@ func dtypeCode(name string) string {
 	return "<" + kind[:1] + strconv.Itoa(bits/8)
 }
 
-// The maps are those of LoongForge and openpi, for which a printed array is a sound answer.
+// The maps are those that policy servers pack numpy into, for which a printed array is a sound answer.
 func (py *python) numpyScalar(code string, value any) {
 	py.out.Write(wire.Encode(wire.Msgpack, wire.Obj([]byte("__npgeneric__"), true, []byte("data"), value, []byte("dtype"), code)))
 }

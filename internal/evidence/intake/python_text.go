@@ -103,9 +103,9 @@ func readQuoted(p piece) []piece {
 	case !isBytes && (!closed || len(trimmed(rest)) > 0):
 		return nil
 	case holds(text[max(at, end-4):min(end+4, len(text))], "...", "…") && !inner.body.Value().Exists():
-		return p.spoilt(wrong{what: "printed bytes that are abridged with ...", fix: fixSaveBytes, at: between(end-1, end)})
+		return p.spoilt(Wrong{What: "printed bytes that are abridged with ...", Fix: fixSaveBytes, At: between(end-1, end)})
 	case !closed || len(trimmed(rest)) > 0:
-		return p.spoilt(wrong{what: "printed bytes that are cut short, or broken across lines", fix: fixSaveBytes, at: between(end-1, end)})
+		return p.spoilt(Wrong{What: "printed bytes that are cut short, or broken across lines", Fix: fixSaveBytes, At: between(end-1, end)})
 	}
 	return []piece{inner}
 }

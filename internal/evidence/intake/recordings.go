@@ -10,14 +10,8 @@ import (
 	"hostcheck/internal/evidence/har"
 )
 
-// recordings are the readers of inputs that hold many messages, besides HAR.
-// Each returns a nil transcript for an input that is not its own.
-var recordings = []func(*checks.Body) (t *checks.Transcript, readAs string, err error){
-	readZip,
-	readLines,
-}
-
-func readRecording(_ *reader, p piece) ([]piece, error) {
+// readRecording reads an input that holds many messages.
+func (r *reader) readRecording(p piece) ([]piece, error) {
 	found := func(form string, file *har.File) []piece {
 		p = p.inner(form, nil)
 		p.recording = file
@@ -27,11 +21,11 @@ func readRecording(_ *reader, p piece) ([]piece, error) {
 		file, err := har.Read(p.body.Data)
 		var damage *har.Damage
 		if errors.As(err, &damage) {
-			return p.spoilt(wrong{what: damage.What, fix: damage.Fix}), nil
+			return p.spoilt(Wrong{What: damage.What, Fix: damage.Fix}), nil
 		}
 		return found("a HAR", file), err
 	}
-	for _, read := range recordings {
+	for _, read := range r.recordings() {
 		if t, readAs, err := read(p.body); t != nil || err != nil {
 			return found(readAs, &har.File{Transcript: t}), err
 		}
@@ -39,8 +33,8 @@ func readRecording(_ *reader, p piece) ([]piece, error) {
 	return nil, nil
 }
 
-// adopt finds the protocol of recorded calls, which gives them their roles. It is nil if there is none.
-func (r *reader) adopt(t *checks.Transcript) *checks.Protocol {
+// ownerOf finds the protocol of recorded calls, which gives them their roles. It is nil if there is none.
+func (r *reader) ownerOf(t *checks.Transcript) *checks.Protocol {
 	noteBearers(t)
 	unnamed := slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Role == "" && x.Label == "" }) ||
 		slices.ContainsFunc(t.Sockets, func(s *checks.Socket) bool { return s.Role == "" && s.Label == "" })
@@ -48,7 +42,11 @@ func (r *reader) adopt(t *checks.Transcript) *checks.Protocol {
 		if t.Contract != "" && t.Contract != p.Name {
 			continue
 		}
-		if adopted := (unnamed || t.Contract == "") && p.Adopt != nil && p.Adopt(t); adopted || t.Contract != "" {
+		found := false
+		if (unnamed || t.Contract == "") && p.Adopt != nil {
+			found = p.Adopt(t)
+		}
+		if found || t.Contract != "" {
 			return p
 		}
 	}
@@ -95,7 +93,7 @@ func (r *reader) merge(name string, t *checks.Transcript) {
 		r.labels[x.Label] = true
 	}
 	if r.savedRun == "" {
-		r.t.Guessed = len(r.protocols) > 1
+		r.t.Guessed = r.Named == nil
 	}
 	r.t.Documents = append(r.t.Documents, t.Documents...)
 	r.t.Exchanges = append(r.t.Exchanges, t.Exchanges...)

@@ -56,7 +56,7 @@ var sentence = pattern(`^\pL[^{}"]* [^{}"]*$`)
 func readTerminal(p piece) []piece {
 	text := p.body.Data
 	line, _ := lineAt(first(text, 1024), skipSpace(first(text, 1024), 0))
-	if isMap(text) || !holds(first(text, 4096), "HTTP/", "curl", "http") && bytes.ContainsAny(first(text, 4096), "\x00\x01\x02\x03\x04") {
+	if IsMsgpackMap(text) || !holds(first(text, 4096), "HTTP/", "curl", "http") && bytes.ContainsAny(first(text, 4096), "\x00\x01\x02\x03\x04") {
 		return nil
 	}
 	t := &terminal{p: p, text: text, name: terminalName, closing: closingPrompt(text)}
@@ -89,7 +89,7 @@ func readTerminal(p piece) []piece {
 	case !t.known:
 		return nil
 	case len(t.found) == 0:
-		return p.spoilt(wrong{what: "terminal output that holds no reply, only a command or its remarks", fix: fixNoOutput, other: true})
+		return p.spoilt(Wrong{What: "terminal output that holds no reply, only a command or its remarks", Fix: fixNoOutput, Other: true})
 	}
 	return t.found
 }
@@ -188,14 +188,14 @@ func (t *terminal) decode(p *piece) *checks.Body {
 	case starts(body.Data, gzipMagic):
 		p.last = false
 	case encoding != "gzip" && !starts(trimmed(body.Data), "{", "<"):
-		p.wrong = &wrong{what: "a reply that is still compressed", fix: "Capture it again, with curl --compressed."}
+		p.wrong = &Wrong{What: "a reply that is still compressed", Fix: "Capture it again, with curl --compressed."}
 	}
 	return body
 }
 
 // nameCutOff names a body that ends inside its value, short of its Content-Length. Only
 // curl's own error shows that the host broke off, and not the copy.
-func nameCutOff(body *checks.Body, length int) *wrong {
+func nameCutOff(body *checks.Body, length int) *Wrong {
 	if body == nil || len(body.Data) >= length || holds(body.Data, "curl: (") {
 		return nil
 	}
@@ -204,9 +204,9 @@ func nameCutOff(body *checks.Body, length int) *wrong {
 	if _, err := text.Parse(text.Format()); !errors.As(err, &broken) || broken.Problem != wire.Truncated {
 		return nil
 	}
-	return &wrong{
-		what: fmt.Sprintf("a truncated reply: its body is cut off after %s, and Content-Length is %d", contract.Plural(len(text.Data), "byte"), length),
-		fix:  "Copy the whole output, or capture it again with curl -i -o FILE. If curl then reports missing bytes, the host broke off.",
-		at:   wire.Span{Offset: len(text.Data) - 1, Length: 1},
+	return &Wrong{
+		What: fmt.Sprintf("a truncated reply: its body is cut off after %s, and Content-Length is %d", contract.Plural(len(text.Data), "byte"), length),
+		Fix:  "Copy the whole output, or capture it again with curl -i -o FILE. If curl then reports missing bytes, the host broke off.",
+		At:   wire.Span{Offset: len(text.Data) - 1, Length: 1},
 	}
 }

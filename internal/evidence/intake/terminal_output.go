@@ -56,7 +56,7 @@ func (t *terminal) output() {
 	case len(t.found) >= maxOutputs:
 		end = len(t.text)
 	case t.lengthHolds(start):
-	case starts(text, "{") || isMap(text):
+	case starts(text, "{") || IsMsgpackMap(text):
 		end = t.messageEnd(start)
 	case starts(text, gzipMagic):
 		end = len(t.text)
@@ -145,7 +145,7 @@ func (t *terminal) isOtherOutput(start, end int) bool {
 		return true
 	}
 	if declared > end+2 && declared <= len(t.text) {
-		if rest, _ := lineAt(t.text, declared); len(trimmed(rest)) == 0 || isMap(t.text[start:]) {
+		if rest, _ := lineAt(t.text, declared); len(trimmed(rest)) == 0 || IsMsgpackMap(t.text[start:]) {
 			return false // the host counted it
 		}
 	}

@@ -61,7 +61,7 @@ func hexDigit(b byte) int {
 	return -1
 }
 
-// isMap reports whether data starts as a msgpack map does.
-func isMap(data []byte) bool {
+// IsMsgpackMap reports whether data starts as a msgpack map does.
+func IsMsgpackMap(data []byte) bool {
 	return len(data) > 0 && (data[0]&0xf0 == 0x80 || data[0] == 0xde || data[0] == 0xdf)
 }

@@ -11,34 +11,34 @@ import (
 	"hostcheck/contract/wire"
 )
 
-// wrong names something that is not the message it was given as.
-type wrong struct {
-	// what follows "this is", and fix says what to do instead.
-	what, fix string
-	// quote is the input's own words, which an error shows. A finding points at them instead.
-	quote string
-	at    wire.Span
-	// other marks a sound thing of another kind, where the rest are messages that were damaged on the way here.
-	other bool
+// Wrong names something that is not the message it was given as.
+type Wrong struct {
+	// What follows "this is", and Fix says what to do instead.
+	What, Fix string
+	// Quote is the input's own words, which an error shows. A finding points at them instead.
+	Quote string
+	At    wire.Span
+	// Other marks a sound thing of another kind, where the rest are messages that were damaged on the way here.
+	Other bool
 	// mistyped marks a message with a mistake in its syntax, which is a finding even when no role was given.
 	mistyped bool
 	// vague marks a name that says little, so that any other output of the paste is the better one to speak of.
 	vague bool
 }
 
-func (w *wrong) err(name string) error {
+func (w *Wrong) err(name string) error {
 	quote := ""
-	if w.quote != "" && len(w.quote) <= 300 { // a quote that is cut could show half a token, which nothing would mask
-		quote = " (" + wire.Quote(w.quote) + ")"
+	if w.Quote != "" && len(w.Quote) <= 300 { // a quote that is cut could show half a token, which nothing would mask
+		quote = " (" + wire.Quote(w.Quote) + ")"
 	}
-	return fmt.Errorf("%s is %s%s. %s", name, w.what, quote, w.fix)
+	return fmt.Errorf("%s is %s%s. %s", name, w.What, quote, w.Fix)
 }
 
-func (w *wrong) defect(body *checks.Body) *contract.Finding {
-	if w.at == (wire.Span{}) {
-		w.at = within(wire.Span{Offset: skipSpace(body.Data, 0), Length: 1}, len(body.Data))
+func (w *Wrong) defect(body *checks.Body) *contract.Finding {
+	if w.At == (wire.Span{}) {
+		w.At = within(wire.Span{Offset: skipSpace(body.Data, 0), Length: 1}, len(body.Data))
 	}
-	return &contract.Finding{Level: contract.Fail, Span: within(w.at, len(body.Data)), Message: "this is " + w.what, Fix: w.fix}
+	return &contract.Finding{Level: contract.Fail, Span: within(w.At, len(body.Data)), Message: "this is " + w.What, Fix: w.Fix}
 }
 
 // signatures name files by their first bytes.
@@ -60,31 +60,31 @@ var signatures = []struct{ start, what, fix string }{
 }
 
 // nameFile names bytes that no protocol could mean, whatever they hold.
-func nameFile(body *checks.Body) *wrong {
+func nameFile(body *checks.Body) *Wrong {
 	data := body.Data
 	if body.Value().Kind() == wire.Map {
 		return nil
 	}
 	for _, s := range signatures {
 		if starts(data, s.start) {
-			return &wrong{what: s.what, fix: s.fix, other: true}
+			return &Wrong{What: s.what, Fix: s.fix, Other: true}
 		}
 	}
 	switch text := trimmed(data); {
 	case len(data) > 2 && data[0] == 0x80 && 2 <= data[1] && data[1] <= 5 || starts(data, "(dp0\n", "}q\x00"):
-		return &wrong{what: "a Python pickle, which hostcheck never loads", fix: fixSaveBytes, other: true}
+		return &Wrong{What: "a Python pickle, which hostcheck never loads", Fix: fixSaveBytes, Other: true}
 	case len(data) > 262 && string(data[257:262]) == "ustar":
-		return &wrong{what: "a tar archive, not a message", fix: fixUnpack, other: true}
+		return &Wrong{What: "a tar archive, not a message", Fix: fixUnpack, Other: true}
 	case starts(text, `{   "   `, `{  \n   `):
-		return &wrong{what: "od -c output without its offsets, which may have lost spaces", fix: "Run od without -An, or give the file itself."}
+		return &Wrong{What: "od -c output without its offsets, which may have lost spaces", Fix: "Run od without -An, or give the file itself."}
 	case starts(text, "Warning: Binary output"):
-		return &wrong{what: "curl's warning that it does not print binary output in a terminal, with no body", fix: "Run it again with --output FILE, and give that file."}
+		return &Wrong{What: "curl's warning that it does not print binary output in a terminal, with no body", Fix: "Run it again with --output FILE, and give that file."}
 	case starts(text, "+---") && holds(first(text, 200), "binary data not shown"):
-		return &wrong{what: "HTTPie's note that it does not show binary data in a terminal, with no body", fix: "Run it again with --output FILE, and give that file."}
+		return &Wrong{What: "HTTPie's note that it does not show binary data in a terminal, with no body", Fix: "Run it again with --output FILE, and give that file."}
 	case isMojibake(data):
-		return &wrong{what: "msgpack that was damaged by being decoded as text, which r.text, a paste from a terminal and PowerShell's > all do", fix: fixSaveBytes}
-	case isMap(data) && holds(data, "\r\n") && checks.NewBody("", bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Value().Exists():
-		return &wrong{what: "msgpack that was damaged by being written as text, which changed its line ends", fix: fixSaveBytes}
+		return &Wrong{What: "msgpack that was damaged by being decoded as text, which r.text, a paste from a terminal and PowerShell's > all do", Fix: fixSaveBytes}
+	case IsMsgpackMap(data) && holds(data, "\r\n") && checks.NewBody("", bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Value().Exists():
+		return &Wrong{What: "msgpack that was damaged by being written as text, which changed its line ends", Fix: fixSaveBytes}
 	}
 	return nil
 }
@@ -100,34 +100,34 @@ func isMojibake(data []byte) bool {
 }
 
 // nameText names what no protocol recognised and is no attempt at JSON or msgpack. It is nil for such an attempt.
-func nameText(body *checks.Body) *wrong {
+func nameText(body *checks.Body) *Wrong {
 	text := trimmed(body.Data)
 	line, _ := lineAt(text, 0)
-	w := &wrong{other: true}
+	w := &Wrong{Other: true}
 	switch {
 	case len(text) == 0:
-		w.what, w.fix, w.vague = "empty", fixEmpty, true
-	case isMap(body.Data) || starts(text, "{"):
+		w.What, w.Fix, w.vague = "empty", fixEmpty, true
+	case IsMsgpackMap(body.Data) || starts(text, "{"):
 		return nil
 	case starts(text, "<Response [", "<ClientResponse", "<http.client."):
-		w.what, w.fix = "a response object as Python prints it, with no body", "Print r.content instead."
+		w.What, w.Fix = "a response object as Python prints it, with no body", "Print r.content instead."
 	case starts(text, "<"):
-		w.what, w.fix, w.quote = "an HTML page, not a message", "Check that the URL reaches the host itself. If it is an error page, look in the host's log.", title(text)
+		w.What, w.Fix, w.Quote = "an HTML page, not a message", "Check that the URL reaches the host itself. If it is an error page, look in the host's log.", title(text)
 	case starts(text, "Traceback (most recent call last)"):
-		w.what, w.fix = "a Python traceback, not a message", "Mend the error on its last line, and capture the reply again."
+		w.What, w.Fix = "a Python traceback, not a message", "Mend the error on its last line, and capture the reply again."
 	case errorText().Match(first(line, 40)):
-		w.what, w.fix, w.quote = "a server's error text, not a message", fixErrorText, string(line)
+		w.What, w.Fix, w.Quote = "a server's error text, not a message", fixErrorText, string(line)
 	case starts(text, "curl: (", "http: error", "wget: "):
-		w.what, w.fix, w.quote = "the client's own error, so no reply came", "Start the host, check the URL, and capture the reply again.", string(line)
+		w.What, w.Fix, w.Quote = "the client's own error, so no reply came", "Start the host, check the URL, and capture the reply again.", string(line)
 	case starts(text, "StatusCode ") || starts(text, "ok ") && holds(first(text, 2000), "@{"):
-		w.what, w.fix = "PowerShell's summary of a reply, which shortens it", "Save the reply with Invoke-WebRequest -OutFile FILE."
+		w.What, w.Fix = "PowerShell's summary of a reply, which shortens it", "Save the reply with Invoke-WebRequest -OutFile FILE."
 	case starts(text, "[", `"`) || body.Value().Exists() || holds(text, `":`, `{"`) && utf8.Valid(text):
 		return nil
 	case !utf8.Valid(text):
-		w.what, w.fix = "binary data that is no msgpack map, nor any other document that hostcheck knows", fixSaveBytes
+		w.What, w.Fix = "binary data that is no msgpack map, nor any other document that hostcheck knows", fixSaveBytes
 	default:
 		// It is not quoted, since it may be a token that was pasted by mistake.
-		w.what, w.fix = "text that is no document that hostcheck knows", "Give a reply of the host, as JSON or msgpack, or a HAR."
+		w.What, w.Fix = "text that is no document that hostcheck knows", "Give a reply of the host, as JSON or msgpack, or a HAR."
 		w.vague = true
 	}
 	return w

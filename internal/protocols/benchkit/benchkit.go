@@ -8,4 +8,4 @@ import (
 )
 
 // Contract is starvla-rsi.sim-server/v1, with its run records.
-var Contract = engine.Contract{Protocol: benchkit.Protocol, Reference: reference.Reference}
+var Contract = engine.Contract{Protocol: benchkit.Protocol, Reader: reader, Reference: reference.Reference}

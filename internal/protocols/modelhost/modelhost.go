@@ -8,4 +8,4 @@ import (
 )
 
 // Contract is simforge.model-host/v1.
-var Contract = engine.Contract{Protocol: modelhost.Protocol, Reference: reference.Reference}
+var Contract = engine.Contract{Protocol: modelhost.Protocol, Reader: reader, Reference: reference.Reference}

@@ -8,29 +8,25 @@ import (
 	"io"
 
 	"hostcheck/checks"
-	"hostcheck/checks/benchkit"
-	spec "hostcheck/contract/benchkit"
 	"hostcheck/contract/wire"
 )
 
 // maxLines bounds the entries of a file of JSON lines.
 const maxLines = 200_000
 
-// lineEntry is one value of a file of JSON lines, and the line that it starts on.
-type lineEntry struct {
+// Line is one value of a file of JSON lines, and the line that it starts on.
+type Line struct {
 	wire.Value
-	line int
+	At int
 }
 
-func (e lineEntry) isExchange() bool {
+func isExchange(e wire.Value) bool {
 	return e.Get("request").Kind() == wire.Map && e.Get("response", "status").Kind() == wire.Int
 }
 
-func (e lineEntry) isEnvelope() bool { return e.Get("protocol").Text() == spec.ID }
-
-// splitEntries reads values that follow each other, on a line each or as jq
+// SplitLines reads values that follow each other, on a line each or as jq
 // prints them, or the items of an array. It stops at the first that is not wanted.
-func splitEntries(data []byte, wanted func(lineEntry) bool) (entries []lineEntry, err error) {
+func SplitLines(data []byte, wanted func(wire.Value) bool) (entries []Line, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
 		_, _ = decoder.Token() // the bracket
@@ -48,51 +44,37 @@ func splitEntries(data []byte, wanted func(lineEntry) bool) (entries []lineEntry
 		switch {
 		case err != nil:
 			return entries, fmt.Errorf("line %d: %w", line, err)
-		case !wanted(lineEntry{v, line}):
+		case !wanted(v):
 			return entries, fmt.Errorf("line %d is not like those before it: an exchange has a request, and a response with its status", line)
 		case len(entries) == maxLines:
 			return entries, fmt.Errorf("it is past hostcheck's limit of %d entries for a file of JSON lines", maxLines)
 		}
-		entries = append(entries, lineEntry{v, line})
+		entries = append(entries, Line{v, line})
 	}
 	return entries, nil
 }
 
-// readLines reads exchanges that were saved one to a line, each as
-// {name, request: {method, path, headers, body}, response: {status, headers, body}},
-// or a log of benchkit's bare messages.
-func readLines(body *checks.Body) (t *checks.Transcript, readAs string, err error) {
+// readExchangeLines reads exchanges that were saved one to a line, each as
+// {name, request: {method, path, headers, body}, response: {status, headers, body}}.
+func readExchangeLines(body *checks.Body) (t *checks.Transcript, readAs string, err error) {
 	data := body.Data
 	head := bytes.TrimSpace(data[:min(len(data), 4096)])
 	if len(head) == 0 || head[0] != '{' && head[0] != '[' {
 		return nil, "", nil
 	}
 	if bytes.Contains(head, []byte(`"request"`)) || bytes.Contains(head, []byte(`"response"`)) {
-		if entries, err := splitEntries(data, lineEntry.isExchange); len(entries) > 0 {
+		if entries, err := SplitLines(data, isExchange); len(entries) > 0 {
 			return lineExchanges(entries), "JSON lines of exchanges", err
 		}
 	}
-	// A log has a line that starts an object after one that ends one. A single message never does.
-	if !bytes.Contains(head, []byte(spec.ID)) || !bytes.Contains(data, []byte("}\n{")) && !bytes.Contains(data, []byte("}\r\n{")) {
-		return nil, "", nil
-	}
-	entries, err := splitEntries(data, lineEntry.isEnvelope)
-	if len(entries) < 2 {
-		return nil, "", nil
-	}
-	t = &checks.Transcript{Contract: benchkit.Protocol.Name}
-	for _, e := range entries {
-		message := checks.NewBody(fmt.Sprintf("%s (line %d)", body.Source.Name, e.line), e.Raw())
-		t.Documents = append(t.Documents, &checks.Document{Role: benchkit.RoleMessage, Body: message})
-	}
-	return t, "JSON lines of messages", err
+	return nil, "", nil
 }
 
-func lineExchanges(entries []lineEntry) *checks.Transcript {
+func lineExchanges(entries []Line) *checks.Transcript {
 	t, withToken := &checks.Transcript{}, false
 	for i, e := range entries {
-		place := fmt.Sprint("line ", e.line)
-		if len(entries) > 1 && entries[0].line == entries[1].line {
+		place := fmt.Sprint("line ", e.At)
+		if len(entries) > 1 && entries[0].At == entries[1].At {
 			place = fmt.Sprint("entry ", i+1)
 		}
 		x := lineExchange(e.Value, place)
@@ -111,13 +93,20 @@ func lineExchange(saved wire.Value, place string) *checks.Exchange {
 	request, response := saved.Get("request"), saved.Get("response")
 	status, _ := response.Get("status").Int()
 	x := &checks.Exchange{
-		Request:  checks.Request{Method: request.Get("method").Text(), URL: request.Get("path").Text(), Header: lineHeader(request), Body: lineBody(request)},
-		Response: &checks.Response{Status: int(status), Proto: response.Get("http_version").Text(), Header: lineHeader(response), Body: lineBody(response)},
+		Request: checks.Request{
+			Method: request.Get("method").Text(), URL: request.Get("path").Text(),
+			Header: lineHeader(request), Body: lineBody(request),
+		},
+		Response: &checks.Response{
+			Status: int(status), Proto: response.Get("http_version").Text(),
+			Header: lineHeader(response), Body: lineBody(response),
+		},
 	}
 	if url := request.Get("url").Text(); url != "" {
 		x.Request.URL = url
 	}
-	if x.Label = place; saved.Get("name").Text() != "" {
+	x.Label = place
+	if saved.Get("name").Text() != "" {
 		x.Label = fmt.Sprintf("%.60s (%s)", saved.Get("name").Text(), x.Label)
 	}
 	return x

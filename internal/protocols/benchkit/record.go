@@ -1,4 +1,4 @@
-package intake
+package benchkit
 
 import (
 	"archive/zip"
@@ -13,6 +13,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/benchkit"
 	spec "hostcheck/contract/benchkit"
+	"hostcheck/internal/evidence/intake"
 )
 
 // recordRole gives the role that a file would have in a run record, and that record's folder.
@@ -36,21 +37,23 @@ func recordRole(name string) (role, folder string) {
 	return "", folder
 }
 
-// InRecord reports whether a file of a folder, named by its slash-separated
+// inRecord reports whether a file of a folder, named by its slash-separated
 // path inside it, may be part of a run record or an exported report.
-func InRecord(name string) bool {
+func inRecord(name string) bool {
 	role, _ := recordRole(name)
 	return role != ""
 }
 
 // readRecord takes the files of run records, byte for byte as the exporter
 // would read them. A file on its own is left to be recognised by its content.
-func readRecord(inputs []Input) (t *checks.Transcript, rest []Input, err error) {
+func readRecord(inputs []intake.Input) (t *checks.Transcript, rest []intake.Input, err error) {
 	if len(inputs) == 1 && !inputs[0].InFolder {
 		return nil, inputs, nil
 	}
 	// Another program's folder may have files of these names, and they are no host's replies.
-	if t, rest = sortRecords(inputs); t == nil && !slices.ContainsFunc(inputs, func(in Input) bool { return !in.InFolder || !InRecord(in.Name) }) {
+	isOther := func(in intake.Input) bool { return !in.InFolder || !inRecord(in.Name) }
+	t, rest = sortRecords(inputs)
+	if t == nil && len(inputs) > 0 && !slices.ContainsFunc(inputs, isOther) {
 		return nil, nil, errors.New("the folder holds no benchkit run record: none of its files names the schema " + spec.RecordID)
 	}
 	return t, rest, nil
@@ -58,7 +61,7 @@ func readRecord(inputs []Input) (t *checks.Transcript, rest []Input, err error) 
 
 // sortRecords finds the folders that are records. The names are common ones,
 // so one file of the folder must also name the record's schema.
-func sortRecords(inputs []Input) (t *checks.Transcript, rest []Input) {
+func sortRecords(inputs []intake.Input) (t *checks.Transcript, rest []intake.Input) {
 	isRecord, marked := map[string]bool{}, map[string]bool{}
 	for _, input := range inputs {
 		if role, folder := recordRole(input.Name); role != "" && role != benchkit.RoleReport && !isRecord[folder] {
@@ -76,7 +79,8 @@ func sortRecords(inputs []Input) (t *checks.Transcript, rest []Input) {
 		case role == benchkit.RoleReport && bytes.Contains(input.Data, []byte(spec.ReportID)):
 			add(role, input.Name, input.Data)
 		case role != "" && role != benchkit.RoleReport && isRecord[folder]:
-			if add(role, input.Name, input.Data); input.InFolder && !marked[folder] {
+			add(role, input.Name, input.Data)
+			if input.InFolder && !marked[folder] {
 				marked[folder] = true
 				add(benchkit.RoleFolder, folder+"/", []byte{})
 			}
@@ -105,18 +109,19 @@ func readZip(body *checks.Body) (t *checks.Transcript, readAs string, err error)
 	var wanted []*zip.File
 	room := uint64(checks.MaxRun)
 	for _, entry := range archive.File {
-		if !InRecord(entry.Name) || entry.Mode().IsDir() {
+		if !inRecord(entry.Name) || entry.Mode().IsDir() {
 			continue
 		}
 		// The reader refuses an entry that runs past the size that it declares.
-		if wanted = append(wanted, entry); entry.UncompressedSize64 > room || len(wanted) > maxZipped {
+		wanted = append(wanted, entry)
+		if entry.UncompressedSize64 > room || len(wanted) > maxZipped {
 			return nil, "", fmt.Errorf("the zip's records are past hostcheck's limit of %d MiB unpacked, in %d files", checks.MaxRun>>20, maxZipped)
 		}
 		room -= entry.UncompressedSize64
 	}
-	inputs := make([]Input, len(wanted))
+	inputs := make([]intake.Input, len(wanted))
 	for i, entry := range wanted {
-		inputs[i] = Input{Name: body.Source.Name + "/" + strings.ReplaceAll(entry.Name, `\`, "/"), InFolder: true}
+		inputs[i] = intake.Input{Name: body.Source.Name + "/" + strings.ReplaceAll(entry.Name, `\`, "/"), InFolder: true}
 		if inputs[i].Data, err = unzip(entry); err != nil {
 			return nil, "", fmt.Errorf("%q in the zip cannot be read (%w)", entry.Name, err)
 		}
