@@ -112,6 +112,7 @@ func (p *Protocol) Report(t *Transcript) *Report {
 	r := p.Judge(t)
 	r.Schema, r.Contract = cmp.Or(p.ReportSchema, "hostcheck.report/v1"), cmp.Or(r.Contract, p.Contract)
 	r.Error = cmp.Or(r.Error, t.ownFailure())
+	p.adviseUnused(t, r)
 	r.Complete = r.Error == ""
 	for _, result := range r.Checks {
 		switch result.Status {

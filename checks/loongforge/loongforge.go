@@ -68,11 +68,10 @@ var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "op
 func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Protocol {
 	list = withLogs(list)
 	p.Schemes, p.Checks, p.Drive = []string{"ws", "wss"}, checks.Infos(list), drive
-	p.Advice = []checks.Info{{
-		ID: unusedID(dialect), Party: checks.Client,
-		Rule: "An option of the other dialect was given, and had no effect.",
-		Why:  "A ws URL does not show its dialect, and a run that ignored the option in silence would seem to have checked it.",
-	}}
+	p.Advice = []checks.Info{checks.UnusedOption("lf.")}
+	if dialect == spec.OpenPI {
+		p.Advice = []checks.Info{checks.UnusedOption("openpi.")}
+	}
 	p.Detect = detect
 	p.Recognise = func(body *checks.Body) string { return recognise(dialect, body) }
 	p.Adopt = func(t *checks.Transcript) bool { return adopt(dialect, t) }
@@ -134,7 +133,6 @@ func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Rep
 	default:
 		report = checks.Judge(list, t, e)
 		report.Error = cmp.Or(report.Error, e.ownError())
-		report.Advice = append(report.Advice, e.unusedOptions()...)
 		report.Notes = append(report.Notes, e.connectionNotes()...)
 	}
 	report.Dialect = string(e.met())
@@ -183,24 +181,3 @@ const (
 	wantMetadata = "the server's metadata frame"
 	wantActions  = "a reply that holds actions"
 )
-
-func unusedID(dialect spec.Dialect) string {
-	if dialect == spec.OpenPI {
-		return "openpi.option.unused"
-	}
-	return "lf.option.unused"
-}
-
-// unusedOptions says so when an option belongs to the other dialect, which a user could not always know beforehand.
-func (e *evidence) unusedOptions() []checks.Advice {
-	var message string
-	switch {
-	case e.dialect == spec.OpenPI && e.benchmark != nil:
-		message = "--benchmark was not used: it is for LoongForge, and this is openpi, where --observation chooses the robot"
-	case e.dialect == spec.LoongForge && len(e.frames) > 0 && (e.observation != nil || e.Options.Request != nil):
-		message = "--observation and --request-file were not used: they are for openpi, and this is LoongForge, where --benchmark shapes the requests"
-	default:
-		return nil
-	}
-	return []checks.Advice{{ID: unusedID(e.dialect), Party: checks.Client, Message: message}}
-}

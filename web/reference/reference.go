@@ -62,7 +62,7 @@ func build(ctx context.Context) ([]*chapter, error) {
 		for _, info := range contract.Checks {
 			c.checks = append(c.checks, &article{Info: info})
 		}
-		for _, info := range contract.Advice {
+		for _, info := range contract.AllAdvice() {
 			c.advice = append(c.advice, &article{Info: info})
 		}
 		if err := c.addFaults(ctx, contract); err != nil {

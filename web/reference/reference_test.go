@@ -30,7 +30,7 @@ func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
 			if says := strings.Contains(section, "<code>--deep</code>"); says != strings.HasPrefix(a.ID, "host.") {
 				t.Errorf("%s says that it needs --deep: %t", a.ID, says)
 			}
-			if len(a.examples) == 0 {
+			if len(a.examples) == 0 && a.ID != "option.unused" { // no host can make that mistake
 				t.Errorf("%s has no example", a.ID)
 			}
 			for _, e := range a.examples {
