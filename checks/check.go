@@ -77,6 +77,8 @@ type Protocol struct {
 	Schemes []string
 	// Usage has its address, routes and options.
 	Usage
+	// Page is what only the page needs to know.
+	Page Page
 	// SchemaFiles are the JSON Schemas that the site serves, by file name.
 	SchemaFiles map[string][]byte
 	// Checks describes the checks, in order, and Advice the ids that advice may have.

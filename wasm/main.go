@@ -11,10 +11,11 @@ import (
 	"slices"
 	"syscall/js"
 
+	"hostcheck/internal/protocols"
 	"hostcheck/wasm/internal/bridge"
 )
 
-var server = &bridge.Server{HTTP: fetcher{}, Dialer: dialer{}, Browser: browser{}}
+var server = &bridge.Server{Engine: protocols.All, HTTP: fetcher{}, Dialer: dialer{}, Browser: browser{}}
 
 func main() {
 	running := map[int]context.CancelFunc{}

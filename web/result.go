@@ -12,7 +12,6 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/web/views"
 )
 
@@ -131,30 +130,26 @@ func (r Result) skips() []skipGroup {
 	return groups
 }
 
-// source is the name of the first model-host body that has a role, as a document or as an exchange.
-func (r Result) source(documentRole, exchangeRole string) string {
-	if r.Protocol != modelhost.Protocol {
-		return ""
+// page is what the protocol tells the page, if the result has a protocol.
+func (r Result) page() checks.Page {
+	if r.Protocol == nil {
+		return checks.Page{}
 	}
-	for _, d := range r.Transcript.Documents {
-		if d.Role == documentRole {
-			return d.Body.Source.Name
-		}
-	}
-	for _, x := range r.Transcript.ByRole(exchangeRole) {
-		if body := x.Body(); body != nil {
+	return r.Protocol.Page
+}
+
+// source is the name of the first body that has one of the roles, or "".
+func (r Result) source(roles []string) string {
+	for _, body := range r.Transcript.BodiesWith(roles) {
+		if body != nil {
 			return body.Source.Name
 		}
 	}
 	return ""
 }
 
-func (r Result) declaration() string {
-	return r.source(modelhost.RoleDeclaration, modelhost.RoleHealth)
-}
-func (r Result) hasAnswers() bool {
-	return r.source(modelhost.RoleAnswer, modelhost.RoleDecision) != ""
-}
+func (r Result) declaration() string { return r.source(r.page().DeclarationRoles) }
+func (r Result) hasAnswers() bool    { return r.source(r.page().AnswerRoles) != "" }
 
 // notes say what was left undone, how the inputs were read, and which declaration judged the answers.
 func (r Result) notes() []string {
@@ -171,7 +166,8 @@ func (r Result) notes() []string {
 		if name := r.declaration(); name != "" {
 			notes = append(notes, "Answers were judged against the declaration in "+name+".")
 		} else {
-			notes = append(notes, "Answers were judged with no declaration. Add the host's /healthz in Files to hold them to it.")
+			route := r.Protocol.Routes[0]
+			notes = append(notes, "Answers were judged with no declaration. Add the host's "+route+" in Files to hold them to it.")
 		}
 	}
 	return notes

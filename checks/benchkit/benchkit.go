@@ -58,6 +58,7 @@ var Protocol = &checks.Protocol{
 	TokenEnv:    "RSI_SIM_SERVER_TOKEN",
 	Schemes:     []string{"http", "https"},
 	Usage:       serverUsage,
+	Page:        page,
 	SchemaFiles: map[string][]byte{"sim-server.v1.schema.json": spec.Schema.Source()},
 	Checks:      checks.Infos(list),
 	Advice:      []checks.Info{hint},

@@ -55,6 +55,7 @@ var Protocol = &checks.Protocol{
 	TokenEnv:     tokenEnv,
 	Schemes:      []string{"http", "https"},
 	Usage:        usage,
+	Page:         page,
 	SchemaFiles:  map[string][]byte{"model-host.v1.schema.json": spec.Schema.Source()},
 	Checks:       checks.Infos(list),
 	Advice:       adviceInfos,

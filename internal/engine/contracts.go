@@ -18,6 +18,8 @@ type Contract struct {
 	*checks.Protocol
 	Reader    intake.Reader
 	Reference refhost.Reference
+	// Kit may be nil.
+	Kit *Kit
 }
 
 // Engine is the protocols that it knows. Package protocols has the list of them all.

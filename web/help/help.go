@@ -2,7 +2,6 @@
 package help
 
 import (
-	"cmp"
 	_ "embed"
 	"slices"
 	"strconv"
@@ -47,12 +46,11 @@ type way struct {
 // ways lists those that can help, from the least to the most remote from this page.
 func ways(d *diagnose.Diagnosis) []way {
 	var list []way
-	modelHost := d.Contract == "model-host"
-	if modelHost && d.Kind == diagnose.Withheld {
+	if d.Kind == diagnose.Withheld && d.Contract.Page.NoCORS == "" {
 		list = append(list, way{"Add CORS to the host", "a few lines in your server", corsWay(d)})
 	}
 	list = append(list, way{"Go through the relay", "the host stays as it is", relayWay(d)})
-	if modelHost {
+	if d.Contract.Kit != nil {
 		list = append(list, way{"Capture a run with curl", "for a machine that this browser cannot reach", captureWay(d)})
 	}
 	return append(list, way{"Run the command", "the same checks, with no browser in between", commandWay(d)})
@@ -81,13 +79,20 @@ func mayBeAnyServer(d *diagnose.Diagnosis) bool {
 	return d.Page.Detecting && slices.Contains(d.Causes, diagnose.NoCORS)
 }
 
+// KitSteps says how to run the capture kit that was made for a transcript's URL and options.
+//
+// Deprecated: use [CaptureSteps], which names the token's variable.
+func KitSteps(archive string, t *checks.Transcript) templ.Component {
+	return CaptureSteps(&checks.Protocol{Usage: checks.Usage{Address: "http://127.0.0.1:8765"}}, archive, t)
+}
+
 // kitCommand unpacks a capture kit and runs it.
-func kitCommand(archive string, t *checks.Transcript) string {
+func kitCommand(archive, url string) string {
 	folder := strings.TrimSuffix(archive, ".tar.gz")
-	return "tar xzf " + archive + " && sh " + folder + "/capture.sh " + shell.Quote(cmp.Or(t.URL, "http://127.0.0.1:8765"))
+	return "tar xzf " + archive + " && sh " + folder + "/capture.sh " + shell.Quote(url)
 }
 
 // healthCommand takes the header from standard input, which keeps the token out of the process list.
 func healthCommand(d *diagnose.Diagnosis) string {
-	return `printf 'Authorization: Bearer %s' "$` + d.TokenEnv() + `" | curl -si -H @- ` + shell.Quote(d.URL+"/healthz")
+	return `printf 'Authorization: Bearer %s' "$` + d.TokenEnv() + `" | curl -si -H @- ` + shell.Quote(d.URL+d.ProbeRoute())
 }

@@ -6,8 +6,19 @@ import (
 	"testing"
 
 	"hostcheck/checks"
+	"hostcheck/internal/engine"
 	"hostcheck/internal/network/diagnose"
+	"hostcheck/internal/protocols"
 )
+
+func contract(t *testing.T, name string) engine.Contract {
+	t.Helper()
+	c, err := protocols.All.Find(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
 
 func TestOnlyWaysThatCanHelpAreOffered(t *testing.T) {
 	const cors, relay, capture, command = "Add", "Go", "Capture", "Run"
@@ -15,10 +26,10 @@ func TestOnlyWaysThatCanHelpAreOffered(t *testing.T) {
 		d    diagnose.Diagnosis
 		want []string
 	}{
-		{diagnose.Diagnosis{Contract: "model-host", URL: "http://h", Kind: diagnose.Withheld}, []string{cors, relay, capture, command}},
-		{diagnose.Diagnosis{Contract: "model-host", URL: "http://h", Kind: diagnose.Forbidden}, []string{relay, capture, command}},
-		{diagnose.Diagnosis{Contract: "benchkit", URL: "http://h", Kind: diagnose.Withheld}, []string{relay, command}},
-		{diagnose.Diagnosis{Contract: "openpi", URL: "ws://h", Kind: diagnose.Handshake}, []string{relay, command}},
+		{diagnose.Diagnosis{Contract: contract(t, "model-host"), URL: "http://h", Kind: diagnose.Withheld}, []string{cors, relay, capture, command}},
+		{diagnose.Diagnosis{Contract: contract(t, "model-host"), URL: "http://h", Kind: diagnose.Forbidden}, []string{relay, capture, command}},
+		{diagnose.Diagnosis{Contract: contract(t, "benchkit"), URL: "http://h", Kind: diagnose.Withheld}, []string{relay, command}},
+		{diagnose.Diagnosis{Contract: contract(t, "openpi"), URL: "ws://h", Kind: diagnose.Handshake}, []string{relay, command}},
 	} {
 		var got []string
 		for _, w := range ways(&c.d) {
@@ -33,7 +44,7 @@ func TestOnlyWaysThatCanHelpAreOffered(t *testing.T) {
 func TestAddressesStayText(t *testing.T) {
 	const awkward = `http://h/<b>"$(id)'`
 	d := &diagnose.Diagnosis{
-		Contract: "model-host", URL: awkward, Kind: diagnose.Withheld, Options: checks.DefaultOptions(),
+		Contract: contract(t, "model-host"), URL: awkward, Kind: diagnose.Withheld, Options: checks.DefaultOptions(),
 		Page: diagnose.Page{Origin: awkward, Relay: awkward},
 	}
 	var html strings.Builder
@@ -55,7 +66,7 @@ func TestAddressesStayText(t *testing.T) {
 func TestAStarredQueryIsPointedOut(t *testing.T) {
 	for url, want := range map[string]bool{"ws://h/?token=***": true, "ws://h/": false} {
 		var html strings.Builder
-		err := Blocked(&diagnose.Diagnosis{Contract: "openpi", URL: url}).Render(t.Context(), &html)
+		err := Blocked(&diagnose.Diagnosis{Contract: contract(t, "openpi"), URL: url}).Render(t.Context(), &html)
 		if got := strings.Contains(html.String(), "Put yours back"); err != nil || got != want {
 			t.Errorf("%s: %v, %v", url, got, err)
 		}

@@ -1,47 +1,66 @@
 package diagnose
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/internal/protocols"
 	"hostcheck/internal/shell"
 )
 
-// Command is the blocked run as lines for a POSIX shell. It never holds the token.
+// Command is the blocked run as a line for a POSIX shell. It never holds the token, or a consent that the run used up.
 func (d *Diagnosis) Command() string {
-	o, usual := d.Options, checks.DefaultOptions()
-	line := "hostcheck --url " + shell.Quote(d.URL)
-	add := func(set bool, flag string, values ...string) {
-		if set {
-			line += " --" + flag
-			for _, value := range values {
-				line += " " + shell.Quote(value)
-			}
+	words := []string{"hostcheck", "--url", shell.Quote(d.URL)}
+	if !d.Default && !d.Page.Detecting {
+		words = append(words, "--contract", d.Contract.Name)
+	}
+	if d.TokenEnv() == keyEnv {
+		words = append(words, "--token-env", keyEnv)
+	}
+	for _, option := range d.Flags() {
+		words = append(words, "--"+option.Flag())
+		if option.Type != checks.OptionSwitch {
+			words = append(words, shell.Quote(d.Argument(option)))
 		}
 	}
-	var cameras []string
-	for _, id := range o.CameraIDs {
-		cameras = append(cameras, strconv.Itoa(id))
+	return strings.Join(words, " ")
+}
+
+// Flags lists the options that the command line has.
+func (d *Diagnosis) Flags() []*checks.Option {
+	return slices.DeleteFunc(d.Contract.AllOptions(), func(o *checks.Option) bool {
+		return o.ForOneRun() || !d.Options.Has(o.Name)
+	})
+}
+
+// Consented reports whether the run had a consent that was for it alone.
+func (d *Diagnosis) Consented() bool {
+	return slices.ContainsFunc(d.Contract.AllOptions(), func(o *checks.Option) bool {
+		return o.ForOneRun() && d.Options.Has(o.Name)
+	})
+}
+
+// Argument is what follows an option's flag. The page knows no file's path, so a name stands for it.
+func (d *Diagnosis) Argument(o *checks.Option) string {
+	switch o.Type {
+	case checks.OptionInteger:
+		return strconv.Itoa(checks.OptionValue[int](d.Options, o))
+	case checks.OptionNumber:
+		return strconv.FormatFloat(checks.OptionValue[float64](d.Options, o), 'f', -1, 64)
+	case checks.OptionIntegers:
+		var numbers []string
+		for _, number := range checks.OptionValue[[]int](d.Options, o) {
+			numbers = append(numbers, strconv.Itoa(number))
+		}
+		return strings.Join(numbers, ",")
+	case checks.OptionText, checks.OptionChoice, checks.OptionDuration:
+		return checks.OptionValue[string](d.Options, o)
+	case checks.OptionJSON:
+		return o.Flag() + ".json"
+	default:
+		return strings.ToUpper(strings.ReplaceAll(o.Flag(), "-", "_"))
 	}
-	add(d.Contract != protocols.All.Contracts[0].Name && !d.Page.Detecting, "contract", d.Contract)
-	add(d.TokenEnv() == keyEnv, "token-env", keyEnv)
-	add(o.DeadlineMs != usual.DeadlineMs, "deadline-ms", strconv.Itoa(o.DeadlineMs))
-	add(o.Decisions != usual.Decisions, "decisions", strconv.Itoa(o.Decisions))
-	add(o.ReplanEvery != usual.ReplanEvery, "replan-every", strconv.Itoa(o.ReplanEvery))
-	add(o.FrameSize != usual.FrameSize, "frame-size", o.FrameSize)
-	add(cameras != nil, "camera-ids", strings.Join(cameras, ","))
-	add(o.Rig != nil, "rig", "rig.json")
-	add(o.Benchmark != "", "benchmark", o.Benchmark)
-	add(o.HealthPort != 0, "health-port", strconv.Itoa(o.HealthPort))
-	add(o.Observation != "", "observation", o.Observation)
-	add(o.Request != nil, "request-file", "request.msgpack")
-	add(o.SpendEpisode != "", "spend-episode", o.SpendEpisode)
-	add(o.Evict, "evict")
-	add(o.Deep, "deep")
-	add(o.Strict, "strict")
-	return line
 }
 
 // keyEnv is the variable that the command line names for a contract that has none of its own.
@@ -49,12 +68,8 @@ const keyEnv = "API_KEY"
 
 // TokenEnv is the variable from which the command reads the token, or "" if it needs none.
 func (d *Diagnosis) TokenEnv() string {
-	contract, err := protocols.All.Find(d.Contract)
-	if err != nil {
-		return ""
-	}
-	if contract.TokenEnv == "" && d.Keyed {
+	if d.Contract.TokenEnv == "" && d.Keyed {
 		return keyEnv
 	}
-	return contract.TokenEnv
+	return d.Contract.TokenEnv
 }

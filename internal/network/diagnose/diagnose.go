@@ -1,5 +1,5 @@
 // Package diagnose says why a browser could not ask a host. fetch gives the
-// same error for every cause, so a ladder of harmless probes tells them apart.
+// same error for every cause, so a series of harmless probes tells them apart.
 package diagnose
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/internal/engine"
 )
 
 // Prober sends probes from the page's origin.
@@ -69,35 +70,44 @@ type Diagnosis struct {
 	// SessionLeft is true if the request that closes a session was blocked.
 	SessionLeft bool
 
-	Page          Page
-	Contract, URL string
-	// Options are the run's, without its consents: each was for that run alone.
-	Options checks.Options
-	// Keyed is true if the user gave a token or key, and Consented if they let the run spend or evict an episode.
-	Keyed, Consented bool
+	Page     Page
+	URL      string
+	Options  checks.Options
+	Contract engine.Contract
+	// Default is true if the command takes that contract when none is named.
+	Default bool
+	// Keyed is true if the user gave a token or key.
+	Keyed bool
 }
 
-// Run diagnoses a finished live run. It returns nil if nothing was blocked, or if ctx ends.
-func Run(ctx context.Context, prober Prober, page Page, t *checks.Transcript, token string) *Diagnosis {
-	d := &Diagnosis{Page: page, Contract: t.Contract, URL: t.URL, Options: t.Options, Keyed: token != ""}
-	d.Consented = t.Options.SpendEpisode != "" || t.Options.Evict
-	d.Options.SpendEpisode, d.Options.Evict = "", false
-	l := &ladder{Diagnosis: d, ctx: ctx, prober: prober, run: t, token: token}
+// Run diagnoses a finished live run of the engine's. It returns nil if nothing was blocked, or if ctx ends.
+func Run(ctx context.Context, e *engine.Engine, prober Prober, page Page, t *checks.Transcript, token string) *Diagnosis {
+	contract, err := e.Find(t.Contract)
+	if err != nil {
+		return nil
+	}
+	d := &Diagnosis{
+		Page: page, URL: t.URL, Options: t.Options, Keyed: token != "",
+		Contract: contract, Default: contract.Protocol == e.Contracts[0].Protocol,
+	}
+	probes := &probing{Diagnosis: d, ctx: ctx, prober: prober, run: t, token: token}
 	x, socket := blockedExchange(t), slices.IndexFunc(t.Sockets, func(s *checks.Socket) bool { return isBlocked(s.Failure) })
 	switch {
 	case ctx.Err() != nil:
 		return nil
 	case socket >= 0:
 		d.Request, d.Failure = t.Sockets[socket].Label, t.Sockets[socket].Failure.Message
-		d.Kind, d.Causes = l.socket(t.Sockets[socket])
+		d.Kind, d.Causes = probes.socket(t.Sockets[socket])
 	case x == nil:
 		return nil
 	default:
 		d.Request, d.Failure = x.Label, x.Failure.Message
-		d.SessionLeft = slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Request.Method == methodDelete && isBlocked(x.Failure) })
-		d.Kind, d.Causes = l.exchange(x)
+		d.SessionLeft = slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool {
+			return x.Request.Method == methodDelete && isBlocked(x.Failure)
+		})
+		d.Kind, d.Causes = probes.exchange(x)
 	}
-	if l.slow {
+	if probes.slow {
 		d.Kind, d.Causes = Silent, []Cause{Busy}
 	}
 	if ctx.Err() != nil {
@@ -121,6 +131,14 @@ func blockedExchange(t *checks.Transcript) (found *checks.Exchange) {
 		}
 	}
 	return found
+}
+
+// ProbeRoute is the route that the probes of an HTTP host go to.
+func (d *Diagnosis) ProbeRoute() string {
+	if d.Contract.Page.ProbeRoute == "" && len(d.Contract.Routes) > 0 {
+		return d.Contract.Routes[0]
+	}
+	return d.Contract.Page.ProbeRoute
 }
 
 // Headline says in a few words what happened.
@@ -150,7 +168,7 @@ func (d *Diagnosis) Summary() string {
 	}
 	titles := make([]string, len(d.Causes))
 	for i, cause := range d.Causes {
-		titles[i] = cause.Title()
+		titles[i] = cause.Title
 	}
 	return d.Headline() + ": " + strings.Join(titles, "; or ")
 }

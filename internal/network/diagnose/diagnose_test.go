@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -51,7 +52,7 @@ func (b *browser) diagnose(t *testing.T, url string, page Page) *Diagnosis {
 	if err != nil || result.Report.Summary.Fail > 0 {
 		t.Fatalf("a blocked request failed the host: %v, %+v", err, result.Report)
 	}
-	d := Run(t.Context(), b, page, result.Transcript, token)
+	d := Run(t.Context(), protocols.All, b, page, result.Transcript, token)
 	for _, p := range b.probes {
 		if p.URL != url+"/healthz" || p.NoCORS && p.Header != nil {
 			t.Errorf("a probe could touch a session, or carry the token along a redirect: %+v", p)
@@ -168,7 +169,7 @@ func TestOtherTransports(t *testing.T) {
 		{relayed, false, "the relay did not answer"},
 	} {
 		b := &browser{blocks: always, hidden: c.hidden}
-		if got := Run(t.Context(), b, Page{}, c.run, "").Summary(); !strings.Contains(got, c.want) {
+		if got := Run(t.Context(), protocols.All, b, Page{}, c.run, "").Summary(); !strings.Contains(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 		if slices.ContainsFunc(b.probes, func(p Probe) bool { return p.Method != methodGet || !strings.HasPrefix(p.URL, "http://") }) {
@@ -181,11 +182,11 @@ type stalled struct{ probes int }
 
 func (s *stalled) Probe(ctx context.Context, _ Probe) bool { s.probes++; <-ctx.Done(); return false }
 
-func TestAProbeThatHangsEndsTheLadder(t *testing.T) {
+func TestAProbeThatHangsIsTheLast(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		run := &checks.Transcript{URL: base, Exchanges: []*checks.Exchange{{Failure: &checks.Failure{Kind: checks.Blocked}}}}
 		prober := &stalled{}
-		if d := Run(t.Context(), prober, Page{}, run, ""); !slices.Equal(d.Causes, []Cause{Busy}) || prober.probes != 1 {
+		if d := Run(t.Context(), protocols.All, prober, Page{}, run, ""); !slices.Equal(d.Causes, []Cause{Busy}) || prober.probes != 1 {
 			t.Errorf("%s after %d probes", d.Summary(), prober.probes)
 		}
 	})
@@ -203,23 +204,35 @@ func TestPermissionName(t *testing.T) {
 }
 
 func TestCommand(t *testing.T) {
-	d := &Diagnosis{Contract: "model-host", URL: base, Options: checks.DefaultOptions()}
+	d := &Diagnosis{Contract: protocols.All.Contracts[0], Default: true, URL: base, Options: checks.DefaultOptions()}
 	if got := d.Command(); got != "hostcheck --url "+base {
 		t.Error(got)
 	}
-	d.Contract, d.URL = "benchkit", "http://[::1]:1/a'b"
-	d.Options.SpendEpisode, d.Options.CameraIDs, d.Options.DeadlineMs, d.Options.Strict = "$(id) 1", []int{0, 1}, 50, true
-	const want = `hostcheck --url 'http://[::1]:1/a'\''b' --contract benchkit --deadline-ms 50 --camera-ids 0,1 --spend-episode '$(id) 1' --strict`
+	own := *d.Contract.Protocol
+	d.Contract.Protocol, d.Default, d.URL = &own, false, "http://[::1]:1/a'b"
+	own.Name, own.Options = "new", nil
+	for _, c := range []struct {
+		name  string
+		kind  checks.OptionType
+		value any
+	}{
+		{"aSwitch", checks.OptionSwitch, true},
+		{"count", checks.OptionInteger, 1e6}, // as JSON gives it
+		{"ratio", checks.OptionNumber, 0.000001},
+		{"ids", checks.OptionIntegers, []int{0, 1}},
+		{"text", checks.OptionText, "$(id) 1"},
+		{"for", checks.OptionDuration, "90s"},
+		{"doc", checks.OptionJSON, json.RawMessage("{}")},
+		{"someFile", checks.OptionFile, []byte("x")},
+	} {
+		option := &checks.Option{Name: c.name, Type: c.kind}
+		own.Options = append(own.Options, option)
+		d.Options.Set(option, c.value)
+	}
+	const want = `hostcheck --url 'http://[::1]:1/a'\''b' --contract new --a-switch --count 1000000 --ratio 0.000001` +
+		` --ids 0,1 --text '$(id) 1' --for 90s --doc doc.json --some-file SOME_FILE`
 	if got := d.Command(); got != want {
 		t.Error(got)
-	}
-}
-
-func TestEveryCauseHasWords(t *testing.T) {
-	for cause := range NeedsKey + 1 {
-		if cause.Title() == "" || cause.Advice() == "" {
-			t.Errorf("cause %d", cause)
-		}
 	}
 }
 
@@ -239,8 +252,8 @@ func TestTheCommandHasNoGuessAndNoConsent(t *testing.T) {
 	run := &checks.Transcript{Contract: "loongforge", URL: "ws://h", Options: checks.DefaultOptions()}
 	run.Sockets = []*checks.Socket{{Failure: &checks.Failure{Kind: checks.Blocked}}}
 	run.Options.Evict, run.Options.SpendEpisode = true, "push-1"
-	d := Run(t.Context(), &browser{}, Page{Detecting: true}, run, token)
-	if got := d.Command(); got != "hostcheck --url ws://h --token-env API_KEY" || d.Causes[0] != NeedsKey || !d.Consented {
+	d := Run(t.Context(), protocols.All, &browser{}, Page{Detecting: true}, run, token)
+	if got := d.Command(); got != "hostcheck --url ws://h --token-env API_KEY" || d.Causes[0] != NeedsKey || !d.Consented() {
 		t.Errorf("%s, for %s", got, d.Summary())
 	}
 }

@@ -4,8 +4,9 @@ package modelhost
 import (
 	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols/modelhost/kit"
 	reference "hostcheck/internal/refhost/modelhost"
 )
 
 // Contract is simforge.model-host/v1.
-var Contract = engine.Contract{Protocol: modelhost.Protocol, Reader: reader, Reference: reference.Reference}
+var Contract = engine.Contract{Protocol: modelhost.Protocol, Reader: reader, Reference: reference.Reference, Kit: kit.Kit}

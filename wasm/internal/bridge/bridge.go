@@ -11,11 +11,8 @@ import (
 	"sync"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/kit"
 	"hostcheck/internal/network/relay"
-	"hostcheck/internal/protocols"
 	"hostcheck/web"
 	"hostcheck/web/help"
 )
@@ -63,8 +60,8 @@ type Reply struct {
 	Step     string `json:"step,omitempty"`
 	Progress bool   `json:"progress,omitempty"`
 	// Episodes are those that a run may spend, and Session says what became of its session.
-	Episodes []Episode `json:"episodes,omitempty"`
-	Session  string    `json:"session,omitempty"`
+	Episodes []checks.Episode `json:"episodes,omitempty"`
+	Session  string           `json:"session,omitempty"`
 	// Holding marks a note on the session that a run has open: Held, or none if that is nil.
 	Holding bool  `json:"holding,omitempty"`
 	Held    *Held `json:"held,omitempty"`
@@ -78,8 +75,9 @@ type Reply struct {
 	Data []byte `json:"-"`
 }
 
-// Server holds the browser's transports, and the results that are on screen.
+// Server holds the engine, the browser's transports, and the results that are on screen.
 type Server struct {
+	Engine  *engine.Engine
 	HTTP    checks.HTTP
 	Dialer  checks.Dialer
 	Browser Browser
@@ -122,11 +120,11 @@ func (s *Server) dispatch(ctx context.Context, request *Request, notify func(Rep
 	case "mark":
 		return mark(request)
 	case "example":
-		return example(request)
+		return s.example(request)
 	case "redact":
-		return redact(request)
+		return s.redact(request)
 	case "shareable":
-		return shareable(request)
+		return s.shareable(request)
 	case "fragment", "export", "download":
 		return s.part(ctx, request)
 	case "release":
@@ -169,12 +167,13 @@ func (s *Server) result(slot string) (*engine.Result, error) {
 }
 
 // present makes the reply to a request that ended in a result.
-func present(ctx context.Context, request *Request, view web.Result) (Reply, error) {
+func (s *Server) present(ctx context.Context, request *Request, view web.Result) (Reply, error) {
 	reply := Reply{Report: view.Report, Contract: view.Protocol.Name}
 	if request.Slot == "" {
 		return reply, nil
 	}
-	if view.Help == nil && view.Protocol == modelhost.Protocol && !view.Running && request.Op != "demo" && kit.Available(view.Transcript) {
+	kit := s.kit(view.Protocol)
+	if kit != nil && view.Help == nil && !view.Running && request.Op != "demo" && kit.Available(view.Transcript) {
 		view.Downloads = help.Downloads()
 	}
 	var html bytes.Buffer
@@ -188,8 +187,8 @@ func viewOf(result *engine.Result) web.Result {
 	return web.Result{Protocol: result.Protocol, Report: result.Report, Transcript: result.Transcript}
 }
 
-func example(request *Request) (Reply, error) {
-	contract, err := protocols.All.Find(request.Contract)
+func (s *Server) example(request *Request) (Reply, error) {
+	contract, err := s.Engine.Find(request.Contract)
 	if err != nil {
 		return Reply{}, err
 	}

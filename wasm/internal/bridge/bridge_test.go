@@ -30,7 +30,7 @@ func ask(t *testing.T, s *Server, request Request) Reply {
 
 func sample(t *testing.T, contract, file, role string) Input {
 	t.Helper()
-	reply := ask(t, &Server{}, Request{Op: "example", Contract: contract, Name: file})
+	reply := ask(t, &Server{Engine: protocols.All}, Request{Op: "example", Contract: contract, Name: file})
 	if reply.Error != "" {
 		t.Fatal(reply.Error)
 	}
@@ -56,7 +56,7 @@ func TestTheEditorJudgesOnlyAnswersThatLackADeclaration(t *testing.T) {
 		{"an answer in the editor", []Input{answer, sample(t, "", "answer-nan.msgpack", roleSpare)}, false, "with no declaration"},
 		{"prose in the editor", []Input{answer, {Name: "notes", Role: roleSpare, Data: []byte("to do")}}, false, "with no declaration"},
 	} {
-		reply := ask(t, &Server{}, Request{Op: "check", Slot: "files", Inputs: c.inputs})
+		reply := ask(t, &Server{Engine: protocols.All}, Request{Op: "check", Slot: "files", Inputs: c.inputs})
 		if reply.UsedEditor != c.used || !reply.Report.OK || !strings.Contains(reply.HTML, c.note) {
 			t.Errorf("%s: used %v, ok %v, want the note %q", c.name, reply.UsedEditor, reply.Report.OK, c.note)
 		}
@@ -66,13 +66,13 @@ func TestTheEditorJudgesOnlyAnswersThatLackADeclaration(t *testing.T) {
 func TestAMenusChoiceNeverFailsAnotherContractsSoundInput(t *testing.T) {
 	for _, menu := range protocols.All.Contracts {
 		for _, own := range protocols.All.Contracts {
-			reply := ask(t, &Server{}, Request{Op: "check", Contract: menu.Name, Loose: true, Inputs: []Input{firstExample(own)}})
+			reply := ask(t, &Server{Engine: protocols.All}, Request{Op: "check", Contract: menu.Name, Loose: true, Inputs: []Input{firstExample(own)}})
 			if !reply.Report.OK || reply.Contract != own.Name {
 				t.Errorf("under the menu's %s, the example of %s was judged by %s: ok %v", menu.Name, own.Name, reply.Contract, reply.Report.OK)
 			}
 		}
 	}
-	fixed := ask(t, &Server{}, Request{Op: "check", Contract: "benchkit", Inputs: []Input{firstExample(protocols.All.Contracts[0])}})
+	fixed := ask(t, &Server{Engine: protocols.All}, Request{Op: "check", Contract: "benchkit", Inputs: []Input{firstExample(protocols.All.Contracts[0])}})
 	if fixed.Contract != "benchkit" || fixed.Report.OK {
 		t.Errorf("a named contract gave way to %s", fixed.Contract)
 	}
@@ -80,7 +80,7 @@ func TestAMenusChoiceNeverFailsAnotherContractsSoundInput(t *testing.T) {
 
 func TestUnreadInputPastTheLimitIsOurRefusal(t *testing.T) {
 	inputs := []Input{{Name: "a", Size: checks.MaxRun}, {Name: "b", Size: 1}}
-	report := ask(t, &Server{}, Request{Op: "check", Inputs: inputs}).Report
+	report := ask(t, &Server{Engine: protocols.All}, Request{Op: "check", Inputs: inputs}).Report
 	if report.ExitStatus() != 2 || report.Summary.Fail != 0 || !strings.HasPrefix(report.Error, "b is past hostcheck's limit of 256 MiB") {
 		t.Errorf("got %+v, %q", report.Summary, report.Error)
 	}
@@ -89,8 +89,8 @@ func TestUnreadInputPastTheLimitIsOurRefusal(t *testing.T) {
 func TestTokensLeaveNeitherInThePasteNorInAShare(t *testing.T) {
 	const token = "tok-5d1e9c0b77aa"
 	curl := []byte("> GET /healthz HTTP/1.1\n> Authorization: Bearer " + token + "\n>\n< HTTP/1.1 200 OK\n<\n{\"family\": \"" + token + "\"}")
-	reply := ask(t, &Server{}, Request{Op: "check", Slot: "paste", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}})
-	starred := ask(t, &Server{}, Request{Op: "redact", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}}).Data
+	reply := ask(t, &Server{Engine: protocols.All}, Request{Op: "check", Slot: "paste", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}})
+	starred := ask(t, &Server{Engine: protocols.All}, Request{Op: "redact", Inputs: []Input{{Name: "p", Role: rolePaste, Data: curl}}}).Data
 	if !bytes.Contains(starred, []byte("< HTTP/1.1 200")) || strings.Contains(string(starred)+reply.HTML+reply.Spoken, token) {
 		t.Errorf("the token is in a reply, or the paste is not: %s", starred)
 	}
@@ -108,7 +108,7 @@ func TestTokensLeaveNeitherInThePasteNorInAShare(t *testing.T) {
 		"the live form's own": {[]byte(`{"family": "` + token + `"}`), "Bearer " + token, true},
 		"clean":               {[]byte(`{"family": "mine"}`), token, false},
 	} {
-		reply := ask(t, &Server{}, Request{Op: "shareable", Token: c.token, Inputs: []Input{{Name: name, Data: c.data}}})
+		reply := ask(t, &Server{Engine: protocols.All}, Request{Op: "shareable", Token: c.token, Inputs: []Input{{Name: name, Data: c.data}}})
 		var files []struct{ Data []byte }
 		if err := json.Unmarshal(reply.Data, &files); err != nil {
 			t.Fatal(err, reply.Error)
@@ -122,16 +122,16 @@ func TestTokensLeaveNeitherInThePasteNorInAShare(t *testing.T) {
 
 func TestOnlyTheTabKeepsATextOfWhichNothingWasJudged(t *testing.T) {
 	inputs := []Input{{Name: "p", Role: rolePaste, Data: []byte("curl --user ana:secret h:1/half-typ")}}
-	if stored := ask(t, &Server{}, Request{Op: "redact", Name: forStorage, Inputs: inputs}).Data; string(stored) != "curl --user ana:****** h:1/half-typ" {
+	if stored := ask(t, &Server{Engine: protocols.All}, Request{Op: "redact", Name: forStorage, Inputs: inputs}).Data; string(stored) != "curl --user ana:****** h:1/half-typ" {
 		t.Errorf("the tab keeps %s", stored)
 	}
-	if linked := ask(t, &Server{}, Request{Op: "redact", Inputs: inputs}).Data; len(linked) == 0 || bytes.Contains(linked, []byte("ana")) {
+	if linked := ask(t, &Server{Engine: protocols.All}, Request{Op: "redact", Inputs: inputs}).Data; len(linked) == 0 || bytes.Contains(linked, []byte("ana")) {
 		t.Errorf("a link holds %s", linked)
 	}
 }
 
 func TestASlotKeepsOnlyItsNewestResult(t *testing.T) {
-	s := &Server{}
+	s := &Server{Engine: protocols.All}
 	export := Request{Op: "export", Slot: "paste", Name: "json"}
 	slow := s.claim("paste")
 	ask(t, s, Request{Op: "check", Slot: "paste", Inputs: []Input{sample(t, "", "healthz.json", "")}})
@@ -146,7 +146,7 @@ func TestASlotKeepsOnlyItsNewestResult(t *testing.T) {
 }
 
 func TestALiveRunReportsEachStepAndPhase(t *testing.T) {
-	s := &Server{HTTP: protocols.All.Contracts[0].Reference.New(refhost.Config{}).HTTP, Browser: node{}}
+	s := &Server{Engine: protocols.All, HTTP: protocols.All.Contracts[0].Reference.New(refhost.Config{}).HTTP, Browser: node{}}
 	var steps, drawn []string
 	request := &Request{Op: "live", Slot: "live", URL: "host.invalid", Options: []byte(`{"frameSize": "8x8"}`)}
 	reply := s.Handle(t.Context(), request, func(note Reply) {
@@ -166,7 +166,7 @@ func TestALiveRunReportsEachStepAndPhase(t *testing.T) {
 }
 
 func TestAPanicIsAnErrorAndNoVerdict(t *testing.T) {
-	reply := ask(t, &Server{Browser: node{}}, Request{Op: "live", URL: "host.invalid"}) // it has no transport
+	reply := ask(t, &Server{Engine: protocols.All, Browser: node{}}, Request{Op: "live", URL: "host.invalid"}) // it has no transport
 	if reply.Report != nil || !strings.Contains(reply.Error, "a fault of its own") {
 		t.Errorf("got %+v", reply)
 	}

@@ -10,10 +10,8 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/checks/modelhost"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
-	"hostcheck/internal/protocols"
 )
 
 // The roles of inputs that are not evidence as they stand.
@@ -77,7 +75,8 @@ func (r *Request) token() string {
 func (r *Request) oversize() string {
 	var total int64
 	for _, input := range r.Inputs {
-		if total += input.Size; total > checks.MaxRun {
+		total += input.Size
+		if total > checks.MaxRun {
 			return intake.TooMuch(input.Name).Error()
 		}
 	}
@@ -94,7 +93,7 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	if refusal != "" {
 		inputs = nil
 	}
-	result, err := request.judge(inputs, options)
+	result, err := s.judge(request, inputs, options)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -105,8 +104,13 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	if spare, found := request.input(roleSpare); found && lacksDeclaration(result) {
 		// An editor that holds anything but a declaration has no say.
 		declaration := []intake.Input{{Name: spare.Name, Data: spare.Data}}
-		if alone, err := protocols.All.Check(declaration, "", options, ""); err == nil && isDeclaration(alone) {
-			if result, err = request.judge(append(declaration, inputs...), options); err != nil {
+		alone, err := s.Engine.Check(declaration, "", options, "")
+		if err != nil {
+			return Reply{}, err
+		}
+		if alone.Protocol == result.Protocol && isDeclaration(alone) {
+			result, err = s.judge(request, append(declaration, inputs...), options)
+			if err != nil {
 				return Reply{}, err
 			}
 			usedEditor = true
@@ -116,45 +120,48 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	view := viewOf(result)
 	paste, _ := request.input(rolePaste)
 	view.Editor, view.Editable = paste.Name, true
-	reply, err := present(ctx, request, view)
+	reply, err := s.present(ctx, request, view)
 	reply.UsedEditor = usedEditor
 	return reply, err
 }
 
 // judge checks inputs. The default choice of a menu leaves the contract to the
 // content, and another choice gives way only if it cannot read the input.
-func (r *Request) judge(inputs []intake.Input, options checks.Options) (*engine.Result, error) {
+func (s *Server) judge(r *Request, inputs []intake.Input, options checks.Options) (*engine.Result, error) {
 	contract := r.Contract
-	if r.Loose && contract == protocols.All.Contracts[0].Name {
+	if r.Loose && contract == s.Engine.Contracts[0].Name {
 		contract = ""
 	}
-	result, err := protocols.All.Check(inputs, contract, options, r.token())
-	if err != nil || !r.Loose || contract == "" || result.Report.Error == "" && !foreign(result) {
+	result, err := s.Engine.Check(inputs, contract, options, r.token())
+	if err != nil || !r.Loose || contract == "" || result.Report.Error == "" && !s.foreign(result) {
 		return result, err
 	}
-	if free, err := protocols.All.Check(inputs, "", options, r.token()); err == nil && free.Report.Error == "" {
-		return free, nil
+	free, err := s.Engine.Check(inputs, "", options, r.token())
+	if err != nil || free.Report.Error == "" {
+		return free, err
 	}
 	return result, nil
 }
 
 // foreign reports whether a result's documents are all another contract's, and none its own.
-func foreign(result *engine.Result) bool {
+func (s *Server) foreign(result *engine.Result) bool {
 	claims := func(p *checks.Protocol) bool {
 		return slices.ContainsFunc(result.Transcript.Documents, func(d *checks.Document) bool { return p.Recognise(d.Body) != "" })
 	}
-	return !claims(result.Protocol) && slices.ContainsFunc(protocols.All.Contracts, func(c engine.Contract) bool { return claims(c.Protocol) })
+	return !claims(result.Protocol) &&
+		slices.ContainsFunc(s.Engine.Contracts, func(c engine.Contract) bool { return claims(c.Protocol) })
 }
 
-func has(result *engine.Result, documentRole, exchangeRole string) bool {
-	return result.Protocol == modelhost.Protocol && result.Report.Error == "" && (len(result.Transcript.ByRole(exchangeRole)) > 0 ||
-		slices.ContainsFunc(result.Transcript.Documents, func(d *checks.Document) bool { return d.Role == documentRole }))
+func has(result *engine.Result, roles []string) bool {
+	return result.Report.Error == "" && len(result.Transcript.BodiesWith(roles)) > 0
 }
 
 func lacksDeclaration(result *engine.Result) bool {
-	return has(result, modelhost.RoleAnswer, modelhost.RoleDecision) && !has(result, modelhost.RoleDeclaration, modelhost.RoleHealth)
+	page := result.Protocol.Page
+	return has(result, page.AnswerRoles) && !has(result, page.DeclarationRoles)
 }
 
 func isDeclaration(result *engine.Result) bool {
-	return has(result, modelhost.RoleDeclaration, modelhost.RoleHealth) && !has(result, modelhost.RoleAnswer, modelhost.RoleDecision)
+	page := result.Protocol.Page
+	return has(result, page.DeclarationRoles) && !has(result, page.AnswerRoles)
 }

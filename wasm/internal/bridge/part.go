@@ -3,12 +3,12 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
-	"hostcheck/internal/kit"
-	"hostcheck/internal/protocols"
 	"hostcheck/web/help"
 	"hostcheck/web/views"
 )
@@ -19,41 +19,56 @@ func (s *Server) part(ctx context.Context, request *Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	if request.Op == "download" && request.Name != "starter" {
-		return captureKit(ctx, request, *result.Transcript)
+	if request.Op == "download" {
+		return s.download(ctx, request, result)
 	}
 	var part views.Part
-	switch request.Op {
-	case "fragment":
+	if request.Op == "fragment" {
 		part, err = views.Fragment(result.Transcript, result.Report, request.Name)
-	case "export":
+	} else {
 		part, err = export.File(request.Name, result)
-	default:
-		var file kit.File
-		file, err = kit.Starter(result.Transcript)
-		part = views.Part(file)
 	}
 	return Reply{Name: part.Name, Type: part.Type, Data: part.Data}, err
 }
 
-// captureKit makes the kit for a transcript's declaration, with the request's URL and options. Its HTML says how to run it.
-func captureKit(ctx context.Context, request *Request, t checks.Transcript) (Reply, error) {
+// kit is the protocol's, or nil.
+func (s *Server) kit(p *checks.Protocol) *engine.Kit {
+	contract, _ := s.Engine.Find(p.Name) // the engine has judged by it
+	return contract.Kit
+}
+
+// download makes a file of the protocol's kit.
+func (s *Server) download(ctx context.Context, request *Request, result *engine.Result) (Reply, error) {
+	kit := s.kit(result.Protocol)
+	if kit == nil {
+		return Reply{}, errors.New("the " + result.Protocol.Name + " contract has no kit")
+	}
+	if request.Name == "starter" {
+		file, err := kit.Starter(result.Transcript)
+		return Reply{Name: file.Name, Type: file.Type, Data: file.Data}, err
+	}
+	return s.captureKit(ctx, request, result.Protocol, *result.Transcript)
+}
+
+// captureKit makes the kit for a transcript's declaration, with the request's URL and options.
+// Its HTML says how to run it.
+func (s *Server) captureKit(ctx context.Context, request *Request, p *checks.Protocol, t checks.Transcript) (Reply, error) {
 	_, options, errOptions := request.read()
-	if err := cmp.Or(errOptions, options.Validate()); err != nil {
+	if err := cmp.Or(errOptions, s.Engine.Validate(options)); err != nil {
 		return Reply{}, err
 	}
 	if request.Options != nil {
 		t.Options = options
 	}
 	// The form may hold the URL of another kind of server, and the script can be given one.
-	if _, base, err := protocols.All.Resolve(request.URL, t.Contract); err == nil && strings.HasPrefix(base, "http") {
+	if _, base, err := s.Engine.Resolve(request.URL, t.Contract); err == nil && strings.HasPrefix(base, "http") {
 		t.URL = base
 	}
-	file, err := kit.Capture(&t)
+	file, err := s.kit(p).Capture(&t)
 	if err != nil {
 		return Reply{}, err
 	}
 	var steps strings.Builder
-	err = help.KitSteps(file.Name, &t).Render(ctx, &steps)
+	err = help.CaptureSteps(p, file.Name, &t).Render(ctx, &steps)
 	return Reply{Name: file.Name, Type: file.Type, Data: file.Data, HTML: steps.String()}, err
 }

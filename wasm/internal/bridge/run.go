@@ -8,7 +8,6 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/network/diagnose"
-	"hostcheck/internal/protocols"
 	"hostcheck/web/help"
 )
 
@@ -38,7 +37,7 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 		HTTP: s.HTTP, Dialer: s.Dialer, Via: checks.ViaBrowser,
 	}
 	var endpoint string
-	if _, base, err := protocols.All.Resolve(request.URL, request.Contract); err == nil && request.Relay.Covers(base) {
+	if _, base, err := s.Engine.Resolve(request.URL, request.Contract); err == nil && request.Relay.Covers(base) {
 		request.Relay.HTTP, request.Relay.Dialer = s.HTTP, s.Dialer
 		target.HTTP, target.Dialer, target.Via = request.Relay, request.Relay, checks.ViaRelay
 		endpoint = request.Relay.Endpoint
@@ -59,7 +58,7 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 		target.OnReport = func(result *engine.Result) {
 			view := viewOf(result)
 			view.Running = true
-			if reply, err := present(ctx, request, view); err == nil {
+			if reply, err := s.present(ctx, request, view); err == nil {
 				reply.Report, reply.Progress, reply.Session = nil, true, session(result)
 				notify(reply)
 			}
@@ -68,9 +67,9 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 	violations := s.Browser.PolicyViolations()
 	var result *engine.Result
 	if request.Op == "demo" {
-		result, err = protocols.All.Demo(ctx, target, request.Name)
+		result, err = s.Engine.Demo(ctx, target, request.Name)
 	} else {
-		result, err = protocols.All.Live(ctx, target)
+		result, err = s.Engine.Live(ctx, target)
 	}
 	if err != nil {
 		return Reply{}, err
@@ -80,21 +79,24 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 	if d := s.diagnose(ctx, request, result, violations); d != nil {
 		result.Report.Error, result.Transcript.Error = d.Summary(), d.Summary()
 		view.Brief, view.Help = d.Headline(), help.Blocked(d)
-	} else if mayBeAnother(request, result) {
+	} else if s.mayBeAnother(request, result) {
 		view.Help = help.Chosen(result.Protocol.Title)
 	}
-	reply, err := present(ctx, request, view)
-	reply.Session, reply.Episodes = session(result), episodes(result)
+	reply, err := s.present(ctx, request, view)
+	reply.Session = session(result)
+	if episodes := result.Protocol.Page.Episodes; episodes != nil {
+		reply.Episodes = episodes(result.Transcript)
+	}
 	return reply, err
 }
 
 // mayBeAnother reports whether a failure may come only from the contract that the menu was left on.
-func mayBeAnother(request *Request, result *engine.Result) bool {
+func (s *Server) mayBeAnother(request *Request, result *engine.Result) bool {
 	if request.Op != "live" || request.Contract == "" || !request.Loose || result.Report.Summary.Fail == 0 {
 		return false
 	}
 	dialect := strings.ToLower(result.Report.Dialect)
-	met, err := protocols.All.Find(dialect)
+	met, err := s.Engine.Find(dialect)
 	return result.Report.Summary.Pass <= 1 || dialect != "" && err == nil && met.Protocol != result.Protocol
 }
 
@@ -107,5 +109,5 @@ func (s *Server) diagnose(ctx context.Context, request *Request, result *engine.
 	page.Permission = s.Browser.Permission(ctx, diagnose.PermissionName(result.Transcript.URL))
 	page.Policy = s.Browser.PolicyViolations() > violations
 	page.Detecting = request.Contract == ""
-	return diagnose.Run(ctx, s.Browser, page, result.Transcript, request.token())
+	return diagnose.Run(ctx, s.Engine, s.Browser, page, result.Transcript, request.token())
 }

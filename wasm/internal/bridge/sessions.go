@@ -1,14 +1,11 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
 	"hostcheck/checks"
-	"hostcheck/checks/benchkit"
 	"hostcheck/internal/engine"
 )
 
@@ -17,17 +14,6 @@ type Held struct {
 	*checks.Held
 	// Relay is the relay's endpoint, if the request must go through it.
 	Relay string `json:"relay,omitempty"`
-}
-
-// Episode is one choice of the menu of episodes.
-type Episode struct {
-	ID    string `json:"id"`
-	Label string `json:"label"`
-	// Key tells it from an episode of the same id on a later server at the same address.
-	Key string `json:"key"`
-	// Steps is the number of decisions that reaches its cap, or 0.
-	Steps int64 `json:"steps,omitempty"`
-	Spent bool  `json:"spent,omitempty"`
 }
 
 // scriptCleanup is how long a script's run waits to close its session, since a script has no way to stop that wait.
@@ -68,12 +54,12 @@ func (s *Server) giveUp(slot string) {
 	}
 }
 
-// session describes a benchkit run's session, whose id is what frees the server if the page is lost.
+// session describes a run's session, whose id is what frees the server if the page is lost.
 func session(result *engine.Result) string {
-	if result.Protocol != benchkit.Protocol {
+	if result.Protocol.Page.Session == nil {
 		return ""
 	}
-	switch id, open := benchkit.OpenSession(result.Transcript); {
+	switch id, open := result.Protocol.Page.Session(result.Transcript); {
 	case id == "":
 		return ""
 	case open:
@@ -81,19 +67,4 @@ func session(result *engine.Result) string {
 	default:
 		return "The server has finished session_id " + id + "."
 	}
-}
-
-func episodes(result *engine.Result) (menu []Episode) {
-	if result.Protocol != benchkit.Protocol {
-		return nil
-	}
-	server := benchkit.Description(result.Transcript).Get("server_id").Text()
-	uses := benchkit.Uses(result.Transcript)
-	for _, e := range benchkit.Schedule(result.Transcript) {
-		menu = append(menu, Episode{
-			ID: e.ID, Label: fmt.Sprintf("%.80s: %.80s", e.ID, cmp.Or(e.Instruction, e.Task)),
-			Key: fmt.Sprintf("%.80s %s", server, e.ID), Steps: uses[e.ID].Steps, Spent: uses[e.ID].Spent,
-		})
-	}
-	return menu
 }

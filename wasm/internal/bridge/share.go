@@ -13,17 +13,18 @@ import (
 const forStorage = "storage"
 
 // redact gives the editor's text as a link or the tab's storage may hold it.
-func redact(request *Request) (Reply, error) {
+func (s *Server) redact(request *Request) (Reply, error) {
 	paste, _ := request.input(rolePaste)
 	inputs := []intake.Input{{Name: paste.Name, Data: paste.Data}}
-	result, err := request.judgeByDefault(inputs)
+	judge := s.judgeByDefault(request)
+	result, err := judge(inputs)
 	if err != nil {
 		return Reply{}, err
 	}
 	if request.Name == forStorage && !result.Judged() { // it may be half typed, and a reload must not lose it
 		return Reply{Data: secrets.Starred(paste.Data, request.token())}, nil
 	}
-	cleaned, err := result.Cleaned(inputs, request.judgeByDefault)
+	cleaned, err := result.Cleaned(inputs, judge)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -31,16 +32,18 @@ func redact(request *Request) (Reply, error) {
 }
 
 // shareable gives files as a link or the tab's storage may hold them, in JSON.
-func shareable(request *Request) (Reply, error) {
+func (s *Server) shareable(request *Request) (Reply, error) {
 	inputs, _, err := request.read()
 	if err != nil {
 		return Reply{}, err
 	}
-	result, err := request.judgeByDefault(inputs)
+	judge := s.judgeByDefault(request)
+	result, err := judge(inputs)
 	if err != nil {
 		return Reply{}, err
 	}
-	if inputs, err = result.Cleaned(inputs, request.judgeByDefault); err != nil {
+	inputs, err = result.Cleaned(inputs, judge)
+	if err != nil {
 		return Reply{}, err
 	}
 	type file struct {
@@ -56,6 +59,8 @@ func shareable(request *Request) (Reply, error) {
 }
 
 // judgeByDefault ignores the options, which may be half typed, and which a link and the storage hold apart.
-func (r *Request) judgeByDefault(inputs []intake.Input) (*engine.Result, error) {
-	return r.judge(inputs, checks.DefaultOptions())
+func (s *Server) judgeByDefault(request *Request) func([]intake.Input) (*engine.Result, error) {
+	return func(inputs []intake.Input) (*engine.Result, error) {
+		return s.judge(request, inputs, checks.DefaultOptions())
+	}
 }

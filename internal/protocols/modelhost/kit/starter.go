@@ -7,6 +7,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
 )
 
 // starter is a working host as it stands. Its declaration is the one statement that is replaced.
@@ -20,10 +21,10 @@ const (
 )
 
 // Starter is a FastAPI host that serves the transcript's declaration.
-func Starter(t *checks.Transcript) (File, error) {
+func Starter(t *checks.Transcript) (engine.File, error) {
 	doc, _, err := declared(t)
 	if err != nil {
-		return File{}, err
+		return engine.File{}, err
 	}
 	before, rest, _ := strings.Cut(starter, declarationStart)
 	_, after, _ := strings.Cut(rest, "\n}\n")
@@ -31,7 +32,7 @@ func Starter(t *checks.Transcript) (File, error) {
 	out.WriteString(before)
 	writePython(&out, "", declarationStart, doc, "")
 	out.WriteString(after)
-	return File{"host.py", "text/x-python", []byte(out.String())}, nil
+	return engine.File{Name: "host.py", Type: "text/x-python", Data: []byte(out.String())}, nil
 }
 
 // writePython writes a value as whole lines of a Python literal, between a prefix and a suffix.

@@ -1,6 +1,6 @@
 //go:build unix
 
-package kit
+package kit_test
 
 import (
 	"archive/tar"
@@ -30,6 +30,7 @@ import (
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/network/native"
 	"hostcheck/internal/protocols"
+	"hostcheck/internal/protocols/modelhost/kit"
 	"hostcheck/internal/refhost"
 )
 
@@ -75,7 +76,7 @@ func unpack(t *testing.T, transcript *checks.Transcript, args ...string) *exec.C
 			t.Fatal(err)
 		}
 	}
-	file, err := Capture(transcript)
+	file, err := kit.Capture(transcript)
 	must(err)
 	unpacked, err := gzip.NewReader(bytes.NewReader(file.Data))
 	must(err)
@@ -88,7 +89,7 @@ func unpack(t *testing.T, transcript *checks.Transcript, args ...string) *exec.C
 		must(os.MkdirAll(filepath.Dir(path), 0o700))
 		must(os.WriteFile(path, data, 0o600))
 	}
-	command := exec.CommandContext(t.Context(), "sh", append([]string{filepath.Join(dir, folder, "capture.sh")}, args...)...)
+	command := exec.CommandContext(t.Context(), "sh", append([]string{filepath.Join(dir, "hostcheck-capture", "capture.sh")}, args...)...)
 	command.Dir, command.Env = dir, append(os.Environ(), "SIMFORGE_MODEL_HOST_TOKEN="+token)
 	command.Stdout, command.SysProcAttr = new(bytes.Buffer), &syscall.SysProcAttr{Setpgid: true}
 	command.Stderr = command.Stdout
@@ -372,15 +373,15 @@ func TestNoFilesWithoutOneSoundDeclaration(t *testing.T) {
 	for want, transcript := range map[string]*checks.Transcript{
 		"paste one first": pasted("[]"), "mend it first": pasted(strings.Replace(declaration, "-0.0", "-0.1", 1)), "differ": two,
 	} {
-		_, errKit := Capture(transcript)
-		_, errStarter := Starter(transcript)
-		if Available(transcript) || !strings.Contains(fmt.Sprint(errKit), want) || !strings.Contains(fmt.Sprint(errStarter), want) {
+		_, errKit := kit.Capture(transcript)
+		_, errStarter := kit.Starter(transcript)
+		if kit.Available(transcript) || !strings.Contains(fmt.Sprint(errKit), want) || !strings.Contains(fmt.Sprint(errStarter), want) {
 			t.Errorf("want %q, got %v and %v", want, errKit, errStarter)
 		}
 	}
 	huge := pasted(declaration)
 	huge.Options.Decisions, huge.Options.FrameSize = 1000, "1920x1080"
-	if _, err := Capture(huge); !strings.Contains(fmt.Sprint(err), "limit") {
+	if _, err := kit.Capture(huge); !strings.Contains(fmt.Sprint(err), "limit") {
 		t.Errorf("a kit of 300 MB: %v", err)
 	}
 }

@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/checks/modelhost"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
 	"hostcheck/internal/shell"
 )
 
@@ -28,26 +30,26 @@ var (
 const folder = "hostcheck-capture"
 
 // Capture is an archive of the requests of a live run, and a script that sends them.
-func Capture(t *checks.Transcript) (File, error) {
+func Capture(t *checks.Transcript) (engine.File, error) {
 	_, declaration, err := declared(t)
 	if err != nil {
-		return File{}, err
+		return engine.File{}, err
 	}
 	options := t.Options
 	options.Deep = false // the script sends no deep probe
 	width, height := options.Frame()
 	episode, err := spec.NewEpisode(declaration, options.ReplanEvery, width, height)
 	if err != nil {
-		return File{}, err
+		return engine.File{}, err
 	}
 	first := episode.Decision(0)
 	firstBytes := wire.Encode(wire.Msgpack, first)
 	if size := len(firstBytes) * (options.Decisions + 2); size > checks.MaxRun {
-		return File{}, wire.TooLarge("the kit (try fewer decisions or a smaller frame size)", size, checks.MaxRun)
+		return engine.File{}, wire.TooLarge("the kit (try fewer decisions or a smaller frame size)", size, checks.MaxRun)
 	}
 	recorded, err := json.Marshal(options)
 	if err != nil {
-		return File{}, err
+		return engine.File{}, err
 	}
 	// Where windows interleave, a later refusal only warns, and the probes still follow.
 	enough := options.Decisions
@@ -55,7 +57,8 @@ func Capture(t *checks.Transcript) (File, error) {
 		enough = 1
 	}
 	settings := fmt.Sprintf("url=%s\ndecisions=%d\nenough=%d\ndeadline_ms=%d\ndeadline_s=%.3f\nasks=%s\noptions=%s\n",
-		shell.Quote(cmp.Or(t.URL, "http://127.0.0.1:8765")), options.Decisions, enough, options.DeadlineMs, options.Deadline().Seconds(),
+		shell.Quote(cmp.Or(t.URL, modelhost.Protocol.Address)), options.Decisions, enough,
+		options.DeadlineMs, options.Deadline().Seconds(),
 		shell.Quote(asks(declaration)), shell.Quote(string(recorded)))
 
 	var archive bytes.Buffer
@@ -73,7 +76,7 @@ func Capture(t *checks.Transcript) (File, error) {
 	}
 	_, _ = packed.Write(make([]byte, 2*block)) // a buffer cannot fail
 	_ = packed.Close()
-	return File{folder + ".tar.gz", "application/gzip", archive.Bytes()}, nil
+	return engine.File{Name: folder + ".tar.gz", Type: "application/gzip", Data: archive.Bytes()}, nil
 }
 
 // asks is all of a declaration that shapes the requests, as reply.awk writes it of the host's.

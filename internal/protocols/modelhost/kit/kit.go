@@ -11,13 +11,11 @@ import (
 	"hostcheck/contract"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/engine"
 )
 
-// File is a download.
-type File struct {
-	Name, Type string
-	Data       []byte
-}
+// Kit is what the page offers.
+var Kit = &engine.Kit{Available: Available, Capture: Capture, Starter: Starter}
 
 // Available reports whether a transcript holds a declaration that the files can be made from.
 func Available(t *checks.Transcript) bool {
@@ -27,16 +25,9 @@ func Available(t *checks.Transcript) bool {
 
 // declared finds the transcript's one declaration. A run would send nothing for one that fails.
 func declared(t *checks.Transcript) (doc wire.Value, d spec.Declaration, err error) {
-	var bodies []*checks.Body
-	for _, document := range t.Documents {
-		if document.Role == modelhost.RoleDeclaration {
-			bodies = append(bodies, document.Body)
-		}
-	}
-	for _, x := range t.ByRole(modelhost.RoleHealth) {
-		bodies = append(bodies, x.Body())
-	}
-	if t.Contract != modelhost.Protocol.Name || len(bodies) == 0 || bodies[0].Value().Kind() != wire.Map || len(bodies[0].Data) > spec.MaxDeclaration {
+	bodies := t.BodiesWith(modelhost.Protocol.Page.DeclarationRoles)
+	if t.Contract != modelhost.Protocol.Name || len(bodies) == 0 ||
+		bodies[0].Value().Kind() != wire.Map || len(bodies[0].Data) > spec.MaxDeclaration {
 		return doc, d, errors.New("this needs a /healthz declaration: paste one first")
 	}
 	doc = bodies[0].Value()
