@@ -7,38 +7,38 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hostcheck"
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
-	"hostcheck/internal/network/native"
-	"hostcheck/internal/protocols"
 )
 
-// target reads what a live run needs.
-func (c console) target(a *arguments) (target engine.Target, err error) {
+// config reads the files and variables that the arguments name.
+func (c console) config(a *arguments) (config hostcheck.Config, err error) {
 	if err := c.readOptionFiles(a); err != nil {
-		return target, err
+		return config, err
 	}
-	target = engine.Target{URL: a.url, Contract: a.contract, Options: a.options, HTTP: native.HTTP{}, Dialer: native.Dialer{}}
+	config = hostcheck.Config{Contract: a.contract, Options: &a.options}
 	if a.tokenSource == (tokenSource{}) {
-		target.Getenv = c.getenv // which variable depends on what the server turns out to be
-		return target, nil
+		config.Getenv = c.getenv // which variable depends on what the server turns out to be
+		return config, nil
 	}
-	if target.Token, err = c.token(a.tokenSource, engine.Contract{}); err == nil && target.Token == "" {
+	config.Token, err = c.token(a.tokenSource, engine.Contract{})
+	if err == nil && config.Token == "" && a.url != "" {
 		fmt.Fprintln(c.err, "hostcheck: the variable or file that you named for the token is unset or empty")
 	}
-	return target, err
+	return config, err
 }
 
 // live checks a running host, and tells the user what it is waiting for.
-func (c console) live(ctx context.Context, a *arguments) (*engine.Result, error) {
-	target, err := unlessCancelled(ctx, func() (engine.Target, error) { return c.target(a) })
+func (c console) live(ctx context.Context, a *arguments) (*hostcheck.Result, error) {
+	config, err := unlessCancelled(ctx, func() (hostcheck.Config, error) { return c.config(a) })
 	if err != nil {
 		return nil, err
 	}
 	p := startProgress(ctx, c.err)
 	defer p.stop()
-	target.OnStep = func(label string) {
+	config.OnStep = func(label string) {
 		if cost := deepCostFrom(label); cost > 0 {
 			p.say(fmt.Sprintf("--deep sends up to %d more decisions", cost))
 		}
@@ -46,12 +46,12 @@ func (c console) live(ctx context.Context, a *arguments) (*engine.Result, error)
 	}
 	ctx, stop := overseeCleanup(ctx, a.closeWait, p.say)
 	defer stop()
-	return protocols.All.Live(ctx, target)
+	return hostcheck.CheckURL(ctx, a.url, config)
 }
 
 // deepCostFrom is the most decisions that the deep probes add if they begin with this step, and else 0.
 func deepCostFrom(step string) int {
-	for _, contract := range protocols.All.Contracts {
+	for _, contract := range hostcheck.Protocols() {
 		if contract.Deep.FirstStep == step {
 			return contract.Deep.Decisions
 		}

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/term"
 
+	"hostcheck"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
-	"hostcheck/internal/protocols"
 	"hostcheck/internal/version"
 )
 
@@ -74,19 +74,19 @@ func (c console) check(ctx context.Context, args []string) (int, error) {
 }
 
 func (c console) checkFiles(a *arguments) (int, error) {
-	if err := c.readOptionFiles(a); err != nil {
-		return 0, err
-	}
-	inputs, err := c.readInputs(a.files)
+	config, err := c.config(a)
 	if err != nil {
 		return 0, err
 	}
-	contract, _ := protocols.All.Find(a.contract) // Check reports a wrong name
-	token, err := c.token(a.tokenSource, contract)
+	read, err := c.readInputs(a.files)
 	if err != nil {
 		return 0, err
 	}
-	result, err := protocols.All.Check(inputs, a.contract, a.options, token)
+	var inputs []hostcheck.Input
+	for _, input := range read {
+		inputs = append(inputs, hostcheck.Input(input))
+	}
+	result, err := hostcheck.Check(inputs, config)
 	if err != nil {
 		return 0, err
 	}
@@ -94,7 +94,7 @@ func (c console) checkFiles(a *arguments) (int, error) {
 }
 
 // report prints the verdict and writes the files. It returns the verdict's exit status.
-func (c console) report(a *arguments, result *engine.Result) (status int, err error) {
+func (c console) report(a *arguments, result *hostcheck.Result) (status int, err error) {
 	report := result.Report
 	switch {
 	case a.json:
@@ -108,7 +108,7 @@ func (c console) report(a *arguments, result *engine.Result) (status int, err er
 	if report.Error != "" {
 		fmt.Fprintln(c.err, "hostcheck: "+export.Line(report.Error))
 	}
-	return report.ExitStatus(), errors.Join(err, c.writeOutputs(a.wanted, result))
+	return report.ExitStatus(), errors.Join(err, c.writeOutputs(a.wanted, (*engine.Result)(result)))
 }
 
 func isTerminal(w io.Writer) bool {

@@ -29,16 +29,25 @@ var Formats = []Format{
 	{"har", "hostcheck-run.har", "application/json", func(w io.Writer, r *engine.Result) error { return inert(w, r.WriteHAR) }},
 }
 
-// File writes a result in the format of that name, for a download.
-func File(format string, r *engine.Result) (views.Part, error) {
-	for _, f := range Formats {
-		if f.Name == format {
-			var data bytes.Buffer
-			err := f.Write(&data, r)
-			return views.Part{Name: f.File, Type: f.MediaType, Data: data.Bytes()}, err
+// Find looks a format up by its name.
+func Find(name string) (Format, error) {
+	for _, format := range Formats {
+		if format.Name == name {
+			return format, nil
 		}
 	}
-	return views.Part{}, fmt.Errorf("there is no export format %s", wire.Quote(format))
+	return Format{}, fmt.Errorf("there is no export format %s", wire.Quote(name))
+}
+
+// File writes a result in the format of that name, for a download.
+func File(name string, r *engine.Result) (views.Part, error) {
+	format, err := Find(name)
+	if err != nil {
+		return views.Part{}, err
+	}
+	var data bytes.Buffer
+	err = format.Write(&data, r)
+	return views.Part{Name: format.File, Type: format.MediaType, Data: data.Bytes()}, err
 }
 
 // HTML writes the report with its pictures and evidence, as one file that runs no script.
