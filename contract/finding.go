@@ -19,9 +19,19 @@ const (
 	Warn Level = "warn"
 )
 
+// Kind marks the mistakes that a program has to tell apart. Most findings have none.
+type Kind int
+
+// The kinds, which a schema gives.
+const (
+	MissingKey Kind = iota + 1
+	UnknownKey
+)
+
 // Finding is one mistake.
 type Finding struct {
 	Level Level `json:"level"`
+	Kind  Kind  `json:"-"`
 	// Path is empty when the finding is about a whole message, or about none.
 	Path string `json:"path"`
 	// Span counts bytes of the message, and in a report bytes of the source.
@@ -184,7 +194,7 @@ func (fs *Findings) Missing(level Level, parent wire.Value, name, reason, fix st
 	}
 	f := &Finding{Level: level, Path: wire.Join(parent.Path(), name), Fix: fix}
 	f.Span = wire.Span{Offset: parent.Span().Offset, Length: 1}
-	f.Message = f.Path + " is missing"
+	f.Kind, f.Message = MissingKey, f.Path+" is missing"
 	if key, _ := parent.Entry(wire.Bytes, name); key.Exists() {
 		f.Span, f.Found = key.Span(), key.String()
 		f.Message += fmt.Sprintf(" (the key is %s, a bin key, which is not the string %q)", key, name)

@@ -104,6 +104,7 @@ func (e *explainer) explainKeys(n *node, v wire.Value, pointer string) {
 			e.explain(n.child(name), value, childPointer(pointer, name))
 		case n.closed && !slices.Contains(n.names, name) && !slices.Contains(meant, key):
 			f := e.findings.At(n.level, key, "is not allowed: the keys here are %s", strings.Join(n.names, ", ")).WithFix("Remove it.")
+			f.Kind = UnknownKey
 			if near := Nearest(name, n.names); near != "" && !v.Get(near).Exists() {
 				f.WithFix(fmt.Sprintf("Rename it to %q.", near))
 			}

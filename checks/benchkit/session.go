@@ -68,7 +68,7 @@ var stepChecks = []check{
 		Why:  "A second reset is a second attempt, and a step after the end could turn a failure into a success.",
 	}, Run: refusing("lifecycle.state", "Keep each session's state (opened, running, terminal, faulted, closed), and test it before you act.")},
 	{Info: checks.Info{
-		ID: "lifecycle.finished", Party: checks.Server, Phase: phaseEnd,
+		ID: "lifecycle.finished", Party: checks.Client, Phase: phaseEnd,
 		Rule: "Every session that was opened reaches finish. Otherwise this warns.",
 		Why:  "There is no lease: an unfinished session keeps the server busy until it is restarted.",
 	}, Run: lifecycleFinished},
@@ -196,6 +196,9 @@ func actionReceipt(e *evidence, o *checks.Outcome) {
 }
 
 func lifecycleFinished(e *evidence, o *checks.Outcome) {
+	if e.live() {
+		o.Blame(checks.Server) // hostcheck tries to finish every session that it opens
+	}
 	count := 0
 	for _, s := range e.sessions {
 		first := s.calls[0]

@@ -44,12 +44,26 @@ func TestEveryCheckIsDocumentedAndInOrder(t *testing.T) {
 			if !strings.HasSuffix(info.Rule, ".") || !strings.HasSuffix(info.Why, ".") {
 				t.Errorf("%s needs a rule and a reason, each in sentences", info.ID)
 			}
+			if info.Party != checks.Server && info.Party != checks.Client {
+				t.Errorf("%s has no party", info.ID)
+			}
 			for _, need := range info.Needs {
 				if !slices.Contains(earlier, need) {
 					t.Errorf("%s needs %s, which does not come before it", info.ID, need)
 				}
 			}
 			earlier = append(earlier, info.ID)
+		}
+	}
+}
+
+func TestEveryCheckHasAFaultOrAReasonWhyNot(t *testing.T) {
+	for _, contract := range protocols.All.Contracts {
+		for _, info := range contract.Checks {
+			planted := slices.ContainsFunc(contract.Reference.Faults, func(f refhost.Fault) bool { return f.Check == info.ID })
+			if reason := contract.Reference.NoFault[info.ID]; planted == (reason != "") {
+				t.Errorf("%s needs either a fault or a reason in NoFault: it has a fault: %t, and the reason %q", info.ID, planted, reason)
+			}
 		}
 	}
 }
@@ -78,6 +92,9 @@ func expectOnly(t *testing.T, fault refhost.Fault, result *engine.Result) {
 		t.Errorf("no advice %s in %+v", fault.Check, report.Advice)
 	}
 	for _, advice := range report.Advice {
+		if advice.Party == "" {
+			t.Errorf("the advice %s has no party", advice.ID)
+		}
 		if !slices.ContainsFunc(result.Protocol.Advice, func(info checks.Info) bool { return info.ID == advice.ID }) {
 			t.Errorf("the advice %s is not described", advice.ID)
 		}

@@ -13,20 +13,6 @@ import (
 	"hostcheck/contract/wire"
 )
 
-// Fault is one named way in which a reference host can be wrong. It serves as
-// demo, as the check reference's example and as test.
-type Fault struct {
-	Name string `json:"name"`
-	// Check is the id of the check that catches it, and Status how that check
-	// ends. A fault that draws advice has the advice's id, and no status.
-	Check  string        `json:"check"`
-	Status checks.Status `json:"status,omitempty"`
-	// Summary says what the host does, in a few words.
-	Summary string `json:"summary"`
-	// Tune sets the options without which a run would not show the fault. It may be nil.
-	Tune func(*checks.Options) `json:"-"`
-}
-
 // Config chooses a reference host.
 type Config struct {
 	// Fault is the name of a fault, or empty for a sound host.
@@ -46,6 +32,8 @@ type Host struct {
 // Reference describes the reference host of a protocol.
 type Reference struct {
 	Faults []Fault
+	// NoFault says, by id, why no fault can trip a check. An example does instead.
+	NoFault map[string]string
 	// New makes a host. The config's fault is one of Faults, or empty.
 	New func(Config) Host
 	// Tune sets the options with which a demo makes every check. It may be nil.

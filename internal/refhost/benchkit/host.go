@@ -4,7 +4,6 @@ package benchkit
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -16,8 +15,8 @@ import (
 
 // Reference is the reference simulator. Each host has a schedule of its own to spend.
 var Reference = refhost.Reference{
-	Faults: describeFaults(),
-	New:    func(config refhost.Config) refhost.Host { return refhost.Host{HTTP: newHost(config)} },
+	Faults: refhost.Describe(faults), NoFault: noFault,
+	New: func(config refhost.Config) refhost.Host { return refhost.Host{HTTP: newHost(config)} },
 	Tune: func(o *checks.Options) {
 		o.SpendEpisode, o.Decisions = episodeID(0), max(o.Decisions, stepCap)
 	},
@@ -43,9 +42,7 @@ type host struct {
 
 func newHost(config refhost.Config) *host {
 	h := &host{config: config, calls: map[string]int{}, claimed: map[string]bool{}, sessions: map[string]*session{}}
-	if i := slices.IndexFunc(faults, func(f fault) bool { return f.Name == config.Fault }); i >= 0 {
-		h.fault = faults[i]
-	}
+	h.fault = refhost.Find(faults, config.Fault)
 	return h
 }
 

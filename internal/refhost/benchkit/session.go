@@ -60,7 +60,7 @@ func (h *host) advance(s *session, op string, params wire.Value) (wire.Object, r
 	s.next++
 	s.move(params.Get("action"))
 	s.log = fmt.Appendf(s.log, "%s\n", wire.Encode(wire.JSON, wire.Obj("step", s.steps, "gripper", s.gripper[:])))
-	truncated := s.steps >= stepCap && h.fault.lax != "cap"
+	truncated := s.steps >= stepCap && !h.fault.endless
 	if s.reached() || truncated {
 		s.state = "terminal"
 	}

@@ -10,7 +10,6 @@ import (
 )
 
 // fault is a named mistake, and the changes to the sound server that make it.
-// One that has no change here is tested for by its name, where it happens.
 type fault struct {
 	refhost.Fault
 	// metadata has fields to set, and width replaces D.
@@ -20,52 +19,38 @@ type fault struct {
 	ignores string
 	// row changes each row of a chunk, and actions packs the rows of a reply.
 	row     func([]float64)
-	actions func(spec.Dialect, [][]float64) any
+	actions packer
 	// send may replace what the server does about a request. With nil it replies as usual.
-	send func(exchange) []output
+	send sender
+	// unhealthy answers /healthz with 503, and locked refuses the handshake.
+	unhealthy, locked bool
+	// silent sends no metadata, and noTraceback closes on a malformed frame without saying why.
+	silent, noTraceback bool
+	// The cache is never used, outlives a reset, is shared by all episodes, or is handed out whole.
+	noCache, keepsCache, sharesCache, wholeChunk bool
 }
 
-func (f fault) fails(name, check, summary string) fault {
-	f.Name, f.Check, f.Status, f.Summary = name, check, checks.Fail, summary
-	return f
+type (
+	sender = func(exchange) []output
+	packer = func(spec.Dialect, [][]float64) any
+)
+
+func on(benchmark string) func(*checks.Options) {
+	return func(o *checks.Options) { o.Benchmark = benchmark }
 }
 
-func (f fault) warns(name, check, summary string) fault {
-	f = f.fails(name, check, summary)
-	f.Status = checks.Warn
-	return f
-}
-
-// misused is a sound server, checked with an option of the other dialect.
-func misused(advice, summary string, tune func(*checks.Options)) fault {
-	return fault{Fault: refhost.Fault{Name: "other-dialect-option", Check: advice, Summary: summary, Tune: tune}}
-}
-
-func (f fault) tuned(tune func(*checks.Options)) fault {
-	f.Tune = tune
-	return f
-}
-
-func (f fault) on(benchmark string) fault {
-	return f.tuned(func(o *checks.Options) { o.Benchmark = benchmark })
-}
-
-func impatient(o *checks.Options) { o.DeadlineMs = min(o.DeadlineMs, 1000) }
-
-func declaring(keysAndValues ...any) fault { return fault{metadata: wire.Obj(keysAndValues...)} }
-
-// when is a fault in what the server does about some requests.
-func when(applies func(exchange) bool, send func(exchange) []output) fault {
-	return fault{send: func(x exchange) []output {
+// when changes what the server does about some requests.
+func when(applies func(exchange) bool, send sender) sender {
+	return func(x exchange) []output {
 		if !applies(x) {
 			return nil
 		}
 		return send(x)
-	}}
+	}
 }
 
-// replying is a fault in the content of some replies.
-func replying(applies func(exchange) bool, change func(exchange) wire.Object) fault {
+// replying changes the content of some replies.
+func replying(applies func(exchange) bool, change func(exchange) wire.Object) sender {
 	return when(applies, func(x exchange) []output { return []output{packed(change(x))} })
 }
 
@@ -91,8 +76,8 @@ func crashing(exception string) func(exchange) []output {
 }
 
 // repacked changes the parts of a sound float32 array.
-func repacked(change func(dtype string, shape []int, data []byte) any) fault {
-	return fault{actions: func(dialect spec.Dialect, rows [][]float64) any {
+func repacked(change func(dtype string, shape []int, data []byte) any) packer {
+	return func(dialect spec.Dialect, rows [][]float64) any {
 		var data []byte
 		for _, f := range float32s(dialect, rows) {
 			if bytes, isData := f.Value.([]byte); isData {
@@ -100,7 +85,7 @@ func repacked(change func(dtype string, shape []int, data []byte) any) fault {
 			}
 		}
 		return change("<f4", []int{len(rows), len(rows[0])}, data)
-	}}
+	}
 }
 
 func lists(_ spec.Dialect, rows [][]float64) any {
@@ -111,7 +96,7 @@ func lists(_ spec.Dialect, rows [][]float64) any {
 	return list
 }
 
-func batched() fault {
+func batched() packer {
 	return repacked(func(dtype string, shape []int, data []byte) any {
 		return spec.LoongForge.Pack(dtype, append([]int{1}, shape...), data)
 	})

@@ -26,21 +26,22 @@ var Reference = reference(spec.LoongForge, faults, examples, func(o *checks.Opti
 // OpenPI is an openpi server whose policy takes any of the three stock observations.
 var OpenPI = reference(spec.OpenPI, openpiFaults, openpiExamples, func(*checks.Options) {})
 
+var noFault = map[string]string{
+	"openpi.infer.duration":      "Only a wait of 20 s for a keepalive shows it, which is too long for a demo.",
+	"lf.request.payload":         "It judges a client's request.",
+	"openpi.request.observation": "It judges a client's request.",
+}
+
 func reference(dialect spec.Dialect, list func() []fault, examples func() []refhost.Example, tune func(*checks.Options)) refhost.Reference {
 	faults := list()
-	r := refhost.Reference{Examples: examples}
-	for _, f := range faults {
-		r.Faults = append(r.Faults, f.Fault)
-	}
+	r := refhost.Reference{Faults: refhost.Describe(faults), Examples: examples, NoFault: noFault}
 	r.Tune = func(o *checks.Options) {
 		o.Deep, o.HealthPort = true, 10094
 		tune(o)
 	}
 	r.New = func(config refhost.Config) refhost.Host {
 		h := newHost(dialect)
-		if i := slices.IndexFunc(faults, func(f fault) bool { return f.Name == config.Fault }); i >= 0 {
-			h.fault = faults[i]
-		}
+		h.fault = refhost.Find(faults, config.Fault)
 		return refhost.Host{HTTP: h, Dialer: h}
 	}
 	return r
@@ -61,7 +62,7 @@ func (h *host) RoundTrip(_ context.Context, request *checks.Request) (*checks.Re
 	switch {
 	case refhost.Path(request) != "/healthz":
 		return refhost.RawReply(404, "text/plain", []byte("This is a WebSocket server. Only /healthz is plain HTTP.\n")), nil
-	case h.Name == "unhealthy":
+	case h.unhealthy:
 		return refhost.RawReply(503, "text/plain", []byte("loading\n")), nil
 	case h.dialect == spec.OpenPI:
 		return refhost.RawReply(200, "text/plain", []byte("OK\n")), nil
@@ -72,13 +73,13 @@ func (h *host) RoundTrip(_ context.Context, request *checks.Request) (*checks.Re
 // Dial opens a connection, on which the server speaks first.
 func (h *host) Dial(context.Context, string) (checks.Conn, error) {
 	greeting := []output{packed(h.declare())}
-	switch h.Name {
-	case "wants-credentials":
+	switch {
+	case h.locked:
 		if h.dialect == spec.OpenPI { // its client can send a key, and so get past a 403
 			return nil, checks.RefuseHandshake(407)
 		}
 		return nil, checks.RefuseHandshake(403)
-	case "silent":
+	case h.silent:
 		greeting = nil
 	}
 	return newConn(greeting, h.serve), nil
@@ -98,7 +99,7 @@ func (h *host) serve(data []byte, text bool) []output {
 	spec.ReviewKeys(&keys, v)
 	spec.ReviewExts(&keys, v)
 	if text || err != nil || v.Kind() != wire.Map || keys.Failed() || h.dialect.ReviewArrays(v).Layout.Failed() {
-		if h.Name == "closes-without-traceback" {
+		if h.noTraceback {
 			return []output{closing(1011)}
 		}
 		return crash("ValueError: the frame is not one msgpack map with arrays that decode")

@@ -67,14 +67,14 @@ func (h *host) route(r spec.Request) (reply wire.Object, exception string) {
 	case !spec.Truthy(id):
 		return refuse(r, "a reset needs an episode_id"), ""
 	}
-	if h.Name != "reset-keeps-cache" {
+	if !h.keepsCache {
 		delete(h.cache, h.key(r))
 	}
 	return envelope(r, true).With("data", wire.Obj("episode_id", wire.Raw(id.Raw()))), ""
 }
 
 func (h *host) key(r spec.Request) string {
-	if h.Name == "one-cache-for-all" {
+	if h.sharesCache {
 		return ""
 	}
 	id := r.Payload.Get("episode_id")
@@ -83,11 +83,12 @@ func (h *host) key(r spec.Request) string {
 
 func (h *host) infer(r spec.Request) wire.Object {
 	var fs contract.Findings
-	if r.Review(&fs, false); fs.Failed() {
+	r.Review(&fs, false)
+	if fs.Failed() {
 		return refuse(r, fs.List[0].Message)
 	}
 	flag := func(name string) bool { return spec.Truthy(r.Payload.Get(name)) && h.ignores != name }
-	disabled, key := flag("disable_action_cache") || h.Name == "no-cache", h.key(r)
+	disabled, key := flag("disable_action_cache") || h.noCache, h.key(r)
 	var latency any
 	entry := h.cache[key]
 	if disabled || entry == nil || entry.next == len(entry.rows) {
@@ -100,7 +101,8 @@ func (h *host) infer(r spec.Request) wire.Object {
 		h.cache[key] = entry
 	}
 	rows := entry.rows[entry.next : entry.next+1]
-	if entry.next++; flag("return_action_chunk") || h.Name == "whole-chunk" {
+	entry.next++
+	if flag("return_action_chunk") || h.wholeChunk {
 		rows = entry.rows
 	}
 	step, _ := r.Payload.Get("episode_step").Int()

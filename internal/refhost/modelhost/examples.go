@@ -42,12 +42,7 @@ const qwenDrive = `{
 func examples() []refhost.Example {
 	sound := answer(motion{speed: 5, curvature: 0.02}.plan(0.1))
 	broken := func(name string) []byte {
-		for _, f := range faults {
-			if f.Name == name {
-				return wire.Encode(wire.Msgpack, f.answer(sound))
-			}
-		}
-		panic("no fault " + name)
+		return wire.Encode(wire.Msgpack, refhost.Find(faults, name).answer(sound))
 	}
 	threeMistakes := strings.NewReplacer("-0.3, -0.2, -0.1, 0", "-0.4, -0.3, -0.2, -0.1", "6.4", `"6.4"`, "egoHistoryS", "ego_history_s")
 	return []refhost.Example{

@@ -7,10 +7,6 @@ import (
 	"hostcheck/internal/refhost"
 )
 
-func advises(name, id, summary string) refhost.Fault {
-	return refhost.Fault{Name: name, Check: id, Summary: summary}
-}
-
 // moved is the sound plan with each waypoint changed.
 func moved(move func(spec.Point) spec.Point) func(motion, int) []spec.Point {
 	return func(ego motion, _ int) []spec.Point {
@@ -31,9 +27,9 @@ func refuseDecisions(status int, format wire.Format, failure wire.Object) func(s
 
 // adviceFaults pass every check, and draw advice.
 var adviceFaults = []fault{
-	{Fault: advises("near-miss-key", "key.near_miss", "writes requires_route for requiresRoute"), declaration: observe("requires_route", true)},
+	{Fault: refhost.Advises("near-miss-key", "key.near_miss", "writes requires_route for requiresRoute"), declaration: observe("requires_route", true)},
 	{
-		Fault:       advises("offsets-in-ms", "observation.milliseconds", "gives its frame offsets in milliseconds"),
+		Fault:       refhost.Advises("offsets-in-ms", "observation.milliseconds", "gives its frame offsets in milliseconds"),
 		declaration: observe("frameHistoryOffsetsS", []int{-300, -200, -100, 0}),
 		refuse: func(_ *host, s *session, _ wire.Value) *refusal {
 			clear(s.frames)
@@ -42,30 +38,30 @@ var adviceFaults = []fault{
 		lax: []string{"frame_window_incomplete"},
 	},
 	{
-		Fault: advises("refusal-msgpack", "refusal.not_json", "refuses a decision in msgpack"),
+		Fault: refhost.Advises("refusal-msgpack", "refusal.not_json", "refuses a decision in msgpack"),
 		reply: refuseDecisions(400, wire.Msgpack, wire.Obj("code", "input_error", "message", "the decision is malformed")),
 	},
 	{
-		Fault: advises("refusal-no-message", "refusal.no_message", "refuses a decision with only a code"),
+		Fault: refhost.Advises("refusal-no-message", "refusal.no_message", "refuses a decision with only a code"),
 		reply: refuseDecisions(400, wire.JSON, wire.Obj("code", "input_error")),
 	},
 	{
-		Fault: advises("refusal-401", "refusal.unauthorized", "refuses a malformed decision with 401"),
+		Fault: refhost.Advises("refusal-401", "refusal.unauthorized", "refuses a malformed decision with 401"),
 		reply: refuseDecisions(401, wire.JSON, wire.Obj("code", "input_error", "message", "the decision is malformed")),
 	},
-	{Fault: advises("plan-zeros", "plan.zeros", "returns a plan of zeros"), plan: moved(func(spec.Point) spec.Point { return spec.Point{} })},
-	{Fault: advises("plan-normalised", "plan.normalised", "leaves its plan normalised"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X / 50, Y: p.Y / 50} })},
-	{Fault: advises("plan-starts-at-origin", "plan.starts_at_origin", "starts its plan at t = 0"), plan: func(ego motion, _ int) []spec.Point {
+	{Fault: refhost.Advises("plan-zeros", "plan.zeros", "returns a plan of zeros"), plan: moved(func(spec.Point) spec.Point { return spec.Point{} })},
+	{Fault: refhost.Advises("plan-normalised", "plan.normalised", "leaves its plan normalised"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X / 50, Y: p.Y / 50} })},
+	{Fault: refhost.Advises("plan-starts-at-origin", "plan.starts_at_origin", "starts its plan at t = 0"), plan: func(ego motion, _ int) []spec.Point {
 		return append([]spec.Point{{}}, ego.plan(0.1)[:waypoints-1]...)
 	}},
-	{Fault: advises("plan-deltas", "plan.deltas", "returns steps, not positions"), plan: func(ego motion, _ int) []spec.Point {
+	{Fault: refhost.Advises("plan-deltas", "plan.deltas", "returns steps, not positions"), plan: func(ego motion, _ int) []spec.Point {
 		return moved(func(spec.Point) spec.Point { return ego.plan(0.1)[0] })(ego, 0)
 	}},
-	{Fault: advises("plan-rear-axle", "plan.shifted", "measures its plan from the rear axle"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X + 1.4, Y: p.Y} })},
-	{Fault: advises("plan-2hz", "plan.rate", "plans at 2 Hz and says 10"), plan: func(ego motion, _ int) []spec.Point { return ego.plan(0.5) }},
-	{Fault: advises("plan-reversed", "plan.reversed", "has x pointing backward"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: -p.X, Y: p.Y} })},
-	{Fault: advises("plan-sideways", "plan.sideways", "swaps x and y"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.Y, Y: p.X} })},
-	{Fault: advises("plan-turns-back", "plan.turns_back", "pads a short plan with its mirror image"), plan: func(ego motion, _ int) []spec.Point {
+	{Fault: refhost.Advises("plan-rear-axle", "plan.shifted", "measures its plan from the rear axle"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X + 1.4, Y: p.Y} })},
+	{Fault: refhost.Advises("plan-2hz", "plan.rate", "plans at 2 Hz and says 10"), plan: func(ego motion, _ int) []spec.Point { return ego.plan(0.5) }},
+	{Fault: refhost.Advises("plan-reversed", "plan.reversed", "has x pointing backward"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: -p.X, Y: p.Y} })},
+	{Fault: refhost.Advises("plan-sideways", "plan.sideways", "swaps x and y"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.Y, Y: p.X} })},
+	{Fault: refhost.Advises("plan-turns-back", "plan.turns_back", "pads a short plan with its mirror image"), plan: func(ego motion, _ int) []spec.Point {
 		const last = 34
 		plan := ego.plan(0.1)
 		for i := last + 1; i < len(plan); i++ {
@@ -76,7 +72,7 @@ var adviceFaults = []fault{
 }
 
 func deep(name, id, summary string) refhost.Fault {
-	return tuned(advises(name, id, summary), func(o *checks.Options) { o.Deep, o.ReplanEvery = true, 5 })
+	return refhost.Advises(name, id, summary).Tuned(func(o *checks.Options) { o.Deep, o.ReplanEvery = true, 5 })
 }
 
 // deepFaults pass every check, and show only under the deep probes.
@@ -109,7 +105,7 @@ var deepFaults = []fault{
 	{Fault: deep("canned", "host.canned", "returns one plan whatever the ego does"), plan: func(motion, int) []spec.Point { return straight() }},
 	{Fault: deep("mirrored", "host.mirrored", "has y pointing right"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X, Y: -p.Y} })},
 	{
-		Fault: tuned(advises("body-cap", "host.body_cap", "refuses a body over 1 MiB"), func(o *checks.Options) { o.Deep, o.FrameSize = true, "1280x720" }),
+		Fault: refhost.Advises("body-cap", "host.body_cap", "refuses a body over 1 MiB").Tuned(func(o *checks.Options) { o.Deep, o.FrameSize = true, "1280x720" }),
 		refuse: func(_ *host, _ *session, decision wire.Value) *refusal {
 			if decision.Span().Length > 1<<20 {
 				return &refusal{413, "body_too_large", "the body is over 1 MiB"}

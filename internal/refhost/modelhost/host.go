@@ -3,10 +3,10 @@
 package modelhost
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,7 +18,7 @@ import (
 )
 
 // Reference is the reference host, with its faults and examples.
-var Reference = refhost.Reference{Faults: describe(faults), New: newHost, Examples: examples}
+var Reference = refhost.Reference{Faults: refhost.Describe(faults), New: newHost, Examples: examples}
 
 const (
 	profile     = "alpamayo-4cam"
@@ -40,9 +40,7 @@ type host struct {
 
 func newHost(config refhost.Config) refhost.Host {
 	h := &host{config: config, sessions: map[string]*session{}}
-	if i := slices.IndexFunc(faults, func(f fault) bool { return f.Name == config.Fault }); i >= 0 {
-		h.fault = faults[i]
-	}
+	h.fault = refhost.Find(faults, config.Fault)
 	return refhost.Host{HTTP: h}
 }
 
@@ -141,6 +139,8 @@ func declaration() wire.Object {
 		"samples", wire.Obj("session", 1), "capabilities", wire.Obj("observation", observation()))
 }
 
+var refusalCodes = map[contract.Kind]string{contract.MissingKey: "missing_fields", contract.UnknownKey: "unknown_fields"}
+
 // read decodes a request and validates it against a definition of the schema.
 func (h *host) read(s step, request *checks.Request, format wire.Format, definition string) (wire.Value, *refusal) {
 	if mediaType := "application/" + strings.ToLower(format.String()); request.Header.MediaType() != mediaType || request.Body == nil {
@@ -153,12 +153,7 @@ func (h *host) read(s step, request *checks.Request, format wire.Format, definit
 	var fs contract.Findings
 	spec.Schema.Check(&fs, definition, body)
 	for _, f := range fs.List {
-		code := "input_error"
-		if strings.Contains(f.Message, " is missing") {
-			code = "missing_fields"
-		} else if strings.Contains(f.Message, " is not allowed") {
-			code = "unknown_fields"
-		}
+		code := cmp.Or(refusalCodes[f.Kind], "input_error")
 		if !h.fault.tolerates(s, code) {
 			return body, &refusal{400, code, f.Message}
 		}
