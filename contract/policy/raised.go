@@ -61,10 +61,9 @@ func (r *review) explain(s *step) {
 	key, lacksKey := MissingKey(s.Raised)
 	said := wire.Quote(exception)
 	switch lower := strings.ToLower(exception); {
-	case mentions(lower, "is read-only", "not writeable", "not writable"):
-		r.add(serverRaised, certain, place{step: s},
-			"the policy raised %s: it writes to an array of the request, and decoded arrays are read-only", said).
-			WithFix("Copy the array on the server before changing it.").WithCode("array = np.array(array)")
+	case isReadOnly(lower):
+		r.add(serverRaised, certain, place{step: s}, "the policy raised %s: %s", said, readOnly.Message).
+			WithFix(readOnly.Fix).WithCode(readOnly.Code)
 	case !s.isClients():
 	case lacksKey:
 		r.explainKey(s, key)
@@ -156,6 +155,44 @@ func clash(exception string) (widths []int, ofRows bool) {
 	}
 	return widths, ofRows
 }
+
+// ClashingWidths gives the widths of two vectors that an exception says do not broadcast, or nil.
+func ClashingWidths(raised string) []int {
+	exception := exceptionOf(raised)
+	widths, ofRows := clash(exception)
+	if ofRows || !strings.Contains(exception, "broadcast") {
+		return nil
+	}
+	return widths
+}
+
+// Cause is what an exception shows with no request beside it, as in a client's log. Party is empty if it may be either's.
+type Cause struct {
+	Party              Party
+	Message, Fix, Code string
+}
+
+// CauseOf knows the exceptions that [Review] does, but for a missing key, which [MissingKey] reads.
+func CauseOf(raised string) (Cause, bool) {
+	switch lower := strings.ToLower(exceptionOf(raised)); {
+	case isReadOnly(lower):
+		return readOnly, true
+	case mentions(lower, "expected images to contain"):
+		return Cause{Client, "the request has a camera that the policy does not take", "Send only the cameras that the exception lists.", ""}, true
+	case mentions(lower, "all input arrays must have the same shape", "stack expects each tensor to be equal size"):
+		return Cause{"", "the policy stacks arrays of different sizes, most often the request's pictures",
+			"Resize every camera to one size before sending.", ""}, true
+	case ClashingWidths(raised) != nil:
+		return Cause{"", "the state and the server's statistics are probably of different widths",
+			"Compare both widths with the robot's. Give the request itself and the dataset, and hostcheck says which is wrong.", ""}, true
+	}
+	return Cause{}, false
+}
+
+var readOnly = Cause{Server, "it writes to an array of the request, and decoded arrays are read-only",
+	"Copy the array on the server before changing it.", "array = np.array(array)"}
+
+func isReadOnly(lower string) bool { return mentions(lower, "is read-only", "not writeable", "not writable") }
 
 func (r *review) explainBroadcast(s *step, exception string) bool {
 	widths, ofRows := clash(exception)

@@ -9,6 +9,12 @@ type Rule struct {
 	Summary string
 }
 
+// The ids of the rules that explain an exception.
+const (
+	RequestRaised = "request.raised"
+	ServerRaised  = "server.raised"
+)
+
 var (
 	pictureList      = &Rule{"picture.list", Client, true, "A picture is an array, not nested lists."}
 	pictureRange     = &Rule{"picture.range", Client, true, "A picture is uint8, or floats from 0 to 1."}
@@ -24,8 +30,8 @@ var (
 	requestKeys      = &Rule{"request.keys", Client, true, "The request has the keys that the policy takes."}
 	requestPrompt    = &Rule{"request.prompt", Client, false, "The prompt is not empty."}
 	requestShapes    = &Rule{"request.shapes", Client, false, "Each input keeps its shape and type."}
-	requestRaised    = &Rule{"request.raised", Client, true, "Nothing in the request makes the policy raise."}
-	serverRaised     = &Rule{"server.raised", Server, true, "The policy does not raise by a fault of its own."}
+	requestRaised    = &Rule{RequestRaised, Client, true, "Nothing in the request makes the policy raise."}
+	serverRaised     = &Rule{ServerRaised, Server, true, "The policy does not raise by a fault of its own."}
 	actionsWidth     = &Rule{"actions.width", Server, true, "The actions are as wide as the robot's."}
 	actionsLimits    = &Rule{"actions.limits", Server, true, "No action passes a hard limit."}
 	actionsNormal    = &Rule{"actions.normalised", Server, false, "The actions are not still normalised."}
