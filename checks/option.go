@@ -36,6 +36,8 @@ type Option struct {
 	// or shared. Warning, if set, is what a user of the page confirms first.
 	Consent bool
 	Warning string
+	// Files is set if the flag is repeatable, and names files or folders that make one value.
+	Files *FileSet
 	// Check, if set, validates what the type and the bounds do not.
 	Check func(Options) error
 }

@@ -2,56 +2,64 @@ package robot
 
 import (
 	"encoding/json"
-	"fmt"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"hostcheck/checks"
 	spec "hostcheck/contract/robot"
-	"hostcheck/contract/wire"
 )
 
-// Option is --robot. Its value is one description, or a list of files as [{"name": …, "text": …}].
-// [Gather] makes it a profile before a run, so that is what a saved run and a link hold.
+const optionName = "robot"
+
+// Option is --robot. Its files are made into one profile, and that is what a saved run and a link hold.
 var Option = &checks.Option{
-	Name: "robot", Label: "Robot", Hint: "(a profile, or a dataset's description)",
+	Name: optionName, Label: "Robot", Hint: "(a dataset's description, or a profile)",
 	Type: checks.OptionJSON, In: checks.InSaved | checks.InLive,
 	Arg: "PATH", Help: "a dataset's folder or one of its files, or a profile; repeatable",
+	Files: &checks.FileSet{Patterns: spec.FolderPatterns(), Wanted: spec.WorthReading, Recognise: recognise, Read: readFiles},
+	Check: func(options checks.Options) error {
+		_, err := Of(options)
+		return err
+	},
 }
 
 // Of is the robot that the options describe, or nil.
 func Of(options checks.Options) (*spec.Robot, error) {
-	files := filesOf(options)
-	if files == nil {
+	given := fileOf(options)
+	if given == nil {
 		return nil, nil
 	}
-	return spec.Read(files...)
+	return spec.Read(given...)
 }
 
-func filesOf(options checks.Options) (files []spec.File) {
-	if !options.Has(Option.Name) {
+func fileOf(options checks.Options) []spec.File {
+	if !options.Has(optionName) {
 		return nil
 	}
-	value := checks.OptionValue[json.RawMessage](options, Option)
-	list, _ := wire.Parse(wire.JSON, value)
-	if list.Kind() != wire.Array {
-		return []spec.File{{Name: "--robot", Data: value}}
-	}
-	for _, file := range list.Items() {
-		files = append(files, spec.File{Name: file.Get("name").Text(), Data: file.Get("text").Bytes()})
-	}
-	return files
+	value := checks.OptionValue[json.RawMessage](options, &checks.Option{Name: optionName})
+	return []spec.File{{Name: "--robot", Data: value}}
 }
 
-// Gather reads the option's files together with more, and leaves one profile in the option.
-// Its notes say what was assumed or left unread.
-func Gather(options *checks.Options, more ...spec.File) (notes []string, err error) {
-	files := append(filesOf(*options), more...)
-	if files == nil {
-		return nil, nil
+// asUTF8 takes what PowerShell's > writes too.
+func asUTF8(file checks.File) spec.File {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file.Data)
+	return spec.File{Name: file.Name, Data: text}
+}
+
+func recognise(file checks.File) (string, bool) {
+	format, is := spec.Recognise(file.Name, asUTF8(file).Data)
+	return string(format), is
+}
+
+func readFiles(options checks.Options, files []checks.File) (any, error) {
+	all := fileOf(options)
+	for _, file := range files {
+		all = append(all, asUTF8(file))
 	}
-	robot, err := spec.Read(files...)
+	robot, err := spec.Read(all...)
 	if err != nil {
-		return nil, fmt.Errorf("the robot cannot be read: %w", err)
+		return nil, err
 	}
-	options.Set(Option.Name, json.RawMessage(robot.Profile()))
-	return robot.Notes, nil
+	return json.RawMessage(robot.Profile()), nil
 }

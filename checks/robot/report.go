@@ -77,7 +77,7 @@ func (v verdict) addTo(report *checks.Report, t *checks.Transcript) {
 	}
 	if v.robot != nil {
 		report.Notes = append(report.Notes, "The robot: "+v.robot.Summary()+".")
-		report.Notes = append(report.Notes, v.matchNotes()...)
+		report.Notes = slices.Concat(report.Notes, v.robot.Notes, v.matchNotes())
 	}
 }
 

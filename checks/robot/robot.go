@@ -25,11 +25,7 @@ func Extend(p *checks.Protocol, w Wire) {
 	p.Options = append(slices.Clip(p.Options), Option)
 	for _, rule := range policy.Rules() {
 		info := checks.Info{ID: rule.ID, Party: checks.Party(rule.Party), Rule: rule.Summary, Why: why[rule.ID]}
-		if rule.Check {
-			p.Conditional = append(p.Conditional, info)
-		} else {
-			p.Advice = append(p.Advice, info)
-		}
+		p.Advice = append(p.Advice, info)
 	}
 	judge := p.Judge
 	p.Judge = func(t *checks.Transcript) *checks.Report {
@@ -56,7 +52,7 @@ func describe(robot *spec.Robot, t *checks.Transcript) *checks.Report {
 	}
 	return &checks.Report{
 		Contract: "hostcheck.robot/1", Error: t.Error, Checks: []checks.Result{read}, Advice: []checks.Advice{},
-		Notes: append(contents(robot), next),
+		Notes: slices.Concat(contents(robot), robot.Notes, []string{next}),
 	}
 }
 

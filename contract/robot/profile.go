@@ -34,6 +34,9 @@ func (r *reader) readProfile(profile wire.Value) {
 	r.Prompt = cmp.Or(r.text(profile.Get("prompt")), r.Prompt)
 	r.PromptKey = r.wireKey(profile.Get("promptKey"))
 	r.RateHz = cmp.Or(number(profile.Get("rateHz")), r.RateHz)
+	for _, note := range profile.Get("notes").Items() {
+		r.keepNote(r.text(note))
+	}
 	for _, entry := range profile.Get("cameras").Items() {
 		key := r.text(entry.Get("key"))
 		if r.info != "" && r.camera(key) == nil {

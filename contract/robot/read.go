@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hostcheck/contract/wire"
@@ -191,7 +192,15 @@ func (r *reader) text(v wire.Value) string {
 }
 
 func (r *reader) note(format string, args ...any) {
-	r.Notes = append(r.Notes, r.file+": "+fmt.Sprintf(format, args...))
+	note := baseName(r.file) + ": " + fmt.Sprintf(format, args...)
+	r.keepNote(strings.ToValidUTF8(note[:min(len(note), maxText)], ""))
+}
+
+func (r *reader) keepNote(note string) {
+	const maxNotes = 20
+	if len(r.Notes) < maxNotes && !slices.Contains(r.Notes, note) {
+		r.Notes = append(r.Notes, note)
+	}
 }
 
 // The add methods take the place in the file, for a fault. Their result is valid until the next call.

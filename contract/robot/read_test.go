@@ -60,9 +60,7 @@ func read(t *testing.T, texts ...string) *Robot {
 
 func roundTrip(t *testing.T, r *Robot) {
 	t.Helper()
-	want := *r
-	want.Notes = nil
-	if again, err := Read(File{"profile", r.Profile()}); err != nil || !reflect.DeepEqual(again, &want) {
+	if again, err := Read(File{"profile", r.Profile()}); err != nil || !reflect.DeepEqual(again, r) {
 		t.Fatalf("the profile does not read back (%v):\n%s", err, r.Profile())
 	}
 }

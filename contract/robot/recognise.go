@@ -65,17 +65,23 @@ func formatOf(v wire.Value) Format {
 	switch {
 	case v.Get(versionKey).Exists():
 		return ProfileFormat
+	case v.Get("ok").Exists():
+		return "" // a server's reply
 	case v.Get("codebase_version").Exists(), v.Get("features").Kind() == wire.Map && v.Get("fps").Exists():
 		return Info
-	case v.Get("norm_stats").Kind() == wire.Map && anyValue(v.Get("norm_stats"), isStatistics):
-		return NormStats
 	case v.Get("episode_index").Exists() && v.Get("stats").Exists():
 		return EpisodeStats
 	case v.Get("task_index").Exists() && v.Get("task").Exists(), v.Get("episode_index").Exists() && v.Get("tasks").Exists():
 		return Tasks
+	case v.Get("num_transitions").Exists() && isOpenVLADataset(v):
+		return OpenVLAStats
+	case anyValue(v, func(value wire.Value) bool { return value.Kind() != wire.Map }):
+		return "" // a message may carry statistics beside its own fields
+	case anyValue(v.Get("norm_stats"), isStatistics):
+		return NormStats
 	case anyValue(v.Get("state"), isPart), anyValue(v.Get("action"), isPart):
 		return Modality
-	case v.Get("num_transitions").Exists() && isOpenVLADataset(v), anyValue(v, isOpenVLADataset):
+	case anyValue(v, isOpenVLADataset):
 		return OpenVLAStats
 	case anyValue(v, isStatistics):
 		return Stats

@@ -28,7 +28,7 @@ type Robot struct {
 	// State has the main state first, and then such others as efforts.
 	State  []Vector
 	Action *Vector
-	// Notes tell the user what was assumed or left unread. A profile does not keep them.
+	// Notes tell the user what was assumed or left unread.
 	Notes []string
 }
 

@@ -18,6 +18,9 @@ func (r *Robot) Profile() []byte {
 	if r.Dataset != "" {
 		profile = profile.With("dataset", r.Dataset)
 	}
+	if r.Notes != nil {
+		profile = profile.With("notes", r.Notes)
+	}
 	cameras, state := lines{}, lines{}
 	for _, camera := range r.Cameras {
 		cameras = append(cameras, camera.entry())

@@ -1,0 +1,18 @@
+package checks
+
+// File is one of the files that an option's value is made from.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// FileSet describes an option of the type [OptionJSON] whose value is made from several files, or from a folder.
+type FileSet struct {
+	// Patterns are globs below a folder that find the candidates, and Wanted tells by its name whether to read one.
+	Patterns []string
+	Wanted   func(name string) bool
+	// Recognise tells such a file by its content, so that it may be given among the inputs.
+	Recognise func(File) (readAs string, is bool)
+	// Read makes the value from the files, together with any that the options already have.
+	Read func(Options, []File) (any, error)
+}
