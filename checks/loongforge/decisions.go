@@ -21,12 +21,17 @@ func decisions(dialect spec.Dialect, t *checks.Transcript) (list []checks.Decisi
 		if c.kind != kindInfer && !faulty {
 			continue
 		}
-		d := c.decision(dialect)
-		d.Ours = e.live() && e.Options.Request == nil
+		d := e.own(c.decision(dialect))
 		d.Episode = fmt.Sprint(slices.Index(e.conversations, c.conversation), c.Payload.Get("episode_id").Text())
 		list = append(list, d)
 	}
 	return list
+}
+
+// own marks a decision whose observation hostcheck made.
+func (e *evidence) own(d checks.Decision) checks.Decision {
+	d.Ours = e.live() && e.Options.Request == nil
+	return d
 }
 
 func (c *call) decision(dialect spec.Dialect) checks.Decision {

@@ -215,27 +215,11 @@ func (d *driver) provoke() {
 }
 
 func (d *driver) playOpenPI() {
-	request := d.Transcript.Options.Request
-	if request == nil {
-		request = d.observe()
-	}
+	c, request := d.firstInference()
 	// The third call shows a server that answers twice, however slow its model is.
-	for i := 1; i <= 3; i++ {
-		c := d.send(spec.Infer, fmt.Sprintf("infer %d", i), request, d.deadline())
-		d.over = d.over || !c.said().Get("actions").Exists()
+	for i := 2; i <= 3 && c.said().Get("actions").Exists(); i++ {
+		c = d.send(spec.Infer, fmt.Sprintf("infer %d", i), request, d.deadline())
 	}
+	d.over = d.over || !c.said().Get("actions").Exists()
 	d.finish()
-}
-
-// observe makes the chosen observation. With none chosen, a reset_pose tells of ALOHA.
-func (d *driver) observe() []byte {
-	observation := d.observation
-	if observation == nil {
-		name := "libero"
-		if spec.Has(d.talk.first.value, "reset_pose") {
-			name = "aloha"
-		}
-		observation, _ = spec.FindObservation(name)
-	}
-	return wire.Encode(wire.Msgpack, spec.OpenPI.WriteObservation(stockObservation(observation)))
 }

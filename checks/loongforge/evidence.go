@@ -169,7 +169,7 @@ func (e *evidence) converse(socket *checks.Socket, s *server) *conversation {
 func (e *evidence) gatherSockets() {
 	byURL := map[string]*server{}
 	for _, socket := range e.Sockets {
-		if socket.Role == socketDialect || socket.Role == "" {
+		if socket.Role == socketDialect || socket.Role == socketSearch || socket.Role == "" {
 			continue
 		}
 		c := e.converse(socket, byURL[socket.URL])

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/checks/robot"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
@@ -29,6 +30,9 @@ func (e *evidence) unsuited(c *call) bool {
 	}
 	if declared, _ := spec.Identify(c.server.Value); declared == spec.LoongForge {
 		return false // it is no openpi server at all
+	}
+	if robot.Explains(e.own(c.decision(e.dialect)), e.Options, robot.Wire{}) {
+		return false
 	}
 	_, lacksInput := c.missingKey()
 	switch {
@@ -71,7 +75,13 @@ func (e *evidence) wrongObservation() string {
 		if c.crashed() {
 			_, exception = c.reply.lastLine()
 		}
+		if e.Options.Request == nil && e.observation == nil && e.Options.Has(robot.Option.Name) {
+			sent = "the robot's observation"
+		}
 		switch key, input := c.missingKey(); {
+		case e.learnt() != "":
+			return fmt.Sprintf("%s; on that it raised %s, and hostcheck found no observation that it takes: "+
+				"give its dataset or a profile with --robot, %s", e.learnt(), exception, choose)
 		case input || key != "" && e.Options.Request == nil:
 			return fmt.Sprintf("the policy wants the key %s, which %s lacks: %s", wire.Quote(key), sent, choose)
 		case e.Options.Request != nil:

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"hostcheck/checks/robot"
 	"hostcheck/contract/decision"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
@@ -76,6 +77,13 @@ func (r *runner) build() wire.Object {
 		if width := r.benchmark.Compose(r.Metadata, 0).State; width > 0 {
 			zeros := decision.Float32(make([]float64, width), int64(width))
 			o.Vectors = []decision.Vector{{Key: decision.Key{"state"}, Numbers: zeros}}
+		}
+	}
+	if described, _ := robot.Of(r.Transcript.Options); described != nil && r.benchmark == nil {
+		own := robot.Resized(described).Observation()
+		views, o.Texts[0].Text = cmp.Or(len(own.Images), views), own.Texts[0].Text
+		if len(own.Vectors) > 0 {
+			o.Vectors = []decision.Vector{{Key: decision.Key{"state"}, Numbers: own.Vectors[0].Numbers}}
 		}
 	}
 	for view := range min(cmp.Or(r.Views, views), maxViews) {

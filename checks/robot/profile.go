@@ -1,6 +1,7 @@
 package robot
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"golang.org/x/text/encoding/unicode"
@@ -48,6 +49,10 @@ func asUTF8(file checks.File) spec.File {
 }
 
 func recognise(file checks.File) (string, bool) {
+	const longestStart = 16 // a byte order mark and white space, in UTF-16
+	if !bytes.Contains(file.Data[:min(len(file.Data), longestStart)], []byte("{")) {
+		return "", false // and a large frame is not copied
+	}
 	format, is := spec.Recognise(file.Name, asUTF8(file).Data)
 	return string(format), is
 }

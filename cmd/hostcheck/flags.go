@@ -19,6 +19,7 @@ type arguments struct {
 	url, contract string
 	files         []file
 	optionFiles   map[*checks.Option]string // the paths
+	fileSets      map[*checks.Option][]string
 	options       checks.Options
 	json, version bool
 	closeWait     time.Duration // 0 for the default
@@ -34,6 +35,7 @@ func newFlagSet() *flag.FlagSet {
 
 func parseArguments(args []string) (*arguments, error) {
 	a := &arguments{options: checks.DefaultOptions(), optionFiles: map[*checks.Option]string{}}
+	a.fileSets = map[*checks.Option][]string{}
 	flags := newFlagSet()
 	flags.StringVar(&a.url, "url", "", "")
 	flags.StringVar(&a.contract, "contract", "", "")
@@ -73,10 +75,11 @@ func parseArguments(args []string) (*arguments, error) {
 		}
 		args = rest[take:]
 	}
+	a.moveToFileSets()
 	switch {
 	case a.url != "" && len(a.files) > 0:
 		return nil, errors.New("give either --url or files, not both")
-	case a.url == "" && len(a.files) == 0 && !a.version:
+	case a.url == "" && len(a.files)+len(a.fileSets) == 0 && !a.version:
 		return nil, errors.New("give --url URL, or files to check; see hostcheck --help")
 	}
 	return a, nil
@@ -110,7 +113,11 @@ func (a *arguments) registerOption(flags *flag.FlagSet, option *checks.Option) {
 		flags.BoolFunc(option.Flag(), "", set)
 	case checks.OptionJSON, checks.OptionFile:
 		flags.Func(option.Flag(), "", func(path string) error {
-			a.optionFiles[option] = path
+			if option.Files != nil {
+				a.fileSets[option] = append(a.fileSets[option], path)
+			} else {
+				a.optionFiles[option] = path
+			}
 			return nil
 		})
 	default:

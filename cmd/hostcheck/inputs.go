@@ -120,6 +120,11 @@ func isFolder(path string) bool {
 // readOptionFiles sets the options whose value is a file's content.
 func (c console) readOptionFiles(a *arguments) error {
 	for _, option := range protocols.All.Options() {
+		if a.fileSets[option] != nil {
+			if err := c.readFileSet(a, option); err != nil {
+				return err
+			}
+		}
 		path := a.optionFiles[option]
 		if path == "" {
 			continue

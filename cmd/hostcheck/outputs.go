@@ -25,7 +25,7 @@ type output struct {
 }
 
 func (o *outputs) register(flags *flag.FlagSet) {
-	for _, format := range export.Formats {
+	for _, format := range append(slices.Clone(export.Formats), export.Profile) {
 		if format.Name != "json" { // --json goes to standard output
 			flags.Func(format.Name, "", func(path string) error { return o.add(output{format: format, path: path}) })
 		}
@@ -91,6 +91,13 @@ func (c console) inputFiles(a *arguments) (infos []fs.FileInfo) {
 	files := append([]file{{path: a.tokenFile}}, a.files...)
 	for _, path := range a.optionFiles {
 		files = append(files, file{path: path})
+	}
+	for option, given := range a.fileSets {
+		for _, folder := range given {
+			for _, path := range inSet(option.Files, folder) {
+				files = append(files, file{path: path})
+			}
+		}
 	}
 	for _, f := range files {
 		found, _ := f.expand()

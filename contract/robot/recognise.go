@@ -47,6 +47,9 @@ func Recognise(name string, data []byte) (Format, bool) {
 	if !bytes.HasPrefix(data, []byte("{")) {
 		return "", false
 	}
+	if bytes.HasPrefix(bytes.TrimSpace(data[1:]), []byte(`"log"`)) {
+		return "", false // a HAR, which may be large and may hold a profile
+	}
 	v, err := wire.Parse(wire.JSON, data)
 	if err == nil {
 		format := formatOf(v)

@@ -31,7 +31,13 @@ func (e *Engine) Check(inputs []intake.Input, contract string, options checks.Op
 	if contract != "" {
 		formats.Named = chosen.Protocol
 	}
-	reading, err := intake.Read(inputs, formats, options)
+	own, err := takeOptionInputs(inputs, formats, &options)
+	var reading intake.Reading
+	if own.taker != nil && (err != nil || len(own.rest) == 0) {
+		reading.Transcript = &checks.Transcript{Contract: own.taker.Name, Options: options}
+	} else {
+		reading, err = intake.Read(own.rest, formats, options)
+	}
 	if e.Lean && !reading.Plain || e.lacksOption(reading.Transcript.Options) {
 		return nil, ErrNeedsWhole
 	}
@@ -40,6 +46,7 @@ func (e *Engine) Check(inputs []intake.Input, contract string, options checks.Op
 	}
 	e.keepGiven(reading.Transcript, options)
 	result := e.judge(reading.Transcript, []string{token}, reading.Texts...)
+	result.Report.Inputs = append(result.Report.Inputs, own.taken...)
 	for _, source := range reading.Sources {
 		if source.ReadAs != "" {
 			result.Report.Inputs = append(result.Report.Inputs, checks.Input{Name: source.Name, ReadAs: source.ReadAs})
