@@ -83,6 +83,8 @@ type Protocol struct {
 	SchemaFiles map[string][]byte
 	// Checks describes the checks, in order, and Advice the ids that advice may have.
 	Checks, Advice []Info
+	// Conditional describes the checks that a report has only if the run has what they judge, such as a client.
+	Conditional []Info
 
 	// Recognise gives the role of a lone message that is plainly this
 	// protocol's, and "" for any other. The body may not parse.

@@ -8,6 +8,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/policy"
 	"hostcheck/contract/wire"
 )
 
@@ -140,7 +141,15 @@ func (l *clientLog) diagnoseQuoted(dialect spec.Dialect) (cause, wire.Span) {
 	span := append(exceptions(l.quoted, len(l.body.Data)-len(l.quoted)), spec.LastLine(l.body.Data))[0]
 	line := l.line(span)
 	key, input := spec.MissingKey([]byte(tracebackStart+"\n"+line), wire.Value{})
+	known, isKnown := policy.CauseOf(line)
 	switch {
+	case isKnown:
+		found := cause{check: "frame.binary", fix: known.Fix, code: known.Code,
+			message: "it quotes the server's error, " + wire.Quote(line) + ": " + known.Message}
+		if known.Party == policy.Client && dialect == spec.OpenPI {
+			found.check = "request.observation"
+		}
+		return found, span
 	case dialect == spec.OpenPI && key == "endpoint":
 		return cause{message: `the server wants the key "endpoint", so it is a RoboArena server, which openpi's client cannot use`,
 			fix: "Use RoboArena's client."}, span

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hostcheck/checks"
+	"hostcheck/checks/robot"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
@@ -79,6 +80,7 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 	p.Write = dialect.WriteObservation
 	p.Pictures = pictures
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
+	robot.Extend(p, robot.Wire{})
 	return p
 }
 
@@ -134,6 +136,7 @@ func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Rep
 		report = checks.Judge(list, t, e)
 		report.Error = cmp.Or(report.Error, e.ownError())
 		report.Notes = append(report.Notes, e.connectionNotes()...)
+		report.Notes = append(report.Notes, e.searchNotes()...)
 	}
 	report.Dialect = string(e.met())
 	return report

@@ -25,7 +25,11 @@ func Extend(p *checks.Protocol, w Wire) {
 	p.Options = append(slices.Clip(p.Options), Option)
 	for _, rule := range policy.Rules() {
 		info := checks.Info{ID: rule.ID, Party: checks.Party(rule.Party), Rule: rule.Summary, Why: why[rule.ID]}
-		p.Advice = append(p.Advice, info)
+		if rule.Check {
+			p.Conditional = append(p.Conditional, info)
+		} else {
+			p.Advice = append(p.Advice, info)
+		}
 	}
 	judge := p.Judge
 	p.Judge = func(t *checks.Transcript) *checks.Report {

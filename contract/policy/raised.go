@@ -180,7 +180,7 @@ func CauseOf(raised string) (Cause, bool) {
 	case mentions(lower, "expected images to contain"):
 		return Cause{Client, "the request has a camera that the policy does not take", "Send only the cameras that the exception lists.", ""}, true
 	case mentions(lower, "all input arrays must have the same shape", "stack expects each tensor to be equal size"):
-		return Cause{"", "the policy stacks arrays of different sizes, most often the request's pictures",
+		return Cause{Client, "the policy stacks arrays of different sizes, most often the request's pictures",
 			"Resize every camera to one size before sending.", ""}, true
 	case ClashingWidths(raised) != nil:
 		return Cause{"", "the state and the server's statistics are probably of different widths",

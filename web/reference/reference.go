@@ -59,7 +59,7 @@ func build(ctx context.Context) ([]*chapter, error) {
 	anchored := map[string]bool{}
 	for _, contract := range protocols.All.Contracts {
 		c := &chapter{Protocol: contract.Protocol}
-		for _, info := range contract.Checks {
+		for _, info := range slices.Concat(contract.Checks, contract.Conditional) {
 			c.checks = append(c.checks, &article{Info: info})
 		}
 		for _, info := range contract.AllAdvice() {
