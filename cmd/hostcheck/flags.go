@@ -33,10 +33,10 @@ func newFlagSet() *flag.FlagSet {
 	return flags
 }
 
-func parseArguments(args []string) (*arguments, error) {
+// parseFlags reads the flags and files that every check takes. flags may have more.
+func parseFlags(flags *flag.FlagSet, args []string) (*arguments, error) {
 	a := &arguments{options: checks.DefaultOptions(), optionFiles: map[*checks.Option]string{}}
 	a.fileSets = map[*checks.Option][]string{}
-	flags := newFlagSet()
 	flags.StringVar(&a.url, "url", "", "")
 	flags.StringVar(&a.contract, "contract", "", "")
 	flags.BoolVar(&a.json, "json", false, "")
@@ -76,7 +76,14 @@ func parseArguments(args []string) (*arguments, error) {
 		args = rest[take:]
 	}
 	a.moveToFileSets()
+	return a, nil
+}
+
+func parseArguments(args []string) (*arguments, error) {
+	a, err := parseFlags(newFlagSet(), args)
 	switch {
+	case err != nil:
+		return nil, err
 	case a.url != "" && len(a.files) > 0:
 		return nil, errors.New("give either --url or files, not both")
 	case a.url == "" && len(a.files)+len(a.fileSets) == 0 && !a.version:
