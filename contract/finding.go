@@ -139,7 +139,8 @@ func (fs *Findings) admit(level Level) bool {
 	if level == Fail {
 		count = &fs.fails
 	}
-	if *count++; *count > MaxFindings {
+	*count++
+	if *count > MaxFindings {
 		fs.Omitted++
 		return false
 	}

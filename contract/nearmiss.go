@@ -53,7 +53,8 @@ func Keys(parent wire.Value) iter.Seq[wire.Value] {
 	return func(yield func(wire.Value) bool) {
 		left := 1000
 		for key := range parent.Entries() {
-			if left--; left < 0 || !yield(key) {
+			left--
+			if left < 0 || !yield(key) {
 				return
 			}
 		}

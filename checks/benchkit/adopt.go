@@ -90,7 +90,8 @@ func guessOp(result wire.Value) string {
 	if isTransition(result) { // without the key that should hold it
 		return "step"
 	}
-	for _, pair := range [][2]string{{"transition", "step"}, {"observation", "reset"}, {"metrics", "metrics"}, {"files", "finish"}, {"data", "read_artifact"}, {"episodes", "describe"}, {"session_id", "open"}} {
+	for _, pair := range [][2]string{{"transition", "step"}, {"observation", "reset"}, {"metrics", "metrics"},
+		{"files", "finish"}, {"data", "read_artifact"}, {"episodes", "describe"}, {"session_id", "open"}} {
 		if result.Get(pair[0]).Exists() {
 			return pair[1]
 		}

@@ -57,7 +57,8 @@ func (e *evidence) notes() (notes []string) {
 		}
 	}
 	if slices.ContainsFunc(e.calls, func(c *call) bool { return c.op == "open" && c.wrong == nil && c.session == nil && c.code == "" }) {
-		notes = append(notes, "The reply to open was lost or gave no session_id. The episode may be used up, and the server may stay busy until it is restarted.")
+		notes = append(notes, "The reply to open was lost or gave no session_id. The episode may be used up, "+
+			"and the server may stay busy until it is restarted.")
 	}
 	if e.Options.SpendEpisode == "" && len(e.sessions) == 0 {
 		notes = append(notes, e.safeRunNote())

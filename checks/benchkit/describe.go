@@ -94,7 +94,8 @@ func part(key string, review func(*contract.Findings, wire.Value), summary func(
 }
 
 func describeFields(e *evidence, o *checks.Outcome) {
-	if e.refusals(o, "describe.fields", ""); len(e.described) == 0 {
+	e.refusals(o, "describe.fields", "")
+	if len(e.described) == 0 {
 		o.Lack(wantDescription)
 	}
 	for _, c := range e.described {

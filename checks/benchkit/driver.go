@@ -54,7 +54,8 @@ func drive(ctx context.Context, run *checks.Run) error {
 func (d *driver) notScheduled(id string) error {
 	var ids, shown []string
 	for i, episode := range d.server.first.result.Get("episodes").Items() {
-		if ids = append(ids, episode.Get("id").Text()); i < 5 {
+		ids = append(ids, episode.Get("id").Text())
+		if i < 5 {
 			shown = append(shown, episode.Get("id").String())
 		}
 	}

@@ -19,8 +19,9 @@ var envelopeChecks = []check{
 	}, Run: jsonStrict},
 	{Info: checks.Info{
 		ID: "envelope.request", Party: checks.Client, Phase: phaseEnd,
-		Rule: "A request has exactly protocol, request_id, server_id, op and params, with the parameters of its operation. A wrong one that the server rightly refused is no failure.",
-		Why:  "The reference server refuses any other request, so a driver that sends one works only with a lax server.",
+		Rule: "A request has exactly protocol, request_id, server_id, op and params, " +
+			"with the parameters of its operation. A wrong one that the server rightly refused is no failure.",
+		Why: "The reference server refuses any other request, so a driver that sends one works only with a lax server.",
 	}, Run: envelopeRequest},
 	{Info: checks.Info{
 		ID: "envelope.response", Party: checks.Server, Phase: phaseEnd,
@@ -83,7 +84,8 @@ func strictJSON(o *checks.Outcome, body *checks.Body) {
 	case err == nil:
 		fs.Add(f)
 	case errors.As(err, &limit) && limit.TooDeep:
-		f.Offset, f.Message, f.Fix = min(limit.Offset, len(body.Data)-1), "a value is nested more than 64 levels deep, which the protocol forbids", "Flatten it."
+		f.Offset, f.Message, f.Fix = min(limit.Offset, len(body.Data)-1),
+			"a value is nested more than 64 levels deep, which the protocol forbids", "Flatten it."
 		fs.Add(f)
 	case !fs.Failed():
 		o.Refuse(body.Source.Name, err)

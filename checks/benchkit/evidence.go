@@ -76,7 +76,8 @@ func gather(t *checks.Transcript) *evidence {
 			e.reports = append(e.reports, d.Body)
 		case RoleMessage:
 			c := loneCall(d.Body)
-			if lone = append(lone, c); c.op == "describe" && c.result.Exists() {
+			lone = append(lone, c)
+			if c.op == "describe" && c.result.Exists() {
 				e.describe(c, "")
 			}
 		}
@@ -140,7 +141,8 @@ func (c *call) readRequest() {
 }
 
 func (c *call) readReply() {
-	if c.reply = spec.Object(parse(c.got)); !c.reply.Exists() {
+	c.reply = spec.Object(parse(c.got))
+	if !c.reply.Exists() {
 		return
 	}
 	if spec.Refused(c.reply) {
@@ -156,7 +158,8 @@ func (c *call) readReply() {
 }
 
 func (c *call) readResult(result wire.Value) {
-	switch c.result = result; c.op {
+	c.result = result
+	switch c.op {
 	case "reset":
 		c.observation = spec.Object(result.Get("observation"))
 	case "step":

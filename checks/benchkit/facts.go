@@ -104,7 +104,8 @@ func Sessions(t *checks.Transcript) (sessions []Session) {
 			if c.wrong != nil {
 				event.Right = c.code != ""
 			}
-			if s.Events = append(s.Events, event); c.server.first != nil {
+			s.Events = append(s.Events, event)
+			if c.server.first != nil {
 				s.Description = c.server.first.result
 			}
 		}

@@ -20,8 +20,9 @@ const (
 var finishChecks = []check{
 	{Info: checks.Info{
 		ID: "finish.inventory", Party: checks.Server, Phase: phaseEnd,
-		Rule: "finish gives exactly the session_id, files, artifacts and cleanup_error. Each file has a safe, unique path, a size and a SHA-256, and each artifact names a listed file.",
-		Why:  "The client copies these files into the run's record, so it refuses an inventory that could write elsewhere.",
+		Rule: "finish gives exactly the session_id, files, artifacts and cleanup_error. Each file has a safe, " +
+			"unique path, a size and a SHA-256, and each artifact names a listed file.",
+		Why: "The client copies these files into the run's record, so it refuses an inventory that could write elsewhere.",
 	}, Run: finishInventory},
 	{Info: checks.Info{
 		ID: "finish.cleanup", Party: checks.Server, Phase: phaseEnd,
@@ -134,14 +135,16 @@ func artifactRead(e *evidence, o *checks.Outcome) {
 		}
 		if d := downloads[at]; d != nil && d.read == offset {
 			d.digest.Write(chunk)
-			if d.read += int64(len(chunk)); int64(len(chunk)) == left {
+			d.read += int64(len(chunk))
+			if int64(len(chunk)) == left {
 				verify(c.session, c.session.files[at.path], d.digest)
 			}
 		}
 	})
 	listed := 0
 	for _, s := range e.sessions {
-		if listed += len(s.files); s.files == nil {
+		listed += len(s.files)
+		if s.files == nil {
 			continue
 		}
 		for _, f := range spec.ReadFiles(s.finish.result) {

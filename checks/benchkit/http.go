@@ -84,7 +84,8 @@ func adviseOnStatus(c *call) (message, fix string) {
 	message, fix = fmt.Sprintf("%s got HTTP %d, not 200", c.name(), status), `Catch every fault, and answer it with HTTP 200, "ok": false and an error code.`
 	switch {
 	case (status == 401 || status == 403) && c.exchange.Bearer == checks.BearerPlaceholder:
-		return message + ": no token was given, so hostcheck sent a placeholder", "Give the server's token: in the Token field, or in RSI_SIM_SERVER_TOKEN for the command."
+		return message + ": no token was given, so hostcheck sent a placeholder",
+			"Give the server's token: in the Token field, or in RSI_SIM_SERVER_TOKEN for the command."
 	case status == 401 || status == 403:
 		fix = "Give the token that the server was started with, from its RSI_SIM_SERVER_TOKEN."
 	case c.code != "":
@@ -191,7 +192,8 @@ func (e *evidence) turnedAway(o *checks.Outcome, id string, status int, level co
 }
 
 func httpAuth(e *evidence, o *checks.Outcome) {
-	e.turnedAway(o, "http.auth", 401, contract.Fail, `Compare the Authorization header with "Bearer " and the token before all else, and answer 401 if they differ.`)
+	e.turnedAway(o, "http.auth", 401, contract.Fail,
+		`Compare the Authorization header with "Bearer " and the token before all else, and answer 401 if they differ.`)
 	o.Pass("a request without the right token got HTTP 401")
 }
 

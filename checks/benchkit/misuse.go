@@ -60,7 +60,8 @@ func (e *evidence) classify(c *call, onRoute bool) *misuse {
 		return malformed("probe.json", "a request with a number or a string that JSON forbids", "service_request_failed")
 	}
 	var fs contract.Findings
-	if spec.ReviewEnvelope(&fs, c.request); fs.Failed() {
+	spec.ReviewEnvelope(&fs, c.request)
+	if fs.Failed() {
 		return malformed("probe.envelope", "an envelope that is wrong at "+fs.List[0].Path, "invalid_envelope")
 	}
 	switch {
@@ -78,7 +79,8 @@ func (e *evidence) classify(c *call, onRoute bool) *misuse {
 		return c.server.classifyOpen(c.params.Get("episode_id").Text())
 	}
 	id := c.params.Get("session_id")
-	if c.session = c.server.sessions[key(id)]; c.session == nil {
+	c.session = c.server.sessions[key(id)]
+	if c.session == nil {
 		if e.live() || c.code == "unknown_session" {
 			return wrongly("probe.unknown", "a request for an unknown session", "unknown_session")
 		}
@@ -229,7 +231,8 @@ func (c *call) reportRefusal(o *checks.Outcome) {
 	case c.fault == "finish.repeat":
 		level, message, fix = contract.Warn, "a second finish was refused with "+wire.Quote(c.code), fixSecondFinish
 	case c.fault == "action.receipt" || c.fault == "sequence.strict":
-		message, fix = message+", just after a refusal that should have changed nothing", "Leave the sequence and the state as they are when you refuse a request."
+		message, fix = message+", just after a refusal that should have changed nothing",
+			"Leave the sequence and the state as they are when you refuse a request."
 	case c.op == "reset" && (c.code == "native_open_failed" || c.code == "invalid_session_state"):
 		message, fix = message+": the simulator did not start, which open never reports", "Mend the adapter's open_episode."+traceback
 	case c.code == "native_or_observation_failed":

@@ -13,8 +13,9 @@ import (
 var observationChecks = []check{
 	{Info: checks.Info{
 		ID: "obs.fields", Party: checks.Server, Phase: phaseEpisode,
-		Rule: "reset gives an observation. An observation has exactly step, instruction, images, state and metadata, and its instruction is not blank at reset.",
-		Why:  "An observation is built from the declared fields alone, since all of it goes to the policy.",
+		Rule: "reset gives an observation. An observation has exactly step, instruction, images, " +
+			"state and metadata, and its instruction is not blank at reset.",
+		Why: "An observation is built from the declared fields alone, since all of it goes to the policy.",
 	}, Run: obsFields},
 	{Info: checks.Info{
 		ID: "obs.step", Party: checks.Server, Phase: phaseEpisode,
@@ -106,7 +107,8 @@ func obsFields(e *evidence, o *checks.Outcome) {
 func declared(passed string, rule func(*contract.Findings, *call)) func(*evidence, *checks.Outcome) {
 	return func(e *evidence, o *checks.Outcome) {
 		observing(passed, func(fs *contract.Findings, c *call) {
-			if rule(fs, c); c.server.first == nil {
+			rule(fs, c)
+			if c.server.first == nil {
 				o.Skip(checks.SkipNoEvidence, "needs the result of describe as well")
 			} else if c.server.channels == nil {
 				o.Skip(checks.SkipPrerequisite, "observation_spec cannot be read")

@@ -21,13 +21,15 @@ var recordChecks = []check{
 	}, Run: ofRecord(recordFiles)},
 	{Info: checks.Info{
 		ID: "record.manifest", Party: checks.Client,
-		Rule: "The manifest names the run, the policy and the benchmark, and has sound specifications, a schedule, budgets and, if any, a method with no credential or absolute path.",
-		Why:  "A report publishes it, so that runs on different tracks and budgets are told apart.",
+		Rule: "The manifest names the run, the policy and the benchmark, and has sound specifications, a schedule, " +
+			"budgets and, if any, a method with no credential or absolute path.",
+		Why: "A report publishes it, so that runs on different tracks and budgets are told apart.",
 	}, Run: ofRecord(recordManifest)},
 	{Info: checks.Info{
 		ID: "record.episode", Party: checks.Client,
-		Rule: "Each episode has its fields. A completed one has a boolean success equal to metrics.success, and one that ended in an error has a null success and the error's category.",
-		Why:  "An error must count neither as a failure nor as a success, and a partial score is no success.",
+		Rule: "Each episode has its fields. A completed one has a boolean success equal to metrics.success, " +
+			"and one that ended in an error has a null success and the error's category.",
+		Why: "An error must count neither as a failure nor as a success, and a partial score is no success.",
 	}, Run: ofRecord(recordEpisode)},
 	{Info: checks.Info{
 		ID: "record.counters", Party: checks.Client,
@@ -140,7 +142,8 @@ func recordFiles(r *record, o *checks.Outcome) {
 		switch {
 		case body == nil:
 			file := []string{"manifest.json", "status.json", "summary.json", "episodes.jsonl"}[i]
-			if r.has(o, nil, file); r.whole {
+			r.has(o, nil, file)
+			if r.whole {
 				fail(r.name(file), r.name(file)+" is missing", "Let the run close, which writes it, and give the whole folder.")
 			}
 			continue
@@ -181,7 +184,8 @@ func (r *record) matchResults(o *checks.Outcome) {
 		id := ids[result]
 		o.In(result, func(fs *contract.Findings) {
 			if results[key(id)] != nil && id.Exists() {
-				fs.Fail(id, "is %s, as in %s: an episode has one result", id, results[key(id)].Source.Name).WithFix("Remove the folder of the attempt that does not belong to this run.")
+				fs.Fail(id, "is %s, as in %s: an episode has one result", id, results[key(id)].Source.Name).
+					WithFix("Remove the folder of the attempt that does not belong to this run.")
 			} else if unnamed(result) && !broken(result) && linesNamed {
 				fs.Fail(parse(result), "has no episode.id to match with a line").WithFix(fix)
 			} else if id.Exists() {

@@ -83,13 +83,15 @@ func (r *record) splitLines() {
 	for line := range bytes.Lines(r.index.Data) {
 		start := offset
 		offset += len(line)
-		if line = bytes.TrimRight(line, "\r\n"); len(line) == 0 {
+		line = bytes.TrimRight(line, "\r\n")
+		if len(line) == 0 {
 			continue
 		}
 		locate := func(s wire.Span) wire.Span {
 			return r.index.InSource(wire.Span{Offset: start + s.Offset, Length: s.Length})
 		}
-		if r.lines = append(r.lines, &checks.Body{Data: line, Source: r.index.Source, Locate: locate}); len(r.lines) > spec.MaxEpisodes {
+		r.lines = append(r.lines, &checks.Body{Data: line, Source: r.index.Source, Locate: locate})
+		if len(r.lines) > spec.MaxEpisodes {
 			return
 		}
 	}

@@ -36,11 +36,14 @@ func recordSchedule(r *record, o *checks.Outcome) {
 	switch written := len(r.lines); {
 	case written > planned:
 		o.In(r.lines[planned], func(fs *contract.Findings) {
-			fs.Add(contract.Finding{Level: contract.Fail, Span: wire.Span{Length: 1}, Fix: fix, Message: fmt.Sprintf("this line is one more than the %s scheduled", checks.Plural(planned, "episode"))})
+			fs.Add(contract.Finding{Level: contract.Fail, Span: wire.Span{Length: 1}, Fix: fix,
+				Message: fmt.Sprintf("this line is one more than the %s scheduled", checks.Plural(planned, "episode"))})
 		})
 	case written < planned && (written == 0 || !failFast || parse(r.lines[written-1]).Get("status").Text() == "completed"):
 		o.In(r.manifest, func(fs *contract.Findings) {
-			fs.Fail(schedule.At(written), "is %s, which has no result: %d of %d episodes are missing, and only fail_fast after an error may leave any out", schedule.At(written), planned-written, planned).WithFix(fix)
+			fs.Fail(schedule.At(written), "is %s, which has no result: %d of %d episodes are missing, "+
+				"and only fail_fast after an error may leave any out", schedule.At(written), planned-written, planned).
+				WithFix(fix)
 		})
 	}
 	o.Pass("%d of %s, in the schedule's order", len(r.lines), checks.Plural(planned, "scheduled episode"))
@@ -67,7 +70,8 @@ func recordUsage(r *record, o *checks.Outcome) {
 	}
 	summary := parse(r.summary)
 	o.In(r.summary, func(fs *contract.Findings) {
-		if spec.ReviewUsage(fs, summary, models, known); fs.Failed() || !sound || !r.counted(o) {
+		spec.ReviewUsage(fs, summary, models, known)
+		if fs.Failed() || !sound || !r.counted(o) {
 			return
 		}
 		total.Review(fs, summary, "usage")
@@ -77,7 +81,8 @@ func recordUsage(r *record, o *checks.Outcome) {
 			}
 		}
 		if claimed := summary.Get("usage_incomplete_episodes"); claimed.Exists() && claimed.Number() != fmt.Sprint(incomplete) {
-			fs.Fail(claimed, "is %s, and the lines mark the usage of %d as incomplete or inconsistent", claimed, incomplete).WithFix(fmt.Sprintf("Write %d.", incomplete))
+			fs.Fail(claimed, "is %s, and the lines mark the usage of %d as incomplete or inconsistent", claimed,
+				incomplete).WithFix(fmt.Sprintf("Write %d.", incomplete))
 		}
 	})
 	o.Pass("the summary's usage is the sum of the episodes'")

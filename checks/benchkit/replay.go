@@ -237,7 +237,8 @@ func (s *session) finished(c *call) {
 		c.earlier = s.finish
 		return
 	}
-	if s.state = unsure; c.status() != 0 {
+	s.state = unsure
+	if c.status() != 0 {
 		s.finish = c
 	}
 	if !c.served {

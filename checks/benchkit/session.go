@@ -54,8 +54,9 @@ var stepChecks = []check{
 	}, Run: refusing("action.refused", "Test the action's length and the type of each component before the simulator sees it.")},
 	{Info: checks.Info{
 		ID: "action.receipt", Party: checks.Server, Phase: phaseEpisode,
-		Rule: "A receipt has exactly code, executed: false, the same sequence as next_sequence, and a rejection, and that sequence still works. A bare invalid_action warns where receipts are advertised.",
-		Why:  "Only a receipt proves that the action did not run, so that the policy may try another.",
+		Rule: "A receipt has exactly code, executed: false, the same sequence as next_sequence, and a rejection, " +
+			"and that sequence still works. A bare invalid_action warns where receipts are advertised.",
+		Why: "Only a receipt proves that the action did not run, so that the policy may try another.",
 	}, Run: actionReceipt},
 	{Info: checks.Info{
 		ID: "sequence.strict", Party: checks.Server, Phase: phaseEpisode,
@@ -206,7 +207,8 @@ func lifecycleFinished(e *evidence, o *checks.Outcome) {
 			continue
 		}
 		count++
-		if o.Used(first.label()); s.finish == nil {
+		o.Used(first.label())
+		if s.finish == nil {
 			first.review(o, func(fs *contract.Findings) {
 				fs.Warn(s.id, "is %s, a session that no answered finish follows: the server stays busy until there is one", s.id).
 					WithFix("Call finish on every path, after an error too. To free the server now, send finish with this session_id.")

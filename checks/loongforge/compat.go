@@ -24,8 +24,9 @@ func compatChecks() []check {
 		}, Run: onChain((*server).reviewInputs, wantMetadata)},
 		{Info: checks.Info{
 			ID: "lf.compat.decoder", Party: checks.Server, Phase: phaseCalls,
-			Rule: "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, and fails if a known model's actions are over 7 wide.",
-			Why:  "An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.",
+			Rule: "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, " +
+				"and fails if a known model's actions are over 7 wide.",
+			Why: "An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.",
 		}, Run: onChain((*server).reviewDecoder, wantWidth)},
 	}
 }
@@ -87,7 +88,8 @@ func (s *server) reviewWidth(o *checks.Outcome) string {
 	if s.Width != c.Width {
 		field = ""
 	}
-	start, fix := fmt.Sprintf("the actions are %d wide, and %s", c.Width, reader), "Serve a checkpoint that was trained for "+c.Benchmark.Title+", with its action_dim."
+	start, fix := fmt.Sprintf("the actions are %d wide, and %s", c.Width, reader),
+		"Serve a checkpoint that was trained for "+c.Benchmark.Title+", with its action_dim."
 	switch level := c.WidthLevel(); {
 	case c.Width < c.Need:
 		s.blame(o, contract.Fail, field, fmt.Sprintf("%s needs %d%s", start, c.Need, assumption(c)), fix)
@@ -138,7 +140,8 @@ func (s *server) reviewDecoder(o *checks.Outcome) string {
 		if level == contract.Fail {
 			layout = fmt.Sprintf(", though the model's %d columns are another layout", c.Width)
 		}
-		s.blame(o, level, "model_type", fmt.Sprintf("the decoder key %s is not registered%s: %s only logs that, and takes the first 7 columns as a relative action%s", c.Key, assumption(c), c.Benchmark.Title, layout),
+		s.blame(o, level, "model_type", fmt.Sprintf("the decoder key %s is not registered%s: %s only logs that, "+
+			"and takes the first 7 columns as a relative action%s", c.Key, assumption(c), c.Benchmark.Title, layout),
 			"Serve a model whose first 7 columns are a relative action, or register a decoder for the key.")
 	}
 	return fmt.Sprintf("the decoder %s is registered%s%s", c.Key, assumption(c), setting)

@@ -70,7 +70,8 @@ func (c *call) arrived(o *checks.Outcome, what string) bool {
 		c.unanswered(o)
 		return false
 	}
-	if c.use(o); c.crashed() {
+	c.use(o)
+	if c.crashed() {
 		o.In(c.reply.Body, func(fs *contract.Findings) { fs.Add(c.reply.textFinding(c.kind.level(), "the reply to "+what)) })
 	}
 	return c.said().Exists()

@@ -16,7 +16,8 @@ func checkUpgrade(e *evidence, o *checks.Outcome) {
 		if s == nil || !c.primary() {
 			continue
 		}
-		switch seen = true; {
+		seen = true
+		switch {
 		case s.Opened:
 			o.Pass("the handshake succeeded%s", e.credentials(s))
 		case s.Failure == nil:

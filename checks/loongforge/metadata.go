@@ -82,13 +82,16 @@ func checkHealth(e *evidence, o *checks.Outcome) {
 	const fix = "Answer GET /healthz with 200 once the model has loaded. LoongForge does so on a second port, 10094 by default, and openpi on its own."
 	bodies, asked := e.health, e.ByRole(roleHealth)
 	for _, x := range asked {
-		switch o.Used(x.Label); {
+		o.Used(x.Label)
+		switch {
 		case x.Failure.Ours():
 			o.Skip(checks.SkipBlocked, "%s", x.Failure.Message)
 		case x.Failure != nil:
 			o.Add(x.Label, contract.Finding{Level: level, Message: "/healthz gave no answer: " + x.Failure.Message, Fix: fix})
 		case x.Response.Status != 200:
-			o.Add(x.Label, contract.Finding{Level: level, Message: fmt.Sprintf("/healthz gave HTTP %d, not 200: whatever waits for the server never starts", x.Response.Status), Fix: fix})
+			o.Add(x.Label, contract.Finding{Level: level,
+				Message: fmt.Sprintf("/healthz gave HTTP %d, not 200: whatever waits for the server never starts",
+					x.Response.Status), Fix: fix})
 		case x.Body() != nil && e.dialect == spec.LoongForge:
 			bodies = append(bodies[:len(bodies):len(bodies)], x.Body())
 		}

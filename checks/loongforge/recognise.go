@@ -44,7 +44,8 @@ func recognise(dialect spec.Dialect, body *checks.Body) string {
 	case spec.Has(v, "ready") && spec.Has(v, "ckpt_path"):
 		return roleHealth
 	}
-	if first, _ := spec.Identify(v); first == spec.LoongForge || first == spec.StarVLA || spec.Has(v, "action_horizon") && spec.Has(v, "action_dim", "model_type") {
+	if first, _ := spec.Identify(v); first == spec.LoongForge || first == spec.StarVLA ||
+		spec.Has(v, "action_horizon") && spec.Has(v, "action_dim", "model_type") {
 		return roleMetadata
 	}
 	return ""
@@ -135,7 +136,8 @@ func adopt(dialect spec.Dialect, t *checks.Transcript) (found bool) {
 			s.Label = fmt.Sprintf("connection %d", i+1)
 		}
 		for j, f := range s.Frames {
-			switch f.Role = roleReply; {
+			f.Role = roleReply
+			switch {
 			case f.Sent:
 				f.Role = roleRequest
 			case j == 0:

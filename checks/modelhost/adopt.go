@@ -146,11 +146,13 @@ func adopt(t *checks.Transcript) bool {
 	}
 	seen := map[string]int{}
 	for i, c := range calls {
-		if c.Role = roles[i]; c.Role == "" {
+		c.Role = roles[i]
+		if c.Role == "" {
 			continue
 		}
 		c.Label = strings.ReplaceAll(strings.Replace(c.Role, RoleHealth, "healthz", 1), "-", " ")
-		if seen[c.Role]++; seen[c.Role] > 1 || c.Role == RoleDecision {
+		seen[c.Role]++
+		if seen[c.Role] > 1 || c.Role == RoleDecision {
 			c.Label += fmt.Sprintf(" %d", seen[c.Role])
 		}
 	}

@@ -112,7 +112,8 @@ func (a *adopter) invoke(c recordedCall, session *recordedSession) string {
 	if body != nil && body.Defect == nil && body.Format() == wire.Msgpack {
 		request = body.Value()
 	}
-	if session.last, session.ended = (wire.Value{}), session.ended || !c.served(); c.served() {
+	session.last, session.ended = (wire.Value{}), session.ended || !c.served()
+	if c.served() {
 		session.last = request
 	}
 	has := func(key string) bool { return request.Get(key).Exists() }

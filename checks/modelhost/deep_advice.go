@@ -20,7 +20,8 @@ func (e *evidence) adviseDeep(report *checks.Report) {
 		if !isDeep(x) {
 			continue
 		}
-		if sent++; x.Failure.Ours() && x.Failure.Kind != checks.Cancelled {
+		sent++
+		if x.Failure.Ours() && x.Failure.Kind != checks.Cancelled {
 			report.Notes = append(report.Notes, fmt.Sprintf("the %s shows nothing: %s", x.Label, x.Failure.Message))
 		}
 	}
@@ -67,7 +68,8 @@ func (a deepAdvice) frames() {
 	timesFailed := len(times) > 1 && rejection(times[len(times)-1]) != ""
 	if timesFailed {
 		a.add("host.float_times", "Key the frames by whole ticks, round(t_s * 10), and not by the float t_s + offset.",
-			"decision %d of 10 %s, though it carried its whole window like those before it: the host probably looks frames up by float time, and 2.2 - 0.3 is not 1.9",
+			"decision %d of 10 %s, though it carried its whole window like those before it: "+
+				"the host probably looks frames up by float time, and 2.2 - 0.3 is not 1.9",
 			len(times), rejection(times[len(times)-1]))
 	}
 	if how := rejection(a.nth(deepMemory, 1)); how != "" && !timesFailed {
@@ -120,20 +122,23 @@ func (a deepAdvice) plans() {
 		slow, fast := first.At(0).Distance(spec.Point{}), faster.At(0).Distance(spec.Point{})
 		if slow >= 0.1 && fast < 1.4*slow { // a first step of nothing has plan advice of its own
 			a.add("host.canned", "Pass ego_history_xyz to the model, and return the model's own output.",
-				"the first step is %.2f m at 5 m/s and %.2f m at 10 m/s, where it should about double: the plan seems not to depend on the ego history", slow, fast)
+				"the first step is %.2f m at 5 m/s and %.2f m at 10 m/s, where it should about double: "+
+					"the plan seems not to depend on the ego history", slow, fast)
 		}
 	}
 	const oneSecond = 9
 	if curve := a.planOf(deepCurve); curve.Length > oneSecond && curve.At(oneSecond).Y < -0.2 {
 		a.add("host.mirrored", "Send y positive to the left.",
-			"in a left curve of %d m radius the plan is at y = %.2f m after 1 s, where it should be near +0.5: y probably has the wrong sign", curveRadius, curve.At(oneSecond).Y)
+			"in a left curve of %d m radius the plan is at y = %.2f m after 1 s, where it should be near +0.5: "+
+				"y probably has the wrong sign", curveRadius, curve.At(oneSecond).Y)
 	}
 }
 
 func (a deepAdvice) lax() {
 	const id = "host.lax"
 	if x := a.nth(deepWrongCameras, 0); x != nil && opened(x) {
-		a.add(id, "Compare camera_ids with your profile's, and refuse others with camera_set_invalid.", "a session opened with cameras that the profile does not have")
+		a.add(id, "Compare camera_ids with your profile's, and refuse others with camera_set_invalid.",
+			"a session opened with cameras that the profile does not have")
 	}
 	if repeated := a.nth(deepRepeat, 1); isAccepted(repeated) {
 		a.add(id, "Refuse a t_s that does not increase, with input_error.", "a repeated decision was accepted, so a resent request would count twice")

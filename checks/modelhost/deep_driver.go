@@ -95,7 +95,8 @@ func (d *driver) oneFrame() {
 func (d *driver) frameMemory() {
 	e := d.episode
 	for _, offset := range slices.Backward(e.Offsets) {
-		if e.ReplanEvery = -offset; e.ReplanEvery > e.AdoptLater && !e.Interleaves(e.ReplanEvery) {
+		e.ReplanEvery = -offset
+		if e.ReplanEvery > e.AdoptLater && !e.Interleaves(e.ReplanEvery) {
 			d.play(deepMemory, "frame-memory probe", e, 2)
 			return
 		}
@@ -129,7 +130,8 @@ func (d *driver) otherMotion() {
 func (d *driver) noisyFrames() {
 	noisy := d.episode
 	width, height := d.Transcript.Options.Frame()
-	if noisy.Frame = spec.NoisyFrame(width, height, frameNoise); len(noisy.Frame)*len(noisy.Offsets)*len(noisy.Cameras) < wire.MaxMessage/2 {
+	noisy.Frame = spec.NoisyFrame(width, height, frameNoise)
+	if len(noisy.Frame)*len(noisy.Offsets)*len(noisy.Cameras) < wire.MaxMessage/2 {
 		d.play(deepNoisy, "noisy-frames probe", noisy, 1)
 	}
 }
@@ -148,7 +150,8 @@ func (d *driver) laxness() {
 	})
 	wrongOpening := func(role, label string, request wire.Object) {
 		id := d.open(role, label, request)
-		if d.bearer = ""; id != "" {
+		d.bearer = ""
+		if id != "" {
 			d.close(id, deepClose, "close after the "+label)
 		}
 	}

@@ -46,7 +46,8 @@ func arrived(o *checks.Outcome, x *checks.Exchange, level contract.Level) bool {
 		f.Level, f.RunError = level, spec.ErrUnreachable
 		f.Message, f.Fix = callName(x)+" got no answer: "+x.Failure.Message, fixNoAnswer(x.Failure.Kind)
 	case x.Response.Status/100 == 3:
-		f.Message = fmt.Sprintf("%s was redirected (HTTP %d) to %s: a run follows no redirect", callName(x), x.Response.Status, wire.Quote(x.Response.Header.Get("Location")))
+		f.Message = fmt.Sprintf("%s was redirected (HTTP %d) to %s: a run follows no redirect", callName(x),
+			x.Response.Status, wire.Quote(x.Response.Header.Get("Location")))
 	default:
 		return true
 	}

@@ -13,8 +13,9 @@ import (
 var sessionOpen = check{
 	Info: checks.Info{
 		ID: "session.open", Party: checks.Server, Phase: phaseOpen,
-		Rule: "POST /v1/sessions with the profile's cameras gets ok: true, a sessionId, the four strings of model and a nonempty gpu. Echoes of the declaration agree with it.",
-		Why:  "Every later call names the session, and the run records model and gpu as what was evaluated.",
+		Rule: "POST /v1/sessions with the profile's cameras gets ok: true, a sessionId, " +
+			"the four strings of model and a nonempty gpu. Echoes of the declaration agree with it.",
+		Why: "Every later call names the session, and the run records model and gpu as what was evaluated.",
 	},
 	Run: func(e *evidence, o *checks.Outcome) {
 		if len(e.openings) == 0 {

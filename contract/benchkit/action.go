@@ -113,7 +113,8 @@ func (s *Space) MildActions(state wire.Value) [][]float64 {
 	}
 	upright := slices.Clone(rest)
 	for i, name := range s.Names {
-		if name = strings.ToLower(name); strings.HasSuffix(name, "qw") || strings.Contains(name, "quat") && strings.HasSuffix(name, "w") {
+		name = strings.ToLower(name)
+		if strings.HasSuffix(name, "qw") || strings.Contains(name, "quat") && strings.HasSuffix(name, "w") {
 			upright[i] = 1
 		}
 	}

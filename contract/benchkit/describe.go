@@ -42,7 +42,8 @@ func ReviewDescription(fs *contract.Findings, description wire.Value) {
 	case "C":
 		need("action_rejection", "action_rejection_feedback comes only with it (dialects C and D)", addRejection+".")
 	case "D":
-		const reason, orLong = "the budget has the short form, and the only client that reads that (dialect D) requires it", ", or add budget_mode and replan_interval to the budget."
+		const reason, orLong = "the budget has the short form, and the only client that reads that (dialect D) " +
+			"requires it", ", or add budget_mode and replan_interval to the budget."
 		need("action_rejection", reason, addRejection+orLong)
 		need("action_rejection_feedback", reason, "Add it as true or false"+orLong)
 	}
@@ -115,7 +116,8 @@ func ReviewEpisodes(fs *contract.Findings, description wire.Value) {
 		} else {
 			seen[trim(id.Text())] = i
 		}
-		if ids = append(ids, id); len(ids) > MaxEpisodes {
+		ids = append(ids, id)
+		if len(ids) > MaxEpisodes {
 			break
 		}
 	}
@@ -175,7 +177,8 @@ func ReviewDocumented(fs *contract.Findings, action wire.Value) {
 		v := action.Get(key)
 		if key == "names" && anArray.holds(v) && v.Len() == 0 || key == "control_hz" && v.Kind() == wire.Null ||
 			key == "low" && v.Kind() == wire.Null && action.Get("high").Kind() == wire.Null {
-			if lacking = append(lacking, strings.Replace(key, "low", "bounds", 1)); !at.Exists() {
+			lacking = append(lacking, strings.Replace(key, "low", "bounds", 1))
+			if !at.Exists() {
 				at = v
 			}
 		}

@@ -25,7 +25,8 @@ func SafePath(path string) bool {
 }
 
 var fileFields = []field{
-	{"path", want{`a relative path of up to 4096 characters, with "/" between its parts and no "." or ".." among them`, func(v wire.Value) bool { return SafePath(v.Text()) }}, required},
+	{"path", want{`a relative path of up to 4096 characters, with "/" between its parts and no "." or ".." among them`,
+		func(v wire.Value) bool { return SafePath(v.Text()) }}, required},
 	{"size_bytes", aCount, required},
 	{"sha256", want{"64 lowercase hex digits", func(v wire.Value) bool { return IsHex(v.Text(), 64) }}, required},
 }

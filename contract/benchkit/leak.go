@@ -70,7 +70,8 @@ func ReviewLeaks(fs *contract.Findings, observation wire.Value) {
 func Hints(fs *contract.Findings, observation, stateNames wire.Value) {
 	for key := range observation.Get("metadata").Entries() {
 		if parts := words(key.Text()); mentions(parts, goalWords) && secret(parts, false) == "" && (len(parts) == 1 || mentions(parts, poseWords)) {
-			fs.Warn(key, "may tell the policy where the goal is").WithFix("If the track does not give the goal to the policy, move it to the transition's info.")
+			fs.Warn(key, "may tell the policy where the goal is").
+				WithFix("If the track does not give the goal to the policy, move it to the transition's info.")
 		}
 	}
 	for _, name := range stateNames.Items() {

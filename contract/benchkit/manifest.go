@@ -30,8 +30,9 @@ func upTo(limit int) func(wire.Value) bool {
 
 var (
 	aLabel      = want{"a label (one line of 1 to 4096 characters that is no absolute path)", func(v wire.Value) bool { return isLabel(v.Text(), 4096) }}
-	aShortLabel = want{"a label (one line of 1 to 512 characters that is no absolute path)", func(v wire.Value) bool { return isLabel(v.Text(), 512) && aText.holds(v) }}
-	aLabelList  = want{"an array of at most 4096 labels", upTo(4096)}
+	aShortLabel = want{"a label (one line of 1 to 512 characters that is no absolute path)",
+		func(v wire.Value) bool { return isLabel(v.Text(), 512) && aText.holds(v) }}
+	aLabelList = want{"an array of at most 4096 labels", upTo(4096)}
 
 	manifestFields = []field{
 		{"schema_version", oneOf(RecordID), required}, {"run_id", aLabel, required},
@@ -40,11 +41,13 @@ var (
 		{"method", anObject, optional}, {"recording", anObject, nullable},
 		{"method_origin", oneOf("participant_declaration", "legacy_policy_projection", "policy_descriptor_projection"), optional},
 	}
-	benchmarkFields = []field{{"name", aLabel, required}, {"version", aLabel, required}, {"protocol_version", aLabel, required}, {"source_revision", aLabel, required}}
-	protocolFields  = []field{
+	benchmarkFields = []field{{"name", aLabel, required}, {"version", aLabel, required},
+		{"protocol_version", aLabel, required}, {"source_revision", aLabel, required}}
+	protocolFields = []field{
 		{"episode_ids", want{"an array of 1 to 10000 ids", func(v wire.Value) bool { return upTo(MaxEpisodes)(v) && v.At(0).Exists() }}, required},
 		{"max_steps", aLimit, required}, {"max_policy_calls", aLimit, nullable}, {"replan_interval", aLimit, nullable}, {"fail_fast", aBoolean, required},
-		{"budget_mode", aLabel, nullable}, {"primary_budget", aLabel, nullable}, {"invalid_action_handling", aLabel, nullable}, {"usage_accounting_version", aLabel, nullable},
+		{"budget_mode", aLabel, nullable}, {"primary_budget", aLabel, nullable},
+		{"invalid_action_handling", aLabel, nullable}, {"usage_accounting_version", aLabel, nullable},
 	}
 	recordedActionFields = []field{
 		{"size", want{"an integer from 1 to 4096", func(v wire.Value) bool { n, fits := v.Int(); return fits && 1 <= n && n <= 4096 }}, required},
@@ -53,11 +56,14 @@ var (
 	}
 	recordedChannelFields = []field{
 		{"privileged", want{"false", func(v wire.Value) bool { return aBoolean.holds(v) && !v.IsTrue() }}, required},
-		{"cameras", aLabelList, optional}, {"state_names", aLabelList, optional}, {"modalities", aLabelList, optional}, {"control_feedback_schema", aLabel, nullable},
+		{"cameras", aLabelList, optional}, {"state_names", aLabelList, optional}, {"modalities", aLabelList, optional},
+		{"control_feedback_schema", aLabel, nullable},
 	}
 	recordingFields = []field{
-		{"mode", aLabel, optional}, {"preset", aLabel, optional}, {"schema_version", aLabel, optional}, {"scope", aLabel, optional}, {"source_capture", aLabel, optional},
-		{"interactions", aBoolean, optional}, {"model_io", aBoolean, optional}, {"tool_traces", aBoolean, optional}, {"images", aBoolean, optional}, {"videos", aBoolean, optional},
+		{"mode", aLabel, optional}, {"preset", aLabel, optional}, {"schema_version", aLabel, optional},
+		{"scope", aLabel, optional}, {"source_capture", aLabel, optional},
+		{"interactions", aBoolean, optional}, {"model_io", aBoolean, optional}, {"tool_traces", aBoolean, optional},
+		{"images", aBoolean, optional}, {"videos", aBoolean, optional},
 		{"agent_events_written", aCount, optional}, {"warnings", want{"an array of at most 16 codes", upTo(16)}, optional},
 	}
 	methodFields = []field{
@@ -69,7 +75,8 @@ var (
 		{"role", aShortLabel, required}, {"provider", aShortLabel, nullable}, {"model", aShortLabel, nullable}, {"version", aShortLabel, nullable},
 	}
 	// With no method, the exporter makes one of these.
-	legacyPolicyFields = []field{{"name", aShortLabel, required}, {"provider", aShortLabel, nullable}, {"model", aShortLabel, nullable}, {"version", aShortLabel, nullable}}
+	legacyPolicyFields = []field{{"name", aShortLabel, required}, {"provider", aShortLabel, nullable},
+		{"model", aShortLabel, nullable}, {"version", aShortLabel, nullable}}
 )
 
 const maxModels = 64

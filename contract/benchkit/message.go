@@ -23,7 +23,8 @@ func ReviewJSON(fs *contract.Findings, message wire.Value) {
 	}
 	ReviewQuirks(fs, message)
 	for _, text := range message.Quirks(wire.LoneSurrogate) {
-		fs.Fail(text, "escapes half of a surrogate pair, which UTF-8 cannot hold").WithFix("Remove the lone surrogate. It often comes from a file name that was decoded with surrogateescape.")
+		fs.Fail(text, "escapes half of a surrogate pair, which UTF-8 cannot hold").
+			WithFix("Remove the lone surrogate. It often comes from a file name that was decoded with surrogateescape.")
 	}
 }
 

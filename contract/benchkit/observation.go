@@ -51,7 +51,8 @@ func ReviewImages(fs *contract.Findings, observation wire.Value, channels *Chann
 	cameras := channels.cameras[:min(len(channels.cameras), len(seen)+maxKnown)]
 	for _, camera := range cameras {
 		if !seen[camera] {
-			fs.Missing(contract.Fail, images, camera, "observation_spec.cameras declares it", "Send an image from each declared camera at every step.", cameras[:min(len(cameras), maxKnown)]...)
+			fs.Missing(contract.Fail, images, camera, "observation_spec.cameras declares it",
+				"Send an image from each declared camera at every step.", cameras[:min(len(cameras), maxKnown)]...)
 		}
 	}
 }

@@ -21,8 +21,9 @@ var (
 	identityFields = []field{{"id", aLabel, required}, {"task", aLabel, required}, {"seed", anInt, required}}
 	successFields  = []field{{"success", want{"true or false in a completed episode, with any partial score apart in metrics", aBoolean.holds}, required}}
 	errorFields    = []field{{"type", aLabel, required}, {"category", oneOf("policy", "protocol", "infrastructure", "evaluation"), required}}
-	statusFields   = []field{{"status", want{`"completed" or "completed_with_errors", as the run is closed`, oneOf("completed", "completed_with_errors").holds}, required}, {"episodes_written", aCount, required}}
-	usageFields    = []field{
+	statusFields   = []field{{"status", want{`"completed" or "completed_with_errors", as the run is closed`,
+		oneOf("completed", "completed_with_errors").holds}, required}, {"episodes_written", aCount, required}}
+	usageFields = []field{
 		{"calls", aCount, nullable}, {"input_tokens", aCount, nullable}, {"output_tokens", aCount, nullable},
 		{"cached_input_tokens", aCount, nullable}, {"estimated_cost_usd", anAmount, nullable}, {"latency_s", anAmount, nullable},
 	}
@@ -43,7 +44,8 @@ func ReviewLine(fs *contract.Findings, line wire.Value) {
 			fs.Fail(success, "is %s, and metrics.success is %s: the native evaluator decides", success, native).WithFix("Copy metrics.success.")
 		}
 		if given(failure) {
-			fs.Fail(failure, "must be null in a completed episode, not %s", failure).WithFix(`Write null, or set status to "error". A failed task is still completed.`)
+			fs.Fail(failure, "must be null in a completed episode, not %s", failure).
+				WithFix(`Write null, or set status to "error". A failed task is still completed.`)
 		}
 	case "error":
 		if given(success) {
@@ -66,7 +68,8 @@ func ReviewCounters(fs *contract.Findings, line, maxSteps, maxCalls wire.Value) 
 	atMost(decisions, steps, "environment_steps", "a decision executes at least one step", "Count neither a stop nor a refused chunk as a decision.")
 	atMost(line.Get("rejected_actions"), calls, "policy_calls", "a call is refused at most once", "Count one rejection for each refused call.")
 	if aLimit.holds(maxSteps) {
-		atMost(steps, maxSteps, "the manifest's max_steps", "the episode ran past its budget", "Stop at the budget, and count acknowledged controls, not physics ticks.")
+		atMost(steps, maxSteps, "the manifest's max_steps", "the episode ran past its budget",
+			"Stop at the budget, and count acknowledged controls, not physics ticks.")
 	}
 	if aLimit.holds(maxCalls) {
 		atMost(calls, maxCalls, "the manifest's max_policy_calls", "the episode ran past its budget", "Stop at the budget.")
@@ -80,14 +83,16 @@ func ReviewStatus(fs *contract.Findings, status wire.Value, tally *Tally) {
 		return
 	}
 	if written := status.Get("episodes_written"); aCount.holds(written) && Whole(written).String() != strconv.Itoa(tally.Attempted) {
-		fs.Fail(written, "is %s, and episodes.jsonl has %d", written, tally.Attempted).WithFix("Write the number of lines.").WithEdit(written, strconv.Itoa(tally.Attempted))
+		fs.Fail(written, "is %s, and episodes.jsonl has %d", written, tally.Attempted).
+			WithFix("Write the number of lines.").WithEdit(written, strconv.Itoa(tally.Attempted))
 	}
 	wanted, errors := "completed", tally.Attempted-tally.Completed
 	if errors > 0 {
 		wanted = "completed_with_errors"
 	}
 	if state := status.Get("status"); statusFields[0].holds(state) && state.Text() != wanted {
-		fs.Fail(state, "must be %q, not %s: %d of the episodes ended in an error", wanted, state, errors).WithFix("Derive the status from the lines.").WithEdit(state, `"`+wanted+`"`)
+		fs.Fail(state, "must be %q, not %s: %d of the episodes ended in an error", wanted, state, errors).
+			WithFix("Derive the status from the lines.").WithEdit(state, `"`+wanted+`"`)
 	}
 }
 
@@ -152,7 +157,8 @@ func (l *Ledger) Review(fs *contract.Findings, summary wire.Value, path ...strin
 		amount, known := v.Float()
 		switch unknown := math.IsNaN(l.sums[i]); {
 		case unknown && known:
-			fs.Fail(v, "must be null, not %s: an episode's amount is unknown, and so the sum is", v).WithFix("Write null: unknown is not zero.").WithEdit(v, "null")
+			fs.Fail(v, "must be null, not %s: an episode's amount is unknown, and so the sum is", v).
+				WithFix("Write null: unknown is not zero.").WithEdit(v, "null")
 		case unknown || known && nearly(amount, l.sums[i]):
 		case v.Exists():
 			fs.Fail(v, "is %s, and the episodes add up to %s", v, sum).WithFix("Write the sum of the episodes.")

@@ -126,7 +126,8 @@ func fields(fs *contract.Findings, object wire.Value, table []field) {
 		name := key.Bytes()
 		for i, f := range table {
 			if f.name == string(name) {
-				if seen |= 1 << i; f.presence != nullable || given(value) {
+				seen |= 1 << i
+				if f.presence != nullable || given(value) {
 					f.check(fs, value)
 				}
 			}
@@ -153,7 +154,8 @@ func exactFields(fs *contract.Findings, object wire.Value, table []field) {
 				meant = append(meant, contract.Misspelling(object, f.name, names(table)))
 			}
 		}
-		if looked = true; !slices.Contains(meant, key) {
+		looked = true
+		if !slices.Contains(meant, key) {
 			fs.Fail(key, "is not allowed: the keys here are %s", keyList(table)).WithFix("Remove it.")
 		}
 	}

@@ -34,8 +34,10 @@ func (t *Tally) Add(episode, counters wire.Value) bool {
 			return false
 		}
 	}
-	if t.Attempted++; status == "completed" {
-		if t.Completed++; success.IsTrue() {
+	t.Attempted++
+	if status == "completed" {
+		t.Completed++
+		if success.IsTrue() {
 			t.Successes++
 		}
 	}
@@ -129,7 +131,8 @@ func TallyReport(fs *contract.Findings, report wire.Value) *Tally {
 	case !outcome.Get("planned").Exists():
 		fs.Missing(contract.Warn, outcome, "planned", "it is the headline rate's denominator", fix)
 	case !fits || planned < int64(t.Attempted) || planned > MaxEpisodes:
-		fs.Warn(outcome.Get("planned"), "must be an integer from %d, the episodes listed, to %d, not %s", t.Attempted, MaxEpisodes, outcome.Get("planned")).WithFix(fix)
+		fs.Warn(outcome.Get("planned"), "must be an integer from %d, the episodes listed, to %d, not %s", t.Attempted,
+			MaxEpisodes, outcome.Get("planned")).WithFix(fix)
 	default:
 		t.Planned = int(planned)
 	}

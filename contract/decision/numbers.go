@@ -101,7 +101,8 @@ func measureList(v wire.Value) (shape []int64, isBlock bool) {
 
 // walk visits the numbers of a value that [measure] has accepted, and reports whether to go on.
 func walk(v wire.Value, yield func(Cell) bool) bool {
-	switch v = scalar(v); v.Kind() {
+	v = scalar(v)
+	switch v.Kind() {
 	case wire.Array:
 		for _, item := range v.Items() {
 			if !walk(item, yield) {

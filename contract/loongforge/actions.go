@@ -177,7 +177,8 @@ func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
 			if at < 0 || at > 5 {
 				continue
 			}
-			if six[at] = c.Number; at == 0 {
+			six[at] = c.Number
+			if at == 0 {
 				from = c.Span
 			}
 			if at < 5 {
@@ -188,7 +189,8 @@ func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
 			if r.Concatenated && concatenated || r.Interleaved && interleaved {
 				continue
 			}
-			f := fs.Fail(a.Value, "has %.3g in row %d, columns %d to %d, which are not two independent vectors: the decoder cannot make a rotation of them", six, i/width, start, start+5)
+			f := fs.Fail(a.Value, "has %.3g in row %d, columns %d to %d, which are not two independent vectors: "+
+				"the decoder cannot make a rotation of them", six, i/width, start, start+5)
 			f.Span, f.Fix = wire.Span{Offset: from.Offset, Length: c.Span.End() - from.Offset}, layoutFix(concatenated, interleaved)
 			return false
 		}

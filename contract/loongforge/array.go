@@ -91,7 +91,8 @@ func (d Dialect) ReviewArrays(message wire.Value, needed ...wire.Value) *Arrays 
 			return v.Kind() == wire.Array
 		}
 		if p := split(v); p.marker.Exists() {
-			if arrays.Count++; p.complete(&arrays.Keys) {
+			arrays.Count++
+			if p.complete(&arrays.Keys) {
 				decoder.decode(&arrays.Layout, p)
 			}
 			return false
@@ -163,7 +164,8 @@ func (d decoder) decode(fs *contract.Findings, p parts) (ndarray.Array, bool) {
 			WithFix("Send the raw bytes, with use_bin_type=True, and not as base64 or a list.").WithCode(codePack)
 	default:
 		var open int
-		if a.Shape, open = d.readShape(fs, p.shape); a.Shape != nil {
+		a.Shape, open = d.readShape(fs, p.shape)
+		if a.Shape != nil {
 			fits := d.fit(fs, &a, open, data)
 			return a, fits
 		}

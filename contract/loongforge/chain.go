@@ -116,7 +116,8 @@ func (b *Benchmark) Compose(m Metadata, width int) Chain {
 		if builder.model == m.Model {
 			return chain
 		}
-		if chain.Assumed = true; chain.Decoding != NoBridge {
+		chain.Assumed = true
+		if chain.Decoding != NoBridge {
 			chains = append(chains, chain)
 		}
 	}

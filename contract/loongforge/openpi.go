@@ -62,7 +62,8 @@ func ObservationOf(request wire.Value) *Observation {
 func (o Observation) Lacks(request wire.Value) string {
 	images := request
 	if o.Nested {
-		if images = request.Get("images"); !images.Exists() {
+		images = request.Get("images")
+		if !images.Exists() {
 			return "images"
 		}
 	}

@@ -66,7 +66,8 @@ func (r Request) Review(fs *contract.Findings, printed bool) {
 	if r.Type == Ping && !r.WrongVersion {
 		return // its payload is never read
 	}
-	if Schema.Check(fs, "Request", r.Value); fs.Failed() {
+	Schema.Check(fs, "Request", r.Value)
+	if fs.Failed() {
 		return
 	}
 	if r.Infers() {

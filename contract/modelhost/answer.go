@@ -20,7 +20,8 @@ func ReviewEnvelope(fs *contract.Findings, answer wire.Value) {
 		endAllWith(fs, ErrHost)
 	}
 	if keys := answer.Quirks(wire.OtherKey); len(keys) > 0 {
-		fs.Warn(keys[0], "has the key %s, which is not a string%s: Python's msgpack refuses such keys by default, so the real run may", keys[0], more(len(keys))).
+		fs.Warn(keys[0], "has the key %s, which is not a string%s: Python's msgpack refuses such keys by default, "+
+			"so the real run may", keys[0], more(len(keys))).
 			WithFix("Turn the keys into strings.").WithCode("{str(key): value for key, value in mapping.items()}")
 	}
 	duplicates(fs, answer, "")
@@ -73,7 +74,8 @@ func ReviewReasoning(fs *contract.Findings, answer wire.Value) {
 	case reasoning.Kind() == wire.String:
 		fs.Warn(reasoning, "should be a list, not the bare string %s: the loop takes entry 0", reasoning).WithFix("Wrap the text in a list.").WithCode(code)
 	case reasoning.Kind() != wire.Array:
-		fs.Warn(reasoning, "should be a list, not %s: the loop takes entry 0", reasoning).WithFix("Send the model's text as the first entry of a list.").WithCode(code)
+		fs.Warn(reasoning, "should be a list, not %s: the loop takes entry 0", reasoning).
+			WithFix("Send the model's text as the first entry of a list.").WithCode(code)
 	case !first.Exists():
 		fs.Warn(reasoning, "is an empty list: %s", lost).WithFix("Put the model's text in the list.").WithCode(code)
 	case first.Kind() == wire.Array:

@@ -23,7 +23,8 @@ type PlanSize struct {
 func ReviewPlans(fs *contract.Findings, answer wire.Value) (size PlanSize) {
 	switch plans := answer.Get("trajectories"); {
 	case !plans.Exists():
-		f := fs.Missing(contract.Fail, answer, "trajectories", "the vehicle has no plan to follow", "Add a list of plans, each a list of [x, y] or [x, y, z] waypoints.")
+		f := fs.Missing(contract.Fail, answer, "trajectories", "the vehicle has no plan to follow",
+			"Add a list of plans, each a list of [x, y] or [x, y, z] waypoints.")
 		if answer.Get("result", "trajectories").Exists() {
 			f.Message += ". It sits under result, as in " + olderWireName
 			f.Fix = "Move the fields of result to the top level."

@@ -83,7 +83,8 @@ func (h *Health) shape(doc wire.Value) {
 		}
 	}
 	profile := doc.Get("camera_profile").Text()
-	if h.Cameras = ProfileCameras(profile); h.Cameras != nil {
+	h.Cameras = ProfileCameras(profile)
+	if h.Cameras != nil {
 		h.Profile = profile
 	}
 }

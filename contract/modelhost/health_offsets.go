@@ -115,7 +115,8 @@ func (w *window) sequence() {
 			WithFix("Use multiples of 0.1.")
 	}
 	if disorder.count > 0 {
-		f := w.fs.Fail(disorder.first, "must be later than the offset before it, and is %s: the list is strictly increasing, oldest frame first", disorder.first).
+		f := w.fs.Fail(disorder.first, "must be later than the offset before it, and is %s: "+
+			"the list is strictly increasing, oldest frame first", disorder.first).
 			WithFix("Sort the list, and give each offset once.")
 		w.offer(f, slices.Compact(slices.Sorted(slices.Values(w.ticks))))
 	}

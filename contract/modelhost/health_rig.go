@@ -41,7 +41,8 @@ func (h *Health) cameras(doc wire.Value, requested []int) {
 			WithFix("Write " + wanted + ", or declare the profile that has your cameras.")
 	}
 	if requested != nil && !slices.Equal(slices.Sorted(slices.Values(requested)), h.Cameras) {
-		fs.Warn(wire.Value{}, "--camera-ids %s differs from the cameras of %s, %s: the profile fixes the session's cameras", CamerasText(requested), h.Profile, wanted).
+		fs.Warn(wire.Value{}, "--camera-ids %s differs from the cameras of %s, %s: "+
+			"the profile fixes the session's cameras", CamerasText(requested), h.Profile, wanted).
 			WithFix("Leave out --camera-ids, or declare the profile that has those cameras.")
 	}
 }

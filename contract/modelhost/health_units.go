@@ -20,7 +20,8 @@ func Milliseconds(doc wire.Value, d Declaration) []*contract.Finding {
 		farApart = farApart && d.Offsets[i]-d.Offsets[i-1] >= leastGap
 	}
 	if farApart {
-		fs.Warn(observation.Get("frameHistoryOffsetsS"), "reaches back %g s, so it is probably in milliseconds: the loop reads seconds", Seconds(-d.Offsets[0])).
+		fs.Warn(observation.Get("frameHistoryOffsetsS"),
+			"reaches back %g s, so it is probably in milliseconds: the loop reads seconds", Seconds(-d.Offsets[0])).
 			WithFix(fixThousandths(d.Offsets))
 	}
 	if d.EgoHistory >= leastHistory && d.EgoHistory <= most {

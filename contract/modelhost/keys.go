@@ -31,7 +31,8 @@ var answerKeys = keyTree{
 }
 
 // requiredKeys are reported as missing by a check, which names the near miss itself.
-var requiredKeys = []string{"ok", "family", "camera_profile", "capabilities", "observation", "frameHistoryOffsetsS", "first", "later", "trajectories", "reasoning"}
+var requiredKeys = []string{"ok", "family", "camera_profile", "capabilities", "observation", "frameHistoryOffsetsS",
+	"first", "later", "trajectories", "reasoning"}
 
 // place visits values, which are in the order of their bytes, with the known
 // keys that lead to each, joined by dots. read says whether the loop reads the
@@ -55,7 +56,8 @@ func (tree keyTree) place(object wire.Value, values []wire.Value, visit func(v w
 			counting[name] = object.Get(name)
 		}
 		inside, read := values[:n], counting[name] == value
-		if values = values[n:]; !known {
+		values = values[n:]
+		if !known {
 			name = ""
 		}
 		for len(inside) > 0 && (inside[0] == key || subtree == nil || value.Kind() != wire.Map) {

@@ -86,7 +86,8 @@ func (s start) atOrigin() *PlanMistake {
 		return nil
 	}
 	return &PlanMistake{"plan.starts_at_origin",
-		fmt.Sprintf("the first waypoint is at the origin and the next step is %.2f m: the plan probably starts at t = 0, which makes the whole of it 0.1 s late", s.s2),
+		fmt.Sprintf("the first waypoint is at the origin and the next step is %.2f m: "+
+			"the plan probably starts at t = 0, which makes the whole of it 0.1 s late", s.s2),
 		"Drop the first waypoint: the plan starts 0.1 s after the decision."}
 }
 
@@ -120,7 +121,9 @@ func (s start) shifted() *PlanMistake {
 	case gap <= 2.5:
 		cause, fix = "it is probably measured from the rear axle or a sensor", "Shift the plan so that its origin is the centre of the car's footprint."
 	}
-	return &PlanMistake{"plan.shifted", fmt.Sprintf("traced back to t = 0, the plan starts at (%.2f, %.2f) and not at the origin: %s", origin.X, origin.Y, cause), fix}
+	return &PlanMistake{"plan.shifted",
+		fmt.Sprintf("traced back to t = 0, the plan starts at (%.2f, %.2f) and not at the origin: %s", origin.X,
+			origin.Y, cause), fix}
 }
 
 func (s start) rate() *PlanMistake {

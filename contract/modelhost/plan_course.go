@@ -17,7 +17,8 @@ func PlanMistakes(plan Plan, speed *float64) []*PlanMistake {
 		second = start{Plan: plan}.axes()
 	case first.ID == "plan.rate" || first.ID == "plan.deltas":
 		// Later waypoints lie at unknown times, by which a sound turn may point anywhere.
-		if second = offCourse(plan.At(0), "the first waypoint is"); second == nil && plan.At(0).Distance(Point{}) <= leastBearing {
+		second = offCourse(plan.At(0), "the first waypoint is")
+		if second == nil && plan.At(0).Distance(Point{}) <= leastBearing {
 			second = offCourse(plan.At(2), "the third waypoint is")
 		}
 	}

@@ -35,7 +35,8 @@ func Plans(answer wire.Value, limit int) (plans []Plan, total int) {
 		return []Plan{listedPlan(v)}, 1
 	}
 	for _, item := range v.Items() {
-		if total++; len(plans) >= limit {
+		total++
+		if len(plans) >= limit {
 			continue
 		}
 		if packed, isPacked := ndarray.Read(item); isPacked {

@@ -22,7 +22,8 @@ func parseJSON(doc *document) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	if end = skipSpace(doc.data, end); end < len(doc.data) {
+	end = skipSpace(doc.data, end)
+	if end < len(doc.data) {
 		return Value{}, doc.syntaxError(Trailing, end, len(bytes.TrimSpace(doc.data[end:])),
 			"trailing text follows the value", "Remove everything after the first value, or check for a bracket that closes too early.")
 	}
@@ -81,12 +82,14 @@ func (p *jsonParser) container(start, depth int) (at int, err error) {
 		if at, err = p.value(at, depth+1); err != nil {
 			return 0, err
 		}
-		switch at = skipSpace(p.data, at); p.peek(at) {
+		at = skipSpace(p.data, at)
+		switch p.peek(at) {
 		case closer:
 			more = false
 		case ',':
 			comma := at
-			if at = skipSpace(p.data, at+1); p.peek(at) == closer {
+			at = skipSpace(p.data, at+1)
+			if p.peek(at) == closer {
 				return 0, p.syntaxError(Malformed, comma, 1, "a trailing comma is not allowed", "Remove the comma.")
 			}
 		default:
@@ -109,7 +112,8 @@ func (p *jsonParser) key(start int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if at = skipSpace(p.data, at); p.peek(at) != ':' {
+	at = skipSpace(p.data, at)
+	if p.peek(at) != ':' {
 		return 0, p.unexpected(at, "a colon")
 	}
 	return skipSpace(p.data, at+1), p.keys.push(Value{p.document, start})
@@ -169,7 +173,8 @@ func (p *jsonParser) number(start int) (int, error) {
 		at = p.digits(at + 1)
 	}
 	if p.peek(at)|0x20 == 'e' {
-		if at++; p.peek(at) == '+' || p.peek(at) == '-' {
+		at++
+		if p.peek(at) == '+' || p.peek(at) == '-' {
 			at++
 		}
 		valid, mayOverflow = valid && isDigit(p.peek(at)), true
@@ -221,7 +226,8 @@ func jsonEnd(data []byte, at int) int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		}
@@ -244,7 +250,8 @@ func textEnd(data []byte, at int) int {
 // jsonNext steps from the end of a key or value to the start of the next one,
 // or to the closing bracket.
 func jsonNext(data []byte, at int) int {
-	if at = skipSpace(data, at); data[at] == ',' || data[at] == ':' {
+	at = skipSpace(data, at)
+	if data[at] == ',' || data[at] == ':' {
 		return skipSpace(data, at+1)
 	}
 	return at

@@ -146,7 +146,8 @@ func (p *msgpackParser) array(start, at, count, depth int) (end int, err error) 
 	if depth+1 < MaxDepth {
 		var rows, width int
 		rows, width, at = numberRows(data, at, count, indexedSize/9-1) // a longer row may need an index entry
-		if count -= rows; count == 0 {
+		count -= rows
+		if count == 0 {
 			p.extents[entry].width = int32(width)
 		}
 	}
@@ -202,7 +203,8 @@ func msgpackEnd(data []byte, offset int) int {
 			continue
 		}
 		payload, length := header(data, offset)
-		switch offset = payload; c.kind {
+		offset = payload
+		switch c.kind {
 		case Array:
 			pending += int(length)
 		case Map:

@@ -50,7 +50,8 @@ func msgpackMatrix(v Value) (rows, width int, ok bool) {
 	if known := v.doc.indexed(v.off); known != nil && known.width > 0 {
 		return int(count), int(known.width), true
 	}
-	if rows, width, _ = numberRows(v.doc.data, at, int(count), MaxMessage); rows == 0 || rows < int(count) {
+	rows, width, _ = numberRows(v.doc.data, at, int(count), MaxMessage)
+	if rows == 0 || rows < int(count) {
 		return 0, 0, false
 	}
 	return rows, width, true
@@ -59,7 +60,8 @@ func msgpackMatrix(v Value) (rows, width int, ok bool) {
 // numberRows steps over at most count values, for as long as they are equally
 // long arrays of at most widest finite numbers. The data need not be valid.
 func numberRows(data []byte, at, count, widest int) (rows, width, end int) {
-	if rows, at = points(data, at, count); rows > 0 {
+	rows, at = points(data, at, count)
+	if rows > 0 {
 		width = 3
 	}
 	for end = at; rows < count && at < len(data); rows, end = rows+1, at {

@@ -263,7 +263,8 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 		}
 		for c := v.children(); c.more(); c.next() {
 			key := c.Value
-			if c.next(); !yield(key, c.Value) {
+			c.next()
+			if !yield(key, c.Value) {
 				return
 			}
 		}

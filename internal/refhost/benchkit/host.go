@@ -89,7 +89,8 @@ func (h *host) RoundTrip(ctx context.Context, request *checks.Request) (*checks.
 	id, op, result, refused := h.serve(request.Body)
 	envelope := wire.Obj("protocol", spec.ID, "request_id", id, "ok", refused == nil)
 	if refused != nil {
-		if op, envelope = "error", envelope.With("error", refused); len(refused) > 1 {
+		op, envelope = "error", envelope.With("error", refused)
+		if len(refused) > 1 {
 			op = "receipt"
 		}
 	} else {
@@ -114,7 +115,9 @@ func (h *host) serve(body *checks.Body) (id any, op string, result wire.Object, 
 	if err != nil {
 		return nil, "", nil, wire.Obj("code", "service_request_failed")
 	}
-	if refused = firstOf(h.unless(!spec.Breaks(spec.ReviewJSON, request), "service_request_failed"), h.unless(!spec.Breaks(spec.ReviewEnvelope, request), "invalid_envelope")); refused != nil {
+	refused = firstOf(h.unless(!spec.Breaks(spec.ReviewJSON, request), "service_request_failed"),
+		h.unless(!spec.Breaks(spec.ReviewEnvelope, request), "invalid_envelope"))
+	if refused != nil {
 		return nil, "", nil, refused
 	}
 	id, op = request.Get("request_id").Text(), request.Get("op").Text()

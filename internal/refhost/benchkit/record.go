@@ -29,7 +29,8 @@ func counters() wire.Object {
 }
 
 func usage(episodes int) wire.Object {
-	return wire.Obj("calls", 3*episodes, "input_tokens", 4200*episodes, "output_tokens", 90*episodes, "cached_input_tokens", 0, "estimated_cost_usd", nil, "latency_s", 2.5*float64(episodes))
+	return wire.Obj("calls", 3*episodes, "input_tokens", 4200*episodes, "output_tokens", 90*episodes,
+		"cached_input_tokens", 0, "estimated_cost_usd", nil, "latency_s", 2.5*float64(episodes))
 }
 
 func episodeResult(i int) wire.Object {

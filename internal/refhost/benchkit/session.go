@@ -27,7 +27,8 @@ func (h *host) open(episode string) (wire.Object, refusal) {
 	for number < scheduled && episodeID(number) != episode {
 		number++
 	}
-	refused := firstOf(h.unless(number < scheduled, "unknown_episode"), h.unless(!h.claimed[episode], "episode_already_claimed"), h.unless(h.active == nil, "server_busy"))
+	refused := firstOf(h.unless(number < scheduled, "unknown_episode"),
+		h.unless(!h.claimed[episode], "episode_already_claimed"), h.unless(h.active == nil, "server_busy"))
 	if refused != nil {
 		return nil, refused
 	}

@@ -69,8 +69,10 @@ func (c *conn) Send(_ context.Context, data []byte, text bool) error {
 func (c *conn) pop() (out output, found bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if found = len(c.queue) > 0; found {
-		if out = c.queue[0]; out.close == nil {
+	found = len(c.queue) > 0
+	if found {
+		out = c.queue[0]
+		if out.close == nil {
 			c.queue = c.queue[1:]
 		}
 	}

@@ -60,7 +60,8 @@ func sharedFaults(prefix string) []fault {
 		{
 			Fault: refhost.Fails("pickled", prefix+".array.keys", "sends a pickled array"),
 			actions: repacked(func(_ string, shape []int, _ []byte) any {
-				return wire.Obj([]byte("nd"), true, []byte("type"), "|O", []byte("kind"), []byte("O"), []byte("shape"), shape, []byte("data"), []byte("\x80\x04]\x94."))
+				return wire.Obj([]byte("nd"), true, []byte("type"), "|O", []byte("kind"), []byte("O"), []byte("shape"),
+					shape, []byte("data"), []byte("\x80\x04]\x94."))
 			}),
 		},
 		{
@@ -119,7 +120,10 @@ func openpiFaults() []fault {
 		},
 		{Fault: refhost.Warns("padded", "openpi.actions.dim", "keeps the padding to 32 columns"), actions: padded},
 		{Fault: refhost.Warns("unhealthy", "openpi.health.status", "answers /healthz with 503"), unhealthy: true},
-		{Fault: refhost.Advises("other-dialect-option", "openpi.option.unused", "is sound, and is checked with --benchmark").Tuned(func(o *checks.Options) { o.Benchmark = "libero" })},
+		{
+			Fault: refhost.Advises("other-dialect-option", "openpi.option.unused",
+				"is sound, and is checked with --benchmark").Tuned(func(o *checks.Options) { o.Benchmark = "libero" }),
+		},
 	}...)
 }
 
@@ -214,7 +218,8 @@ func policyFaults() []fault {
 			send:  replying(exchange.inferred, refusing("the checkpoint has no statistics for this dataset")),
 		},
 		{
-			Fault:    refhost.Warns("lingbot", "lf.infer.ok", "is lingbot_va, which gets no inference without --evict").Tuned(func(o *checks.Options) { o.Benchmark, o.Evict = "libero", false }),
+			Fault: refhost.Warns("lingbot", "lf.infer.ok", "is lingbot_va, which gets no inference without --evict").
+				Tuned(func(o *checks.Options) { o.Benchmark, o.Evict = "libero", false }),
 			metadata: wire.Obj("model_type", spec.LingBot),
 		},
 		{
@@ -232,7 +237,8 @@ func policyFaults() []fault {
 			}),
 		},
 		{
-			Fault: refhost.Warns("slow", "lf.infer.duration", "takes over 5 s for one inference").Tuned(func(o *checks.Options) { o.DeadlineMs = max(o.DeadlineMs, 60_000) }),
+			Fault: refhost.Warns("slow", "lf.infer.duration", "takes over 5 s for one inference").
+				Tuned(func(o *checks.Options) { o.DeadlineMs = max(o.DeadlineMs, 60_000) }),
 			send: when(extra, func(x exchange) []output {
 				return []output{{data: packed(x.reply).data, delay: 5100 * time.Millisecond}}
 			}),
@@ -275,6 +281,10 @@ func policyFaults() []fault {
 			Fault:    refhost.Warns("fallback", "lf.compat.decoder", "is pi05, for which CALVIN has no decoder").Tuned(on("calvin")),
 			metadata: pi05, width: 7,
 		},
-		{Fault: refhost.Advises("other-dialect-option", "lf.option.unused", "is sound, and is checked with --observation").Tuned(func(o *checks.Options) { o.Observation, o.Request = "droid", nil })},
+		{
+			Fault: refhost.Advises("other-dialect-option", "lf.option.unused",
+				"is sound, and is checked with --observation").
+				Tuned(func(o *checks.Options) { o.Observation, o.Request = "droid", nil }),
+		},
 	}
 }

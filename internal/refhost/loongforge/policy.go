@@ -106,5 +106,6 @@ func (h *host) infer(r spec.Request) wire.Object {
 		rows = entry.rows
 	}
 	step, _ := r.Payload.Get("episode_step").Int()
-	return envelope(r, true).With("data", wire.Obj("actions", h.pack(rows), "inference_latency_ms", latency, "request_id", fmt.Sprintf("reference-%s-%d", key, step)))
+	return envelope(r, true).With("data", wire.Obj("actions", h.pack(rows), "inference_latency_ms", latency,
+		"request_id", fmt.Sprintf("reference-%s-%d", key, step)))
 }

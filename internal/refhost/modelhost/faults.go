@@ -116,17 +116,32 @@ var checkFaults = []fault{
 	{Fault: refhost.Warns("no-auth", "health.auth", "serves any bearer, or none"), lax: []string{"unauthorized"}},
 	{Fault: refhost.Warns("auth-403", "health.auth", "refuses a bad bearer with 403"), reply: onRefusal(0, "unauthorized", detail(403, "Not authenticated"))},
 	{Fault: refhost.Fails("misspelt-profile", "health.shape", "misspells its camera profile"), declaration: set("camera_profile", "alpamayo_4cam")},
-	{Fault: refhost.Fails("offsets-miss-zero", "health.observation", "ends its frame offsets before 0"), declaration: observe("frameHistoryOffsetsS", []float64{-0.4, -0.3, -0.2, -0.1})},
-	{Fault: refhost.Fails("offsets-newest-first", "health.observation", "lists its frame offsets newest first"), declaration: observe("frameHistoryOffsetsS", []any{0, -0.1, -0.2, -0.3})},
-	{Fault: refhost.Fails("late-adoption", "health.observation", "adopts a plan only when the next is due"), declaration: observe("planAdoptDelayS", wire.Obj("first", 0, "later", 0.5))},
+	{
+		Fault:       refhost.Fails("offsets-miss-zero", "health.observation", "ends its frame offsets before 0"),
+		declaration: observe("frameHistoryOffsetsS", []float64{-0.4, -0.3, -0.2, -0.1}),
+	},
+	{
+		Fault:       refhost.Fails("offsets-newest-first", "health.observation", "lists its frame offsets newest first"),
+		declaration: observe("frameHistoryOffsetsS", []any{0, -0.1, -0.2, -0.3}),
+	},
+	{
+		Fault:       refhost.Fails("late-adoption", "health.observation", "adopts a plan only when the next is due"),
+		declaration: observe("planAdoptDelayS", wire.Obj("first", 0, "later", 0.5)),
+	},
 	{Fault: refhost.Fails("no-observation", "health.observation", "declares no observation"), declaration: drop("capabilities")},
 	{Fault: refhost.Fails("horizon-as-text", "health.horizon", "declares its horizon as text"), declaration: set("horizon_s", "6.4")},
-	{Fault: refhost.Warns("other-cameras", "health.cameras", "requires three of its profile's four cameras"), declaration: capability("cameras", wire.Obj("required", []int{0, 1, 2}))},
+	{
+		Fault:       refhost.Warns("other-cameras", "health.cameras", "requires three of its profile's four cameras"),
+		declaration: capability("cameras", wire.Obj("required", []int{0, 1, 2})),
+	},
 	{Fault: refhost.Fails("samples-as-number", "health.samples", "declares samples as a number"), declaration: set("samples", 1)},
 	{Fault: refhost.Fails("rig-by-name", "health.rig", "declares its rig by name"), declaration: capability("rig", wire.Obj("definition", "rig.json"))},
 	{Fault: refhost.Fails("no-gpu", "session.open", "opens a session with an empty gpu"), opening: set("gpu", wire.Obj())},
 	{Fault: refhost.Fails("session-disagrees", "session.open", "opens a session with another frame count"), opening: set("framesPerCamera", 16)},
-	{Fault: refhost.Warns("open-ignores-unknown", "session.unknown_fields", "ignores unknown fields in an opening"), lax: []string{"unknown_fields"}, laxStep: stepOpen},
+	{
+		Fault: refhost.Warns("open-ignores-unknown", "session.unknown_fields", "ignores unknown fields in an opening"),
+		lax:   []string{"unknown_fields"}, laxStep: stepOpen,
+	},
 	{Fault: refhost.Fails("invoke-500", "invoke.accepted", "crashes on a valid decision"), reply: onSuccess(stepInvoke, crash)},
 	{Fault: refhost.Fails("bytes-keys", "invoke.accepted", "answers with bytes keys"), answer: func(message wire.Object) (renamed wire.Object) {
 		for _, field := range message {
@@ -142,7 +157,10 @@ var checkFaults = []fault{
 		plan[40] = []float64{20.5, math.NaN(), 0}
 		return []any{plan}
 	})},
-	{Fault: refhost.Fails("batch-axes", "invoke.trajectories", "leaves the batch axes in"), answer: plans(func(plan []any) any { return []any{[]any{[]any{plan}}} })},
+	{
+		Fault:  refhost.Fails("batch-axes", "invoke.trajectories", "leaves the batch axes in"),
+		answer: plans(func(plan []any) any { return []any{[]any{[]any{plan}}} }),
+	},
 	{Fault: refhost.Fails("no-plan-axis", "invoke.trajectories", "returns its one plan unwrapped"), answer: plans(func(plan []any) any { return plan })},
 	{Fault: refhost.Fails("packed-array", "invoke.trajectories", "packs its plans as a numpy array"), answer: plans(packed)},
 	{Fault: refhost.Fails("half-second-steps", "invoke.cadence", "says that waypoints are 0.5 s apart"), answer: set("dt_s", 0.5)},
@@ -154,8 +172,14 @@ var checkFaults = []fault{
 	{Fault: refhost.Warns("bare-reasoning", "invoke.reasoning", "sends reasoning as a bare string"), answer: set("reasoning", "The road is clear.")},
 	{Fault: refhost.Fails("slow", "invoke.deadline", "takes 3 s for each decision, past a deadline of 1 s").Tuned(refhost.Impatient), delay: 3 * time.Second},
 	{Fault: refhost.Fails("refusal-500", "invoke.refusal", "crashes on a decision with no ego history"), reply: onRefusal(stepInvoke, "missing_fields", crash)},
-	{Fault: refhost.Fails("refusal-detail", "invoke.refusal", "refuses with FastAPI's detail body"), reply: onRefusal(stepInvoke, "missing_fields", detail(422, "Field required"))},
+	{
+		Fault: refhost.Fails("refusal-detail", "invoke.refusal", "refuses with FastAPI's detail body"),
+		reply: onRefusal(stepInvoke, "missing_fields", detail(422, "Field required")),
+	},
 	{Fault: refhost.Fails("never-refuses", "invoke.refusal", "answers a decision with no ego history"), lax: []string{"missing_fields"}, laxStep: stepInvoke},
-	{Fault: refhost.Warns("invoke-ignores-unknown", "invoke.unknown_fields", "ignores unknown fields in a decision"), lax: []string{"unknown_fields"}, laxStep: stepInvoke},
+	{
+		Fault: refhost.Warns("invoke-ignores-unknown", "invoke.unknown_fields", "ignores unknown fields in a decision"),
+		lax:   []string{"unknown_fields"}, laxStep: stepInvoke,
+	},
 	{Fault: refhost.Fails("close-500", "session.close", "crashes on DELETE"), reply: onSuccess(stepClose, crash)},
 }

@@ -50,17 +50,29 @@ var adviceFaults = []fault{
 		reply: refuseDecisions(401, wire.JSON, wire.Obj("code", "input_error", "message", "the decision is malformed")),
 	},
 	{Fault: refhost.Advises("plan-zeros", "plan.zeros", "returns a plan of zeros"), plan: moved(func(spec.Point) spec.Point { return spec.Point{} })},
-	{Fault: refhost.Advises("plan-normalised", "plan.normalised", "leaves its plan normalised"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X / 50, Y: p.Y / 50} })},
+	{
+		Fault: refhost.Advises("plan-normalised", "plan.normalised", "leaves its plan normalised"),
+		plan:  moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X / 50, Y: p.Y / 50} }),
+	},
 	{Fault: refhost.Advises("plan-starts-at-origin", "plan.starts_at_origin", "starts its plan at t = 0"), plan: func(ego motion, _ int) []spec.Point {
 		return append([]spec.Point{{}}, ego.plan(0.1)[:waypoints-1]...)
 	}},
 	{Fault: refhost.Advises("plan-deltas", "plan.deltas", "returns steps, not positions"), plan: func(ego motion, _ int) []spec.Point {
 		return moved(func(spec.Point) spec.Point { return ego.plan(0.1)[0] })(ego, 0)
 	}},
-	{Fault: refhost.Advises("plan-rear-axle", "plan.shifted", "measures its plan from the rear axle"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X + 1.4, Y: p.Y} })},
+	{
+		Fault: refhost.Advises("plan-rear-axle", "plan.shifted", "measures its plan from the rear axle"),
+		plan:  moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X + 1.4, Y: p.Y} }),
+	},
 	{Fault: refhost.Advises("plan-2hz", "plan.rate", "plans at 2 Hz and says 10"), plan: func(ego motion, _ int) []spec.Point { return ego.plan(0.5) }},
-	{Fault: refhost.Advises("plan-reversed", "plan.reversed", "has x pointing backward"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: -p.X, Y: p.Y} })},
-	{Fault: refhost.Advises("plan-sideways", "plan.sideways", "swaps x and y"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.Y, Y: p.X} })},
+	{
+		Fault: refhost.Advises("plan-reversed", "plan.reversed", "has x pointing backward"),
+		plan:  moved(func(p spec.Point) spec.Point { return spec.Point{X: -p.X, Y: p.Y} }),
+	},
+	{
+		Fault: refhost.Advises("plan-sideways", "plan.sideways", "swaps x and y"),
+		plan:  moved(func(p spec.Point) spec.Point { return spec.Point{X: p.Y, Y: p.X} }),
+	},
 	{Fault: refhost.Advises("plan-turns-back", "plan.turns_back", "pads a short plan with its mirror image"), plan: func(ego motion, _ int) []spec.Point {
 		const last = 34
 		plan := ego.plan(0.1)
@@ -105,7 +117,8 @@ var deepFaults = []fault{
 	{Fault: deep("canned", "host.canned", "returns one plan whatever the ego does"), plan: func(motion, int) []spec.Point { return straight() }},
 	{Fault: deep("mirrored", "host.mirrored", "has y pointing right"), plan: moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X, Y: -p.Y} })},
 	{
-		Fault: refhost.Advises("body-cap", "host.body_cap", "refuses a body over 1 MiB").Tuned(func(o *checks.Options) { o.Deep, o.FrameSize = true, "1280x720" }),
+		Fault: refhost.Advises("body-cap", "host.body_cap", "refuses a body over 1 MiB").
+			Tuned(func(o *checks.Options) { o.Deep, o.FrameSize = true, "1280x720" }),
 		refuse: func(_ *host, _ *session, decision wire.Value) *refusal {
 			if decision.Span().Length > 1<<20 {
 				return &refusal{413, "body_too_large", "the body is over 1 MiB"}

@@ -35,15 +35,18 @@ func (h *host) invoke(s *session, request *checks.Request) (wire.Object, *refusa
 	if refused != nil {
 		return nil, refused
 	}
-	if refused = egoHistory(decision); refused != nil && !h.fault.tolerates(stepInvoke, "missing_fields") {
+	refused = egoHistory(decision)
+	if refused != nil && !h.fault.tolerates(stepInvoke, "missing_fields") {
 		return nil, refused
 	}
 	if h.fault.refuse != nil {
-		if refused = h.fault.refuse(h, s, decision); refused != nil {
+		refused = h.fault.refuse(h, s, decision)
+		if refused != nil {
 			return nil, refused
 		}
 	}
-	if refused = s.advance(decision); refused != nil && !h.fault.tolerates(stepInvoke, refused.code) {
+	refused = s.advance(decision)
+	if refused != nil && !h.fault.tolerates(stepInvoke, refused.code) {
 		return nil, refused
 	}
 	h.clock = s.last
@@ -156,5 +159,6 @@ func waypointList(plan []spec.Point) []any {
 }
 
 func answer(plan []spec.Point) wire.Object {
-	return wire.Obj("ok", true, "trajectories", []any{waypointList(plan)}, "dt_s", 0.1, "reasoning", []any{"The road is clear, so I keep my speed and my line."})
+	return wire.Obj("ok", true, "trajectories", []any{waypointList(plan)}, "dt_s", 0.1, "reasoning",
+		[]any{"The road is clear, so I keep my speed and my line."})
 }
