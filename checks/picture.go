@@ -1,5 +1,22 @@
 package checks
 
+import "hostcheck/checks/picture"
+
+// Joints names the columns of a run's vectors, where a robot was described.
+type Joints struct {
+	// State is by the key that a request holds the vector under.
+	State  map[string][]Joint
+	Action []Joint
+	// Caveat is a sentence on how far the training ranges apply, or "".
+	Caveat string
+}
+
+// Joint is one column. Its name may be empty, and Trained, its range in training, nil.
+type Joint struct {
+	Name    string
+	Trained *picture.Band
+}
+
 // registered has the protocols that are linked into the program, by the contract that a transcript names.
 var registered = map[string]*Protocol{}
 

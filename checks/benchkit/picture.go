@@ -25,11 +25,14 @@ const maxPanels = 8
 func pictures(t *checks.Transcript, report *checks.Report) (panels []picture.Panel) {
 	totals := Recount(t)
 	for i, run := range totals[:min(len(totals), maxPanels)] {
-		panels = append(panels, picture.Panel{ID: "totals" + strconv.Itoa(i), Title: "Totals and rates, recomputed", Folded: i > 0, Draw: totalsPicture(run)})
+		panels = append(panels, picture.Panel{
+			ID: "totals" + strconv.Itoa(i), Title: "Totals and rates, recomputed", Folded: i > 0, Draw: totalsPicture(run),
+		})
 	}
 	sessions := Sessions(t)
 	for i, s := range sessions[:min(len(sessions), maxPanels)] {
-		panel := picture.Panel{ID: "episode" + strconv.Itoa(i), Title: "The episode " + picture.Plain(s.Episode, 60), Folded: i > 0, Heavy: len(s.Events) > 100}
+		panel := picture.Panel{ID: "episode" + strconv.Itoa(i), Title: "The episode " + picture.Plain(s.Episode, 60)}
+		panel.Folded, panel.Heavy = i > 0, len(s.Events) > 100
 		if s.ID == "" {
 			panel.Title = "The observations"
 		}
@@ -37,7 +40,8 @@ func pictures(t *checks.Transcript, report *checks.Report) (panels []picture.Pan
 		panels = append(panels, panel)
 	}
 	if description := Description(t); description.Exists() {
-		panels = append(panels, picture.Panel{ID: "description", Title: "What this server declares", Draw: func() picture.Part { return descriptionPicture(description) }})
+		draw := func() picture.Part { return descriptionPicture(description) }
+		panels = append(panels, picture.Panel{ID: "description", Title: "What this server declares", Draw: draw})
 	}
 	return panels
 }
@@ -85,12 +89,15 @@ func descriptionPicture(d wire.Value) picture.Part {
 	if dialect, _ := spec.Dialect(d); dialect != "" {
 		list = append(list, picture.Fact{Name: "Dialect", Value: dialect})
 	}
-	list = append(list, picture.Fact{Name: "Cameras", Value: nameList(channels.Get("cameras"))}, picture.Fact{Name: "State", Value: nameList(channels.Get("state_names"))})
+	list = append(list,
+		picture.Fact{Name: "Cameras", Value: nameList(channels.Get("cameras"))},
+		picture.Fact{Name: "State", Value: nameList(channels.Get("state_names"))})
 	for _, f := range []struct {
 		name, unit string
 		value      wire.Value
 	}{
-		{"Feedback", "", channels.Get("control_feedback_schema")}, {"Action mode", "", action.Get("mode")}, {"Control rate", " Hz", action.Get("control_hz")},
+		{"Feedback", "", channels.Get("control_feedback_schema")},
+		{"Action mode", "", action.Get("mode")}, {"Control rate", " Hz", action.Get("control_hz")},
 		{"Frame", "", action.Get("frame")}, {"Rotation", "", action.Get("rotation")}, {"Gripper", "", action.Get("gripper")},
 		{"Step cap", "", budget.Get("environment_step_cap")}, {"Policy calls", " at most", budget.Get("max_policy_calls")},
 		{"Replan interval", " steps", budget.Get("replan_interval")}, {"Required interval", " steps", budget.Get("required_replan_interval")},
@@ -101,20 +108,28 @@ func descriptionPicture(d wire.Value) picture.Part {
 	}
 	schedule := picture.Table{Caption: "The schedule", Head: []string{"Id", "Task", "Seed", "Instruction"}}
 	for _, episode := range firstItems(episodes, picture.MaxRows) {
-		schedule.Rows = append(schedule.Rows, []string{cellText(episode.Get("id")), cellText(episode.Get("task")), cellText(episode.Get("seed")), cellText(episode.Get("instruction"))})
+		schedule.Rows = append(schedule.Rows, []string{
+			cellText(episode.Get("id")), cellText(episode.Get("task")), cellText(episode.Get("seed")), cellText(episode.Get("instruction")),
+		})
 	}
 	count := len(schedule.Rows)
 	if count == picture.MaxRows {
 		count = episodes.Len()
 	}
 	schedule.Omitted = count - len(schedule.Rows)
-	return picture.Stack{picture.Row{picture.Facts(list), actionTable(action)}, picture.Fold{Summary: checks.Plural(count, "scheduled episode"), Content: schedule}}
+	return picture.Stack{
+		picture.Row{picture.Facts(list), actionTable(action)},
+		picture.Fold{Summary: checks.Plural(count, "scheduled episode"), Content: schedule},
+	}
 }
 
 // actionTable has a row for each component that the size or any list speaks of, so a list that is too short shows as gaps.
 func actionTable(action wire.Value) picture.Part {
 	declared, _ := action.Get("size").Float()
-	columns := [][]wire.Value{firstItems(action.Get("names"), picture.MaxRows), firstItems(action.Get("low"), picture.MaxRows), firstItems(action.Get("high"), picture.MaxRows)}
+	var columns [][]wire.Value
+	for _, name := range []string{"names", "low", "high"} {
+		columns = append(columns, firstItems(action.Get(name), picture.MaxRows))
+	}
 	size := int(max(0, min(declared, 1e9)))
 	if !picture.Finite(declared) {
 		size = 0
@@ -135,7 +150,8 @@ func actionTable(action wire.Value) picture.Part {
 
 func totalsPicture(run Totals) func() picture.Part {
 	return func() picture.Part {
-		figures := picture.Table{Caption: "Recomputed from the episodes, beside " + picture.Plain(run.Source, 200), Head: []string{"Figure", "Recomputed", "Claimed", "From"}}
+		figures := picture.Table{Caption: "Recomputed from the episodes, beside " + picture.Plain(run.Source, 200)}
+		figures.Head = []string{"Figure", "Recomputed", "Claimed", "From"}
 		// The rates come first, since they are what gets quoted.
 		firstRate := slices.IndexFunc(run.Figures, func(f spec.Figure) bool { return strings.HasSuffix(f.Name, "_rate") })
 		for _, f := range slices.Concat(run.Figures[firstRate:], run.Figures[:firstRate]) {

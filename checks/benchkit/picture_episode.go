@@ -34,7 +34,12 @@ func episodePicture(s Session, report *checks.Report) picture.Part {
 		return cameraStrips(observed)
 	}
 	blame := blameByLabel(report)
-	return picture.Stack{picture.Facts(episodeFacts(s, observed)), picture.Row{callTimeline(s, blame), statePlot(s, observed)}, cameraStrips(observed), picture.Fold{Summary: "Each call", Content: callTable(s, blame)}}
+	return picture.Stack{
+		picture.Facts(episodeFacts(s, observed)),
+		picture.Row{callTimeline(s, blame), statePlot(s, observed)},
+		cameraStrips(observed),
+		picture.Fold{Summary: "Each call", Content: callTable(s, blame)},
+	}
 }
 
 func episodeFacts(s Session, observed []Event) []picture.Fact {
@@ -158,7 +163,8 @@ func statePlot(s Session, observed []Event) picture.Part {
 			return step(i), states[i][channel]
 		}})
 	}
-	p.Series = append(p.Series, picture.Series{Name: "reward", Class: "hv-dashed hv-faint", N: len(observed), At: func(i int) (x, y float64) { return step(i), rewards[i] }})
+	reward := func(i int) (x, y float64) { return step(i), rewards[i] }
+	p.Series = append(p.Series, picture.Series{Name: "reward", Class: "hv-dashed hv-faint", N: len(observed), At: reward})
 	return p.Figure()
 }
 
@@ -200,7 +206,8 @@ func cameraStrips(observed []Event) picture.Part {
 }
 
 func callTable(s Session, blame map[string]checks.Result) picture.Part {
-	calls := picture.Table{Caption: "The calls of the session", Head: []string{"Call", "Sent", "Answer", "Finding"}, Omitted: max(0, len(s.Events)-picture.MaxRows)}
+	calls := picture.Table{Caption: "The calls of the session", Head: []string{"Call", "Sent", "Answer", "Finding"}}
+	calls.Omitted = max(0, len(s.Events)-picture.MaxRows)
 	for _, e := range s.Events[:min(len(s.Events), picture.MaxRows)] {
 		sent, answer := e.Op, "no answer that can be read"
 		for _, name := range []string{"sequence", "action", "path"} {

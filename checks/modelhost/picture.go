@@ -3,16 +3,32 @@ package modelhost
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"hostcheck/checks"
 	"hostcheck/checks/picture"
+	"hostcheck/checks/picture/draw"
 )
 
 // A transcript that names no contract is this protocol's.
 func init() { checks.Register(Protocol, "") }
 
 func pictures(t *checks.Transcript, report *checks.Report) []picture.Panel {
-	return slices.Concat(plansPanel(t, report), declarationPanel(t), latencyPanel(t))
+	run := draw.Run{Transcript: t, Report: report, Decisions: decisions(t)}
+	run.Pace = func(pace draw.Pace) (picture.Fact, string) { return simulatedMinute(t, pace) }
+	return slices.Concat(plansPanel(t, report), declarationPanel(t), run.Latency(), run.Cameras())
+}
+
+// simulatedMinute is the wall time of a minute's decisions, and how that was worked out.
+func simulatedMinute(t *checks.Transcript, pace draw.Pace) (picture.Fact, string) {
+	perMinute := 600 / float64(t.Options.ReplanEvery)
+	wall := time.Duration(min(perMinute*float64(pace.Usual), 1e18))
+	basis := either(pace.OnlyFirst, "at the first decision's pace, which may include a warm-up", "at the later decisions' mean")
+	method := "That is the wall time of " + picture.Number(perMinute) + " decisions " + basis + "."
+	if t.URL != "" {
+		method += " Real frames are larger than the gray test frames, and may take longer."
+	}
+	return picture.Fact{Name: "Simulated minute", Value: draw.Over(pace.AtLeast, wall)}, method
 }
 
 func repeatNote(t *checks.Transcript, x *checks.Exchange) string {

@@ -44,7 +44,8 @@ func declarationPanel(t *checks.Transcript) []picture.Panel {
 			panel.Title = "What " + picture.Plain(body.Source.Name, 80) + " asks for"
 		}
 		panel.Draw = func() picture.Part {
-			d := declared{spec.ReviewHealth(body.Value(), spec.Setting{ReplanEvery: t.Options.ReplanEvery, NoEdits: true}), body.Value(), t.Options.ReplanEvery}
+			health := spec.ReviewHealth(body.Value(), spec.Setting{ReplanEvery: t.Options.ReplanEvery, NoEdits: true})
+			d := declared{health, body.Value(), t.Options.ReplanEvery}
 			return picture.Group{picture.Row{d.cameras(), d.timeline()}, d.fields()}
 		}
 		panels = append(panels, panel)
@@ -65,7 +66,8 @@ func (d declared) observed(name string) wire.Value {
 
 // faulty reports whether a failure lies at a path, or under it.
 func (d declared) faulty(path string) bool {
-	return slices.ContainsFunc(slices.Concat(d.Shape.List, d.Observation.List, d.Horizon.List, d.SampleCounts.List, d.Rig.List), func(f *contract.Finding) bool {
+	all := slices.Concat(d.Shape.List, d.Observation.List, d.Horizon.List, d.SampleCounts.List, d.Rig.List)
+	return slices.ContainsFunc(all, func(f *contract.Finding) bool {
 		rest, under := strings.CutPrefix(f.Path, path)
 		return f.Level == contract.Fail && under && (rest == "" || rest[0] == '.' || rest[0] == '[')
 	})
@@ -159,7 +161,8 @@ func (d declared) cameras() picture.Part {
 		}
 		sinA, cosA := math.Sincos((c.bearing - c.field/2) * math.Pi / 180)
 		sinB, cosB := math.Sincos((c.bearing + c.field/2) * math.Pi / 180)
-		canvas.Add("hv-wash "+picture.Colour(id), picture.Outline{}.Line(x, y, x+reach*sinA, y-reach*cosA).Do('A', reach, reach, 0, 0, 1, x+reach*sinB, y-reach*cosB).Do('z'))
+		edge := picture.Outline{}.Line(x, y, x+reach*sinA, y-reach*cosA)
+		canvas.Add("hv-wash "+picture.Colour(id), edge.Do('A', reach, reach, 0, 0, 1, x+reach*sinB, y-reach*cosB).Do('z'))
 		canvas.Write("hv-middle "+picture.Colour(id), centreX+c.labelX, centreY+c.labelY, fmt.Sprintf("%d %s", id, c.name))
 		canvas.Write("hv-middle", centreX+c.labelX, centreY+c.labelY+13, picture.Number(c.field)+"°")
 		canvas.Height = max(canvas.Height, centreY+c.labelY+20)
@@ -175,5 +178,6 @@ func (d declared) cameras() picture.Part {
 		return picture.Figure{Drawing: canvas, Caption: canvas.Label}
 	}
 	canvas.Label = "The cameras of " + d.Profile + " around the car: " + strings.Join(names, ", ") + "."
-	return picture.Figure{Drawing: canvas, Caption: checks.Plural(len(names), "camera") + ", seen from above. The fields of view are true; the mounting is schematic."}
+	caption := checks.Plural(len(names), "camera") + ", seen from above. The fields of view are true; the mounting is schematic."
+	return picture.Figure{Drawing: canvas, Caption: caption}
 }

@@ -60,7 +60,8 @@ func plansPanel(t *checks.Transcript, report *checks.Report) []picture.Panel {
 		}
 		parts := append([]picture.Part{picture.Row{topView(answers), speedPlot(answers, egoSpeed(t))}}, remarks...)
 		if len(chosen) < len(bodies) {
-			parts = append(parts, picture.Note(fmt.Sprintf("%d of %d answers are drawn: those with a finding, and others evenly spread.", len(chosen), len(bodies))))
+			const thinned = "%d of %d answers are drawn: those with a finding, and others evenly spread."
+			parts = append(parts, picture.Note(fmt.Sprintf(thinned, len(chosen), len(bodies))))
 		}
 		return picture.Group(append(parts, picture.Fold{Summary: "The driven plans as a table", Content: planTable(answers)}))
 	}

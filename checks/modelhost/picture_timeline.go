@@ -89,6 +89,7 @@ func (d declared) timeline() picture.Part {
 	}
 
 	caption := fmt.Sprintf("A decision (◆) every %s. Its frames have its colour, and its plan steers during its bar.", seconds(d.replan))
-	canvas.Label = fmt.Sprintf("A timeline of the first %d decisions, %s apart, with the frames, ego history and plan adoption that the list below gives.", decisions, seconds(d.replan))
+	canvas.Label = fmt.Sprintf("A timeline of the first %d decisions, %s apart, "+
+		"with the frames, ego history and plan adoption that the list below gives.", decisions, seconds(d.replan))
 	return picture.Figure{Drawing: canvas, Caption: caption}
 }

@@ -84,26 +84,15 @@ func topView(answers []drawnAnswer) picture.Part {
 			d.Add("hv-stroke hv-dots "+l.class, picture.Trace(eachSecond(l.plan), xs, ys, false))
 		}
 	}
-	legend, faults := []picture.Key{}, 0
-	for i, a := range answers {
-		// Among several answers, a number ties a mark to its name in the legend.
-		tag := either(len(answers) > 1, fmt.Sprintf("%d: ", i+1), "")
-		legend = append(legend, picture.Key{Class: picture.Colour(i), Name: tag + a.name + either(a.failure != "", " ✕", "")})
-		for n, w := range a.faults {
-			label := ""
-			if n == 0 && faults < picture.MaxMarks {
-				label = fmt.Sprintf("%s[%d][%d]", tag, a.numbers[w.plan], w.index)
-			}
-			faults++
-			d.Flag(xs.At(a.place(w).Y), ys.At(a.place(w).X), label)
-		}
-	}
+	legend, faults := markFaults(d, answers, xs, ys)
 
 	caption := "From above, in the car's frame at each decision. The thick line is the plan that is driven, with a dot each second."
 	if drawn > len(answers) {
 		caption += " Thin lines are the other samples."
 	}
-	if len(answers) > 1 && !slices.ContainsFunc(lines[len(lines)-len(answers):], func(l line) bool { return !sameCourse(l.points, lines[len(lines)-1].points) }) {
+	driven := lines[len(lines)-len(answers):]
+	differs := func(l line) bool { return !sameCourse(l.points, driven[0].points) }
+	if len(driven) > 1 && !slices.ContainsFunc(driven, differs) {
 		caption += " The driven plans are all the same, so they overlap."
 	}
 	if faults > 0 {
@@ -117,6 +106,41 @@ func topView(answers []drawnAnswer) picture.Part {
 	}
 	d.Label = "A top view of " + checks.Plural(drawn, "plan") + ". " + course(answers[0])
 	return picture.Figure{Drawing: d, Legend: legend, Caption: caption}
+}
+
+// markFaults crosses the faulty waypoints, and labels each answer's first. Labels
+// that would cover each other become one, which is that of the earliest answer.
+func markFaults(d *picture.Drawing, answers []drawnAnswer, xs, ys picture.Scale) (legend []picture.Key, faults int) {
+	const labelWidth, labelHeight = 110, 14
+	type label struct {
+		x, y    float64
+		text    string
+		covered int
+	}
+	var labels []label
+	for i, a := range answers {
+		// Among several answers, a number ties a mark to its name in the legend.
+		tag := either(len(answers) > 1, fmt.Sprintf("%d: ", i+1), "")
+		legend = append(legend, picture.Key{Class: picture.Colour(i), Name: tag + a.name + either(a.failure != "", " ✕", "")})
+		faults += len(a.faults)
+		for n, w := range a.faults {
+			x, y := xs.At(a.place(w).Y), ys.At(a.place(w).X)
+			near := slices.IndexFunc(labels, func(l label) bool { return math.Abs(l.x-x) < labelWidth && math.Abs(l.y-y) < labelHeight })
+			switch {
+			case n > 0:
+				d.Flag(x, y, "")
+			case near >= 0:
+				d.Flag(x, y, "")
+				labels[near].covered++
+			default:
+				labels = append(labels, label{x: x, y: y, text: fmt.Sprintf("%s[%d][%d]", tag, a.numbers[w.plan], w.index)})
+			}
+		}
+	}
+	for _, l := range labels {
+		d.Flag(l.x, l.y, l.text+either(l.covered > 0, fmt.Sprintf(", and %d more", l.covered), ""))
+	}
+	return legend, faults
 }
 
 // sameCourse compares points, taking NaN as equal to itself.
@@ -141,7 +165,8 @@ func course(a drawnAnswer) string {
 	}
 	end := a.place(waypoint{0, plan.Length - 1})
 	text := fmt.Sprintf("The first plan of %s ends %s m %s and %s m to the %s, after %s s.", a.name,
-		metres(math.Abs(end.X)), either(end.X < 0, "behind", "ahead"), metres(math.Abs(end.Y)), either(end.Y < 0, "right", "left"), picture.Number(float64(plan.Length)*planStep))
+		metres(math.Abs(end.X)), either(end.X < 0, "behind", "ahead"),
+		metres(math.Abs(end.Y)), either(end.Y < 0, "right", "left"), picture.Number(float64(plan.Length)*planStep))
 	if len(a.faults) > 0 {
 		text += fmt.Sprintf(" Waypoint %d of plan %d is faulty.", a.faults[0].index, a.numbers[a.faults[0].plan])
 	}

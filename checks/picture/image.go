@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"hostcheck/contract/ndarray"
 )
@@ -58,36 +59,68 @@ func RawImage(pixels []byte, width, height, channels int, label string) Part {
 	return raster{pixels, width, height, channels, width * channels, channels, 1}.image(label)
 }
 
-// ArrayImage shows a uint8 array whose last axes are an image, channels last or first.
-func ArrayImage(a ndarray.Array, label string) Part {
-	const maxImages, leastSide = 4, 5
-	count, _, readable := a.Reader()
-	rank := len(a.Shape)
-	if !readable || count == 0 || a.DType != "uint8" || rank < 2 {
-		return nil
+// Layout is how an array holds pictures in its last axes. Any axes before those count pictures.
+type Layout struct {
+	raster
+	count int
+}
+
+// maxImages is how many pictures of one array are shown.
+const maxImages = 4
+
+// LayoutOf reads a shape as that of pictures, channels last or first. A bare matrix is a gray picture.
+func LayoutOf(shape []int64) (l Layout, isImage bool) {
+	const leastSide = 5
+	rank := len(shape)
+	if rank < 2 || slices.Min(shape) < 1 {
+		return l, false
 	}
-	// A bare matrix is a gray image.
-	r := raster{height: int(a.Shape[rank-2]), width: int(a.Shape[rank-1]), channels: 1, columnStep: 1}
-	if rank > 2 && isChannels(a.Shape[rank-1]) {
-		r.height, r.width, r.channels = int(a.Shape[rank-3]), r.height, r.width
-		r.columnStep, r.channelStep = r.channels, 1
-	} else if r.width < leastSide || r.height < leastSide {
-		return nil
-	} else if rank > 2 && isChannels(a.Shape[rank-3]) {
-		r.channels, r.channelStep = int(a.Shape[rank-3]), r.width*r.height
+	r := raster{height: int(shape[rank-2]), width: int(shape[rank-1]), channels: 1, columnStep: 1}
+	leading := shape[:rank-2]
+	switch {
+	case rank > 2 && isChannels(shape[rank-1]):
+		r.height, r.width, r.channels = int(shape[rank-3]), r.height, r.width
+		r.columnStep, r.channelStep, leading = r.channels, 1, shape[:rank-3]
+	case r.width < leastSide || r.height < leastSide:
+		return l, false
+	case rank > 2 && isChannels(shape[rank-3]):
+		r.channels, r.channelStep, leading = int(shape[rank-3]), r.width*r.height, shape[:rank-3]
 	}
 	r.rowStep = r.width * r.columnStep
-	each := r.width * r.height * r.channels
+	l = Layout{r, 1}
+	for _, size := range leading {
+		l.count *= int(size)
+	}
+	return l, true
+}
+
+func (l Layout) each() int { return l.width * l.height * l.channels }
+
+// Shown is how many of the array's numbers [Layout.Images] reads.
+func (l Layout) Shown() int { return min(l.count, maxImages) * l.each() }
+
+// Images shows the first pictures of the array, whose numbers are given as bytes.
+func (l Layout) Images(pixels []byte, label string) Part {
 	var images Group
-	for i := range min(count/each, maxImages) {
+	for i := range min(l.count, maxImages) {
 		caption := label
-		if count > each {
-			caption = fmt.Sprintf("%s, image %d of %d", label, i+1, count/each)
+		if l.count > 1 {
+			caption = fmt.Sprintf("%s, image %d of %d", label, i+1, l.count)
 		}
-		r.pixels = a.Data[i*each:]
-		images = append(images, r.image(caption))
+		l.pixels = pixels[i*l.each():]
+		images = append(images, l.image(caption))
 	}
 	return images
+}
+
+// ArrayImage shows a uint8 array whose last axes are a picture. It is nil for any other.
+func ArrayImage(a ndarray.Array, label string) Part {
+	_, _, readable := a.Reader()
+	layout, isImage := LayoutOf(a.Shape)
+	if !readable || !isImage || a.DType != "uint8" {
+		return nil
+	}
+	return layout.Images(a.Data, label)
 }
 
 // ImageType is the media type of a JPEG or PNG file, or "". No other type is

@@ -23,6 +23,9 @@ type Part interface{ part() }
 // Note is a paragraph.
 type Note string
 
+// Heading names the parts that follow it.
+type Heading string
+
 // MaxRows is how many rows of a table are shown.
 const MaxRows = 200
 
@@ -90,17 +93,21 @@ type (
 	Grid []Part
 	// Strip sets images three abreast, at any width.
 	Strip []Part
+	// Gallery sets images in as many columns as fit.
+	Gallery []Part
 )
 
-func (Note) part()   {}
-func (Table) part()  {}
-func (Facts) part()  {}
-func (Figure) part() {}
-func (Image) part()  {}
-func (Chain) part()  {}
-func (Fold) part()   {}
-func (Group) part()  {}
-func (Stack) part()  {}
-func (Row) part()    {}
-func (Grid) part()   {}
-func (Strip) part()  {}
+func (Note) part()    {}
+func (Table) part()   {}
+func (Facts) part()   {}
+func (Figure) part()  {}
+func (Image) part()   {}
+func (Chain) part()   {}
+func (Fold) part()    {}
+func (Group) part()   {}
+func (Stack) part()   {}
+func (Row) part()     {}
+func (Grid) part()    {}
+func (Gallery) part() {}
+func (Heading) part() {}
+func (Strip) part()   {}

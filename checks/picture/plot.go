@@ -12,6 +12,8 @@ type Plot struct {
 	Series                []Series
 	Marks                 []Mark
 	Rules                 []Rule
+	// Band is shaded behind the lines. It may be nil.
+	Band *Band
 	// Height is in the units of Width. Zero is a usual height.
 	Height float64
 	// FromZero starts the vertical axis at 0, and leaves room above the lines.
@@ -31,6 +33,16 @@ type Series struct {
 type Mark struct {
 	X, Y  float64
 	Label string
+}
+
+// Band is a range of values.
+type Band struct{ Low, High float64 }
+
+func (b Band) String() string {
+	if low, high := Number(b.Low), Number(b.High); low != high {
+		return low + " to " + high
+	}
+	return Number(b.Low)
 }
 
 // Rule is a level to compare the series with.
@@ -168,6 +180,10 @@ func (p Plot) Figure() Figure {
 	for _, r := range p.Rules {
 		ys.Cover(r.Y)
 	}
+	if p.Band != nil {
+		ys.Cover(p.Band.Low)
+		ys.Cover(p.Band.High)
+	}
 	if p.FromZero {
 		ys.Cover(0)
 		ys.Cover(max(ys.High*1.15, 1))
@@ -181,6 +197,9 @@ func (p Plot) Figure() Figure {
 	d.Write("", 2, 12, p.YLabel)
 	d.Write("hv-middle", (xs.From+xs.To)/2, d.Height-4, p.XLabel)
 
+	if b := p.Band; b != nil && Finite(b.Low) && Finite(b.High) {
+		d.Add("hv-wash hv-pass", Outline{}.Box(xs.From, ys.At(b.High), xs.To-xs.From, ys.At(b.Low)-ys.At(b.High), 0))
+	}
 	var legend []Key
 	for i, s := range shown {
 		class := cmp.Or(s.Class, Colour(i))

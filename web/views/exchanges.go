@@ -84,7 +84,8 @@ func exchangesPanel(t *checks.Transcript) []Panel {
 		}
 		var left templ.Component = templ.NopComponent
 		if len(p.entries) < len(j.entries) {
-			left = note(fmt.Sprintf("This report lists %d of %d: those with a finding, and the earliest. The saved run (HAR) has them all.", len(p.entries), len(j.entries)))
+			left = note(fmt.Sprintf("This report lists %d of %d: those with a finding, and the earliest. The saved run (HAR) has them all.",
+				len(p.entries), len(j.entries)))
 		}
 		return templ.Join(j.list(p.entries, -1), left).Render(ctx, w)
 	})
@@ -154,7 +155,8 @@ func (e entry) headline() (h headline) {
 			h.call = address.EscapedPath()
 		}
 		h.call = x.Request.Method + " " + h.call
-		if body, failure, elapsed = x.Body(), x.Failure, x.Elapsed; x.Response != nil {
+		body, failure, elapsed = x.Body(), x.Failure, x.Elapsed
+		if x.Response != nil {
 			h.outcome = fmt.Sprint(x.Response.Status)
 		}
 	case e.frame != nil:
@@ -173,7 +175,8 @@ func (e entry) headline() (h headline) {
 	}
 	// A status has no colour, since a probe is rightly refused.
 	if failure != nil {
-		if h.outcome, h.class = "✕ "+string(failure.Kind), "hv-fail"; failure.Ours() {
+		h.outcome, h.class = "✕ "+string(failure.Kind), "hv-fail"
+		if failure.Ours() {
 			h.outcome, h.class = string(failure.Kind), "hv-warn"
 		}
 	}

@@ -89,7 +89,8 @@ type hexView struct {
 func (tr *tree) hex(span wire.Span, row int) templ.Component {
 	data := tr.body.Data
 	lastWindow := max(0, (len(data)+hexWidth-1)/hexWidth-hexRows)
-	if row--; row < 0 {
+	row--
+	if row < 0 {
 		row = span.Offset/hexWidth - 2
 	}
 	row = max(0, min(row, lastWindow))

@@ -15,6 +15,8 @@ func show(part picture.Part) templ.Component {
 	switch part := part.(type) {
 	case picture.Note:
 		return note(string(part))
+	case picture.Heading:
+		return subheading(string(part))
 	case picture.Table:
 		return table(part)
 	case picture.Facts:
@@ -35,6 +37,8 @@ func show(part picture.Part) templ.Component {
 		return layout("hv-row", part)
 	case picture.Grid:
 		return layout("hv-plots", part)
+	case picture.Gallery:
+		return layout("hv-gallery", part)
 	case picture.Strip:
 		return layout("hv-strip", part)
 	}

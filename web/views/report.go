@@ -55,7 +55,7 @@ func overall(report *checks.Report) checks.Status {
 
 // AdviceResult gives advice the shape of a result, with no status.
 func AdviceResult(advice checks.Advice) checks.Result {
-	result := checks.Result{ID: advice.ID, Message: advice.Message, Findings: advice.Findings}
+	result := checks.Result{ID: advice.ID, Party: advice.Party, Message: advice.Message, Findings: advice.Findings}
 	if len(result.Findings) == 0 {
 		result.Findings = []checks.Finding{{Finding: contract.Finding{Message: advice.Message, Fix: advice.Fix}}}
 	}

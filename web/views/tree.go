@@ -42,7 +42,8 @@ type tree struct {
 func newTree(body *checks.Body, index int, report *checks.Report) *tree {
 	tr := &tree{body: body, index: index}
 	var err error
-	if tr.root, err = body.Parse(body.Format()); err != nil {
+	tr.root, err = body.Parse(body.Format())
+	if err != nil {
 		tr.problem = picture.Plain(err.Error(), 500)
 		var broken *wire.SyntaxError
 		if errors.As(err, &broken) && broken.Problem == wire.Trailing {
@@ -127,7 +128,8 @@ func (tr *tree) node(name string, key, v wire.Value) node {
 		}
 	case wire.String, wire.Bytes, wire.Ext:
 		data := v.Bytes()
-		if expands = len(data) > shortText && kind == wire.String; len(data) > shortText {
+		expands = len(data) > shortText && kind == wire.String
+		if len(data) > shortText {
 			n.kind += ", " + picture.Size(len(data))
 		}
 		if mediaType := picture.ImageType(data); mediaType != "" {
@@ -235,7 +237,8 @@ func (tr *tree) excerpt(v wire.Value) templ.Component {
 		head = min(head, paperNodes/6)
 	}
 	list := tr.children(v, max(head, next+2), func(i int) bool { return i < head || next >= 0 && i >= next-1 && i <= next+1 })
-	if tr.rendered += len(list); len(list) < v.Len() {
+	tr.rendered += len(list)
+	if len(list) < v.Len() {
 		list = append(list, node{kind: fmt.Sprintf("%d more, not in this report", v.Len()-len(list))})
 	}
 	return nodes(list)

@@ -11,6 +11,8 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/picture"
+	"hostcheck/checks/picture/draw"
 )
 
 // Panel is one titled section of evidence.
@@ -26,12 +28,21 @@ type Panel struct {
 // Panels lists the evidence of a result, most telling first.
 func Panels(t *checks.Transcript, report *checks.Report) []Panel {
 	var panels []Panel
-	if protocol := checks.ProtocolOf(t); protocol.Pictures != nil {
-		for _, p := range protocol.Pictures(t, report) {
-			panels = append(panels, Panel{ID: p.ID, Title: p.Title, Folded: p.Folded, Content: showLater(p.Draw), heavy: p.Heavy})
-		}
+	for _, p := range pictures(t, report) {
+		panels = append(panels, Panel{ID: p.ID, Title: p.Title, Folded: p.Folded, Content: showLater(p.Draw), heavy: p.Heavy})
 	}
 	return slices.Concat(panels, exchangesPanel(t), inspectorPanel(t, report))
+}
+
+// pictures are the protocol's own, or else those of any policy.
+func pictures(t *checks.Transcript, report *checks.Report) []picture.Panel {
+	switch p := checks.ProtocolOf(t); {
+	case p.Pictures != nil:
+		return p.Pictures(t, report)
+	case p.Decisions != nil:
+		return draw.Run{Transcript: t, Report: report, Decisions: p.Decisions(t)}.Panels()
+	}
+	return nil
 }
 
 // later builds a component when it is rendered, which may be never.
