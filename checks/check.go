@@ -102,8 +102,11 @@ type Protocol struct {
 	// an observation the form of a request. Both are nil if the protocol runs no model.
 	Decisions func(*Transcript) []Decision
 	Write     func(decision.Observation) wire.Object
-	// Pictures lists the panels that show a run's evidence, most telling first. It may be nil.
+	// Pictures lists the panels that show a run's evidence, most telling first.
+	// If it is nil, they are the pictures that package draw makes of any decisions.
 	Pictures func(*Transcript, *Report) []picture.Panel
+	// Joints names the columns of an observation and of its actions, for those pictures. It may be nil.
+	Joints func(Options, decision.Observation) Joints
 	// RepeatNote says what to know before sending an exchange's request again, or is "". It may be nil.
 	RepeatNote func(*Transcript, *Exchange) string
 	// Drive plays the evaluator against a live host. Its error is misuse, or a

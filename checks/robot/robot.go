@@ -23,6 +23,7 @@ type Wire struct {
 // Decisions. A check is in a report only if the run has something for it to judge.
 func Extend(p *checks.Protocol, w Wire) {
 	p.Options = append(slices.Clip(p.Options), Option)
+	p.Joints = jointsOf
 	for _, rule := range policy.Rules() {
 		info := checks.Info{ID: rule.ID, Party: checks.Party(rule.Party), Rule: rule.Summary, Why: why[rule.ID]}
 		if rule.Check {
