@@ -15,7 +15,11 @@ type Usage struct {
 }
 
 // FileFlag is a flag that names a saved input, and gives it a role whatever its content.
-type FileFlag struct{ Flag, Role, Help string }
+type FileFlag struct {
+	Flag, Role, Help string
+	// Repeatable is true if it takes several inputs.
+	Repeatable bool
+}
 
 // DeepCost is what --deep adds to a run.
 type DeepCost struct {

@@ -15,7 +15,7 @@ var usage = checks.Usage{
 	},
 	FileFlags: []checks.FileFlag{
 		{Flag: "healthz-file", Role: RoleDeclaration, Help: "a saved /healthz document"},
-		{Flag: "answer-file", Role: RoleAnswer, Help: "a captured invoke answer; repeatable"},
+		{Flag: "answer-file", Role: RoleAnswer, Help: "a captured invoke answer; repeatable", Repeatable: true},
 	},
 	Deep: checks.DeepCost{
 		Summary:   fmt.Sprintf("send up to %d more decisions, for advice on how the host behaves", DeepDecisions),
