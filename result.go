@@ -6,6 +6,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
+	"hostcheck/web/formats"
 )
 
 // Result is a verdict with its evidence. No credential is left in it.
@@ -37,7 +38,7 @@ func (r *Result) Write(w io.Writer, format Format) error {
 	if format == Text {
 		return export.Text(w, r.Report, false)
 	}
-	found, err := export.Find(string(format))
+	found, err := formats.Find(string(format))
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,8 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return err
 	}
 	if target != "" && !address.IP.IsLoopback() {
-		return fmt.Errorf("--relay needs a loopback --addr, such as 127.0.0.1:8080: on %s, anyone on the network could reach your host through it", *addr)
+		return fmt.Errorf("--relay needs a loopback --addr, such as 127.0.0.1:8080: "+
+			"on %s, anyone on the network could reach your host through it", *addr)
 	}
 
 	listener, err := native.Listen(ctx, address.String(), "choose another with --addr (ADDR= for make run)")

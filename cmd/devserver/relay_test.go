@@ -155,7 +155,8 @@ func TestAReplyCannotActAsThePage(t *testing.T) {
 			t.Errorf("the browser gets the host's %s", name)
 		}
 	}
-	if w.Header().Get("Content-Type") != "application/octet-stream" || w.Header().Get("X-Content-Type-Options") != "nosniff" || !bytes.Equal(w.Body.Bytes(), page) {
+	if w.Header().Get("Content-Type") != "application/octet-stream" || w.Header().Get("X-Content-Type-Options") != "nosniff" ||
+		!bytes.Equal(w.Body.Bytes(), page) {
 		t.Errorf("%v %q", w.Header(), w.Body)
 	}
 }

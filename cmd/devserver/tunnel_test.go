@@ -108,7 +108,8 @@ func TestTheRelayLetsGoOfASilentHost(t *testing.T) {
 					return
 				}
 				defer conn.Close()
-				if _, _ = io.WriteString(conn, head); head == "" || socket {
+				_, _ = io.WriteString(conn, head)
+				if head == "" || socket {
 					cancel()
 				}
 				_, _ = io.Copy(io.Discard, conn)
@@ -118,8 +119,11 @@ func TestTheRelayLetsGoOfASilentHost(t *testing.T) {
 				if _, err := client.Dial(ctx, asSocket(host.URL)); err == nil {
 					t.Errorf("%s: a socket opened", name)
 				}
-			} else if response, err := client.RoundTrip(ctx, &checks.Request{Method: "GET", URL: host.URL}); head != "" && (err != nil || response.Status != 101) {
-				t.Errorf("%s: %+v, %v", name, response, err)
+			} else {
+				response, err := client.RoundTrip(ctx, &checks.Request{Method: "GET", URL: host.URL})
+				if head != "" && (err != nil || response.Status != 101) {
+					t.Errorf("%s: %+v, %v", name, response, err)
+				}
 			}
 			<-released
 			cancel()

@@ -49,7 +49,8 @@ func locate(path string) (destination, error) {
 		if err != nil {
 			return destination{path, info, false}, nil //nolint:nilerr // it is no link
 		}
-		if path = link; !filepath.IsAbs(link) {
+		path = link
+		if !filepath.IsAbs(link) {
 			path = resolved + string(filepath.Separator) + link // Join would drop a link before ".."
 		}
 	}

@@ -65,7 +65,8 @@ func TestALiveRunPrintsALineForEachCheck(t *testing.T) {
 	if status != 0 || err != "" || len(lines) != 22 || strings.Contains(out, "\x1b") {
 		t.Fatalf("status %d\n%s%s", status, out, err)
 	}
-	if lines[0] != "PASS health.reachable: GET /healthz answered with a JSON object" || lines[21] != "PASS: simforge.model-host/v1, 0 failed, 0 warnings, 21 passed" {
+	if lines[0] != "PASS health.reachable: GET /healthz answered with a JSON object" ||
+		lines[21] != "PASS: simforge.model-host/v1, 0 failed, 0 warnings, 21 passed" {
 		t.Errorf("got\n%s", out)
 	}
 	status, out, _ = none.run(t, "", "--url", none.serve(t, "--fault", "offsets-miss-zero"))

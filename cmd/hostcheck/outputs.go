@@ -13,6 +13,7 @@ import (
 
 	"hostcheck/internal/engine"
 	"hostcheck/internal/export"
+	"hostcheck/web/formats"
 )
 
 // outputs are the files to write besides the report on standard output.
@@ -25,7 +26,7 @@ type output struct {
 }
 
 func (o *outputs) register(flags *flag.FlagSet) {
-	for _, format := range append(slices.Clone(export.Formats), export.Profile) {
+	for _, format := range append(slices.Clone(formats.All), export.Profile) {
 		if format.Name != "json" { // --json goes to standard output
 			flags.Func(format.Name, "", func(path string) error { return o.add(output{format: format, path: path}) })
 		}
@@ -40,7 +41,8 @@ func (o *outputs) add(next output) error {
 	if info, err := os.Stat(next.path); err == nil && info.IsDir() {
 		return errors.New("that is a folder: give the name of a file")
 	} else if err == nil && looksLikeInput(next) {
-		return errors.New("that looks like an input, which would be overwritten: give the name of the file to write first, such as " + next.format.File)
+		return errors.New("that looks like an input, which would be overwritten: " +
+			"give the name of the file to write first, such as " + next.format.File)
 	}
 	o.wanted = append(o.wanted, next)
 	return nil
@@ -69,7 +71,8 @@ func (c console) prepareOutputs(a *arguments) error {
 }
 
 func (c console) prepare(out *output, inputs []fs.FileInfo, earlier []output) (err error) {
-	if out.to, err = locate(out.path); err != nil {
+	out.to, err = locate(out.path)
+	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(inputs, out.to.is) {

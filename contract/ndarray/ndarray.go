@@ -18,7 +18,7 @@ type Codec string
 
 // The codecs that hostcheck knows.
 const (
-	Marked       Codec = "__ndarray__"       // LoongForge, openpi and starVLA
+	Marked       Codec = "__ndarray__"       // the msgpack_numpy.py that most policy servers copy
 	MsgpackNumpy Codec = "nd"                // the PyPI package msgpack-numpy
 	Npy          Codec = "__ndarray_class__" // the bytes of np.save, under as_npy
 )

@@ -21,7 +21,7 @@ type Result struct {
 // misuse; an input that cannot be judged is the report's error.
 func (e *Engine) Check(inputs []intake.Input, contract string, options checks.Options, token string) (*Result, error) {
 	chosen, err := e.Find(contract)
-	if err = cmp.Or(err, e.Validate(options)); err != nil {
+	if err := cmp.Or(err, e.Validate(options)); err != nil {
 		return nil, err
 	}
 	formats := intake.Formats{}

@@ -60,5 +60,6 @@ func (c Contract) Fault(name string) (refhost.Fault, error) {
 	if name == "" {
 		return refhost.Fault{}, nil
 	}
-	return refhost.Fault{}, fmt.Errorf("the %s reference host has no fault %s: choose one of %s", c.Name, wire.Quote(name), strings.Join(names, ", "))
+	return refhost.Fault{}, fmt.Errorf("the %s reference host has no fault %s: choose one of %s",
+		c.Name, wire.Quote(name), strings.Join(names, ", "))
 }

@@ -103,7 +103,8 @@ func tellDetection(result *Result, sign string) {
 	}
 	scheme, _, _ := strings.Cut(result.Transcript.URL, "://")
 	report.Detected.Contract, report.Detected.Scheme = result.Protocol.Name, scheme
-	note := fmt.Sprintf("Detected: %s, so it was checked over %s:// as %s (--contract %s).", sign, scheme, result.Protocol.Title, result.Protocol.Name)
+	note := fmt.Sprintf("Detected: %s, so it was checked over %s:// as %s (--contract %s).",
+		sign, scheme, result.Protocol.Title, result.Protocol.Name)
 	report.Notes = slices.Insert(report.Notes, 0, note)
 }
 

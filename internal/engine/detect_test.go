@@ -106,7 +106,8 @@ func TestASoundModelHostSeesNoNewRequest(t *testing.T) {
 	}
 	named, found := requests(engine.Target{Contract: "model-host", Getenv: ownTokens}), requests(engine.Target{Getenv: ownTokens})
 	// The probe with no bearer goes ahead of the request that has the variable's token.
-	if named[0], named[1] = named[1], named[0]; !slices.Equal(named, found) {
+	named[0], named[1] = named[1], named[0]
+	if !slices.Equal(named, found) {
 		t.Errorf("with the variable: %q, not %q", found, named)
 	}
 }

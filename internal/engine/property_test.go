@@ -15,6 +15,7 @@ import (
 	"hostcheck/internal/export"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/web/formats"
 	"hostcheck/web/views"
 )
 
@@ -100,7 +101,8 @@ func TestSpellingNeverChangesAVerdict(t *testing.T) {
 			*body = *checks.NewBody(body.Source.Name, data)
 		}
 		again := result.Protocol.Report(transcript)
-		if expectSpansInside(t, again); !slices.Equal(verdict(again), verdict(result.Report)) {
+		expectSpansInside(t, again)
+		if !slices.Equal(verdict(again), verdict(result.Report)) {
 			t.Errorf("got %q\nwant %q", verdict(again), verdict(result.Report))
 		}
 	})
@@ -118,13 +120,13 @@ func withLength(header checks.Header, before, after int) checks.Header {
 }
 
 // render takes a result through the page's evidence, the command's text and some exports.
-func render(t *testing.T, result *engine.Result, formats ...string) {
+func render(t *testing.T, result *engine.Result, formatNames ...string) {
 	expectSpansInside(t, result.Report)
 	if len(result.Report.Checks) != len(result.Protocol.Checks) {
 		t.Errorf("%d checks are reported", len(result.Report.Checks))
 	}
-	for _, format := range formats {
-		if _, err := export.File(format, result); err != nil {
+	for _, format := range formatNames {
+		if _, err := formats.File(format, result); err != nil {
 			t.Errorf("%s: %v", format, err)
 		}
 	}
@@ -172,10 +174,10 @@ func FuzzReply(f *testing.F) {
 		original := *body
 		defer func() { *body = original }()
 		*body = *checks.NewBody(body.Source.Name, data)
-		formats := []string{"json", "junit", "markdown"}
+		formatNames := []string{"json", "junit", "markdown"}
 		if len(data)%32 == 0 { // these two hold every image of the run, and cost twenty times the rest
-			formats = append(formats, "html", "har")
+			formatNames = append(formatNames, "html", "har")
 		}
-		render(t, &engine.Result{Protocol: run.Protocol, Transcript: run.Transcript, Report: run.Protocol.Report(run.Transcript)}, formats...)
+		render(t, &engine.Result{Protocol: run.Protocol, Transcript: run.Transcript, Report: run.Protocol.Report(run.Transcript)}, formatNames...)
 	})
 }

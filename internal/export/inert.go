@@ -8,10 +8,10 @@ import (
 	"unicode/utf8"
 )
 
-// inert lets write fill w with no character that a terminal would obey, or
+// Inert lets write fill w with no character that a terminal would obey, or
 // that turns the text around it back to front. Each becomes an escape such as
 // \u202e, which in JSON is the same string.
-func inert(w io.Writer, write func(io.Writer) error) error {
+func Inert(w io.Writer, write func(io.Writer) error) error {
 	filter := &escaper{w: w}
 	if err := write(filter); err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package export writes a result as text, as JSON, and as files for other programs.
+// Package export writes a result as text and as JSON. Package web/formats has the other files.
 package export
 
 import (
@@ -14,7 +14,7 @@ import (
 
 // JSON writes the report as --json prints it.
 func JSON(w io.Writer, report *checks.Report) error {
-	return inert(w, func(w io.Writer) error {
+	return Inert(w, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
@@ -40,6 +40,9 @@ var labels = map[checks.Status]struct{ word, colour string }{
 	checks.Pass: {"PASS", "32"}, checks.Warn: {"WARN", "33"}, checks.Fail: {"FAIL", "1;31"}, checks.Skipped: {"SKIP", "2"},
 }
 
+// Word is what a line of the text report starts with, such as PASS.
+func Word(status checks.Status) string { return labels[status].word }
+
 // Text writes one line for each check, with the details of its findings
 // indented below it, then the advice, then the verdict.
 func Text(w io.Writer, report *checks.Report, colour bool) error {
@@ -63,7 +66,8 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 	}
 	for _, advice := range report.Advice {
 		fmt.Fprintf(&out, "%s %s: %s\n", paint("36", "ADVICE"), advice.ID, Line(advice.Message))
-		if writeFindings(&out, advice.Message, advice.Findings); len(advice.Findings) == 0 && advice.Fix != "" {
+		writeFindings(&out, advice.Message, advice.Findings)
+		if len(advice.Findings) == 0 && advice.Fix != "" {
 			fmt.Fprintf(&out, "     Fix: %s\n", Line(advice.Fix))
 		}
 	}
@@ -84,6 +88,19 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 		paint(verdict.colour, verdict.word), report.Contract, report.Summary.Fail, report.Summary.Warn, report.Summary.Pass)
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// Details is a result as the text report gives it, less its status and id.
+func Details(r checks.Result) string {
+	var out strings.Builder
+	writeFindings(&out, r.Message, r.Findings)
+	if r.Omitted > 0 {
+		fmt.Fprintf(&out, "     and %d more\n", r.Omitted)
+	}
+	if r.RunError != "" {
+		fmt.Fprintf(&out, "     The run would end with %s.\n", Line(r.RunError))
+	}
+	return Line(r.Message) + "\n" + strings.ReplaceAll("\n"+out.String(), "\n   ", "\n")[1:]
 }
 
 func writeFindings(out *strings.Builder, headline string, findings []checks.Finding) {

@@ -22,6 +22,7 @@ import (
 	"hostcheck/internal/export"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/web/formats"
 	"hostcheck/web/views"
 )
 
@@ -164,7 +165,7 @@ func outputs(t *testing.T, result *engine.Result, inputs ...intake.Input) string
 	}
 	var out, saved bytes.Buffer
 	for _, format := range []string{"json", "junit", "markdown", "html", "har"} {
-		file, err := export.File(format, result)
+		file, err := formats.File(format, result)
 		must(err)
 		fmt.Fprintf(&out, "%s", file)
 	}

@@ -27,7 +27,10 @@ import (
 func checkSocket(t *testing.T, server *httptest.Server, contract string, tune func(*checks.Options)) *checks.Report {
 	t.Helper()
 	t.Cleanup(server.Close)
-	target := engine.Target{URL: "ws" + strings.TrimPrefix(server.URL, "http"), Contract: contract, Options: checks.DefaultOptions(), HTTP: native.HTTP{}, Dialer: native.Dialer{}}
+	target := engine.Target{
+		URL: "ws" + strings.TrimPrefix(server.URL, "http"), Contract: contract,
+		Options: checks.DefaultOptions(), HTTP: native.HTTP{}, Dialer: native.Dialer{},
+	}
 	tune(&target.Options)
 	result, err := protocols.All.Live(t.Context(), target)
 	if err != nil {
@@ -48,7 +51,8 @@ func TestSocketFaultsShowOverTheNetwork(t *testing.T) {
 				server := httptest.NewServer(native.Handler(contract.Reference.New(refhost.Config{Fault: faultName})))
 				address, _ := url.Parse(server.URL)
 				report := checkSocket(t, server, name, func(o *checks.Options) {
-					if o.Deep = true; name == "openpi" {
+					o.Deep = true
+					if name == "openpi" {
 						o.Observation = "libero"
 					}
 					o.HealthPort, _ = strconv.Atoi(address.Port())
@@ -75,7 +79,8 @@ func rawSocket(then func(*net.TCPConn, *bufio.Reader)) http.HandlerFunc {
 		}
 		defer conn.Close()
 		key := sha1.Sum([]byte(r.Header.Get("Sec-WebSocket-Key") + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"))
-		_, _ = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: "+base64.StdEncoding.EncodeToString(key[:])+"\r\n\r\n")
+		_, _ = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"+
+			"Sec-WebSocket-Accept: "+base64.StdEncoding.EncodeToString(key[:])+"\r\n\r\n")
 		then(conn.(*net.TCPConn), buffered.Reader)
 	}
 }
@@ -122,7 +127,7 @@ func TestSocketsThatMisbehave(t *testing.T) {
 			_, _ = io.WriteString(conn, "\x88\x06\x03\xf5busy")
 			drain(conn, in)
 		}), "lf.metadata.first", `code 1013, "busy"`, false},
-		{"redirects", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", http.StatusFound) }, "lf.connect.upgrade", "/elsewhere", false},
+		{"redirects", http.RedirectHandler("/elsewhere", http.StatusFound).ServeHTTP, "lf.connect.upgrade", "/elsewhere", false},
 		{"plain HTTP", http.NotFound, "lf.connect.upgrade", "HTTP 404", false},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -144,7 +149,8 @@ func TestSocketsThatMisbehave(t *testing.T) {
 			if test.says == "64 MiB" {
 				exit, fails = 2, 0
 			}
-			if got := report.Check(test.check); len(got.Findings) != 1 || !strings.Contains(got.Message, test.says) || report.ExitStatus() != exit || report.Summary.Fail != fails {
+			if got := report.Check(test.check); len(got.Findings) != 1 || !strings.Contains(got.Message, test.says) ||
+				report.ExitStatus() != exit || report.Summary.Fail != fails {
 				t.Errorf("%+v\nin %+v", got, report)
 			}
 			allowed := int32(1)
@@ -162,7 +168,8 @@ func TestASocketWithAnUntrustedCertificate(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.NotFoundHandler())
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
-	if got := checkSocket(t, server, "", func(*checks.Options) {}).Check("lf.connect.upgrade"); got.Status != checks.Fail || !strings.Contains(got.Message, "not trusted") {
+	got := checkSocket(t, server, "", func(*checks.Options) {}).Check("lf.connect.upgrade")
+	if got.Status != checks.Fail || !strings.Contains(got.Message, "not trusted") {
 		t.Errorf("%+v", got)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/export"
+	"hostcheck/web/formats"
 	"hostcheck/web/help"
 	"hostcheck/web/views"
 )
@@ -26,7 +26,7 @@ func (s *Server) part(ctx context.Context, request *Request) (Reply, error) {
 	if request.Op == "fragment" {
 		part, err = views.Fragment(result.Transcript, result.Report, request.Name)
 	} else {
-		part, err = export.File(request.Name, result)
+		part, err = formats.File(request.Name, result)
 	}
 	return Reply{Name: part.Name, Type: part.Type, Data: part.Data}, err
 }

@@ -1,4 +1,4 @@
-package export
+package formats
 
 import (
 	"fmt"
@@ -9,25 +9,13 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/export"
 	"hostcheck/web/views"
 )
 
 // xmlLine makes text one line that is safe in an attribute or an element.
 // Line has already spelt out every character that XML forbids.
-func xmlLine(text string) string { return html.EscapeString(Line(text)) }
-
-// details is a result as the text report gives it, less its status and id.
-func details(r checks.Result) string {
-	var out strings.Builder
-	writeFindings(&out, r.Message, r.Findings)
-	if r.Omitted > 0 {
-		fmt.Fprintf(&out, "     and %d more\n", r.Omitted)
-	}
-	if r.RunError != "" {
-		fmt.Fprintf(&out, "     The run would end with %s.\n", Line(r.RunError))
-	}
-	return Line(r.Message) + "\n" + strings.ReplaceAll("\n"+out.String(), "\n   ", "\n")[1:]
-}
+func xmlLine(text string) string { return html.EscapeString(export.Line(text)) }
 
 // JUnit writes one test case for each check. JUnit has no warnings, so a
 // warning passes with its text as output, and fails when the run was strict.
@@ -40,7 +28,7 @@ func JUnit(w io.Writer, r *engine.Result) error {
 		fmt.Fprintf(&cases, "    <testcase classname=\"%s\" name=\"%s\">%s</testcase>\n", class, xmlLine(name), content)
 	}
 	for _, result := range report.Checks {
-		message, text := xmlLine(result.Message), html.EscapeString(details(result))
+		message, text := xmlLine(result.Message), html.EscapeString(export.Details(result))
 		switch {
 		case result.Status == checks.Fail || result.Status == checks.Warn && r.Transcript.Options.Strict:
 			failures++
@@ -61,12 +49,13 @@ func JUnit(w io.Writer, r *engine.Result) error {
 
 	var output strings.Builder
 	for _, advice := range report.Advice {
-		output.WriteString("ADVICE " + advice.ID + ": " + details(views.AdviceResult(advice)))
+		output.WriteString("ADVICE " + advice.ID + ": " + export.Details(views.AdviceResult(advice)))
 	}
 	for _, note := range report.Notes {
-		output.WriteString("NOTE " + Line(note) + "\n")
+		output.WriteString("NOTE " + export.Line(note) + "\n")
 	}
-	counts := fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`, tests, failures, errors, skipped, elapsed(r.Transcript).Seconds())
+	counts := fmt.Sprintf(`tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`,
+		tests, failures, errors, skipped, elapsed(r.Transcript).Seconds())
 	timestamp := ""
 	if started := views.Started(r.Transcript); !started.IsZero() {
 		timestamp = started.Format(` timestamp="2006-01-02T15:04:05"`)

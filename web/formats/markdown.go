@@ -1,4 +1,4 @@
-package export
+package formats
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/export"
 	"hostcheck/web/views"
 )
 
@@ -16,7 +17,8 @@ import (
 func fenced(language, lines string) string {
 	longest, run := 2, 0
 	for _, r := range lines {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -40,7 +42,7 @@ func Markdown(w io.Writer, r *engine.Result) error {
 		if extra := len(result.Findings) - mostFindings; extra > 0 {
 			result.Findings, result.Omitted = result.Findings[:mostFindings], result.Omitted+extra
 		}
-		fmt.Fprintf(&out, "**%s** `%s`\n\n%s", word, result.ID, fenced("text", details(result)))
+		fmt.Fprintf(&out, "**%s** `%s`\n\n%s", word, result.ID, fenced("text", export.Details(result)))
 	}
 	for _, result := range report.Checks {
 		if result.Status == checks.Fail {
@@ -54,7 +56,7 @@ func Markdown(w io.Writer, r *engine.Result) error {
 		if result.Status == checks.Warn {
 			section("Warning", result)
 		} else if result.Status != checks.Fail {
-			fmt.Fprintf(&rest, "%s %s: %s\n", labels[result.Status].word, result.ID, Line(result.Message))
+			fmt.Fprintf(&rest, "%s %s: %s\n", export.Word(result.Status), result.ID, export.Line(result.Message))
 		}
 	}
 	for _, advice := range report.Advice {
@@ -72,7 +74,7 @@ func circumstances(r *engine.Result) (lines string) {
 	const mostInputs = 10
 	add := func(name, text string) {
 		if text != "" {
-			lines += name + ": " + Line(text) + "\n"
+			lines += name + ": " + export.Line(text) + "\n"
 		}
 	}
 	add("Error", r.Report.Error)

@@ -1,4 +1,4 @@
-package export_test
+package formats_test
 
 import (
 	"bytes"
@@ -11,8 +11,8 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/export"
 	"hostcheck/internal/protocols"
+	"hostcheck/web/formats"
 )
 
 type junitSuite struct {
@@ -33,7 +33,7 @@ type junitSuite struct {
 
 func file(t *testing.T, format string, r *engine.Result) []byte {
 	t.Helper()
-	part, err := export.File(format, r)
+	part, err := formats.File(format, r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +76,8 @@ func TestJUnitFailsExactlyWhenTheCommandDoes(t *testing.T) {
 		if suite.Tests != len(suite.Cases) || suite.Tests != 21+suite.Errors || suite.Skipped != r.Report.Summary.Skipped {
 			t.Errorf("%s: the counts are %+v", name, suite)
 		}
-		if (name == "advice") != strings.Contains(suite.Output, "ADVICE plan.sideways") || (name == "warning") != strings.HasPrefix(suite.Cases[1].Output, "WARN") {
+		if (name == "advice") != strings.Contains(suite.Output, "ADVICE plan.sideways") ||
+			(name == "warning") != strings.HasPrefix(suite.Cases[1].Output, "WARN") {
 			t.Errorf("%s: the output is %q and %q", name, suite.Output, suite.Cases[1].Output)
 		}
 	}
@@ -136,7 +137,7 @@ func TestMarkdownHasTheFindingAndTheRequest(t *testing.T) {
 }
 
 func TestAnUnknownFormatIsRefused(t *testing.T) {
-	if _, err := export.File("pdf", awkwardResult("")); err == nil {
+	if _, err := formats.File("pdf", awkwardResult("")); err == nil {
 		t.Error("no error")
 	}
 }
@@ -146,7 +147,7 @@ func TestNoFormatCarriesAHostsControlCharacters(t *testing.T) {
 	r := demoRun(t, "", false)
 	r.Report.Notes = []string{"é" + active + "ü"}
 	r.Transcript.Exchanges[0].Response.Body.Data = []byte(`{"family": "` + active + `"}`)
-	for _, format := range export.Formats {
+	for _, format := range formats.All {
 		if data := file(t, format.Name, r); bytes.ContainsAny(data, active) || !bytes.Contains(data, []byte(`\u202e`)) {
 			t.Errorf("%s must escape them", format.Name)
 		}
