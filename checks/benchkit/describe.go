@@ -51,8 +51,9 @@ var describeChecks = []check{
 	})},
 	{Info: checks.Info{
 		ID: "spec.budget", Party: checks.Server, Phase: phaseDescribe,
-		Rule: `The budget has the long or the short form, with positive integers or null. In the mode "decisions" the step cap is the product of the calls and the interval.`,
-		Why:  "The runner ends each episode by it.",
+		Rule: `The budget has the long or the short form, with positive integers or null. ` +
+			`In the mode "decisions" the step cap is the product of the calls and the interval.`,
+		Why: "The runner ends each episode by it.",
 	}, Run: part("budget", spec.ReviewBudget, func(v wire.Value) string {
 		return fmt.Sprintf("the step cap is %s, and the cap on policy calls is %s", v.Get("environment_step_cap"), v.Get("max_policy_calls"))
 	})},
@@ -78,7 +79,7 @@ func (e *evidence) descriptionFailed(result func(id string) checks.Result) bool 
 }
 
 // part is the function of the check of one key of the description.
-func part(key string, review func(*contract.Findings, wire.Value), summary func(wire.Value) string) checkFunc {
+func part(key string, inspect func(*contract.Findings, wire.Value), summary func(wire.Value) string) checkFunc {
 	return func(e *evidence, o *checks.Outcome) {
 		if len(e.described) == 0 {
 			o.Lack(wantDescription)
@@ -86,7 +87,7 @@ func part(key string, review func(*contract.Findings, wire.Value), summary func(
 		for _, c := range e.described {
 			if v := c.result.Get(key); !v.Exists() {
 				o.Skip(checks.SkipPrerequisite, "the description lacks %s", key)
-			} else if c.review(o, func(fs *contract.Findings) { review(fs, v) }) {
+			} else if c.inspect(o, func(fs *contract.Findings) { inspect(fs, v) }) {
 				o.Pass("%s", summary(v))
 			}
 		}
@@ -99,7 +100,7 @@ func describeFields(e *evidence, o *checks.Outcome) {
 		o.Lack(wantDescription)
 	}
 	for _, c := range e.described {
-		c.review(o, func(fs *contract.Findings) { spec.ReviewDescription(fs, c.result) })
+		c.inspect(o, func(fs *contract.Findings) { spec.ReviewDescription(fs, c.result) })
 		o.Pass("the description has the keys of the protocol")
 		if dialect, marks := spec.Dialect(c.result); dialect != "" {
 			o.Pass("the description matches dialect %s: %s", dialect, marks)
@@ -115,7 +116,7 @@ func describeStable(e *evidence, o *checks.Outcome) {
 			continue
 		}
 		count++
-		c.review(o, func(fs *contract.Findings) {
+		c.inspect(o, func(fs *contract.Findings) {
 			if id, first := c.result.Get("server_id"), c.earlier.result.Get("server_id"); id.Exists() && wire.Diff(id, first) != nil {
 				fs.Fail(id, "is %s, and the first describe said %s", id, first).WithFix("Make the id once, when the server starts.")
 				return

@@ -1,8 +1,6 @@
 package benchkit
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 
 	"hostcheck/checks"
@@ -43,77 +41,6 @@ var envelopeChecks = []check{
 		Rule: "An error's code is one of the protocol's. Otherwise this warns.",
 		Why:  "The client turns any other code into remote_failure, and the cause is lost.",
 	}, Run: errorCode},
-}
-
-// unparsed says why a body is not JSON. The error is a limit of ours.
-func unparsed(body *checks.Body) (contract.Finding, error) {
-	f := contract.Finding{Level: contract.Fail, Span: wire.Span{Length: min(1, len(body.Data))}, Fix: "Write one JSON object."}
-	_, err := body.Parse(wire.JSON)
-	var broken *wire.SyntaxError
-	switch {
-	case body.Defect != nil:
-		f = *body.Defect
-		f.Level = contract.Fail
-	case bytes.HasPrefix(bytes.TrimSpace(body.Data), []byte("<")):
-		f.Message = "this is an HTML page, not JSON"
-	case errors.As(err, &broken):
-		f.Span, f.Message, f.Fix = broken.Span, broken.Error(), broken.Fix
-	default:
-		return f, err
-	}
-	return f, nil
-}
-
-// strictJSON applies the JSON rules to a message.
-func strictJSON(o *checks.Outcome, body *checks.Body) {
-	var fs contract.Findings
-	defer o.Take(body, &fs)
-	// A pasted message may have been indented, so its size on the wire is not known.
-	if len(body.Data) > spec.MaxMessage && !body.Printed && !bytes.Contains(body.Data[:200], []byte("\n ")) {
-		fs.Add(contract.Finding{Level: contract.Fail, Span: wire.Span{Length: 1},
-			Message: fmt.Sprintf("the message has %d bytes, and the protocol allows 16 MiB (%d)", len(body.Data), spec.MaxMessage),
-			Fix:     "Send smaller images: a message holds just under 4,194,304 pixels across all cameras."})
-	}
-	if v := parse(body); v.Exists() {
-		spec.ReviewJSON(&fs, v)
-		return
-	}
-	f, err := unparsed(body)
-	var limit *wire.LimitError
-	switch {
-	case err == nil:
-		fs.Add(f)
-	case errors.As(err, &limit) && limit.TooDeep:
-		f.Offset, f.Message, f.Fix = min(limit.Offset, len(body.Data)-1),
-			"a value is nested more than 64 levels deep, which the protocol forbids", "Flatten it."
-		fs.Add(f)
-	case !fs.Failed():
-		o.Refuse(body.Source.Name, err)
-	}
-}
-
-func jsonStrict(e *evidence, o *checks.Outcome) {
-	o.Once()
-	count := 0
-	for _, c := range e.calls {
-		body, party := c.got, checks.Server
-		if c.exchange == nil && body == nil {
-			body, party = c.sent, checks.Client
-		}
-		if body != nil && c.isRPC() && c.status() == 200 {
-			count++
-			o.Used(c.label())
-			o.Blame(party)
-			strictJSON(o, body)
-			if body.Printed {
-				o.Skip(checks.SkipNoEvidence, "a printout does not show the JSON that was sent")
-			}
-		}
-	}
-	if count == 0 {
-		o.Lack(wantReply)
-	}
-	o.Pass("%s in strict JSON", checks.Plural(count, "message"))
 }
 
 func envelopeRequest(e *evidence, o *checks.Outcome) {
@@ -249,37 +176,4 @@ func errorCode(e *evidence, o *checks.Outcome) {
 		o.Lack("a reply that is an error")
 	}
 	o.Pass("%s with a known code", checks.Plural(count, "error"))
-}
-
-var probeChecks = []check{
-	{Info: checks.Info{
-		ID: "probe.json", Party: checks.Server, Phase: phaseProbes,
-		Rule: "Broken JSON, and a request with a duplicate key, get service_request_failed." + ruleProbe,
-		Why:  "Two readers may take different values from one ambiguous request.",
-	}, Run: probe("probe.json", "Parse strictly: refuse duplicate keys with object_pairs_hook, and NaN with parse_constant.")},
-	{Info: checks.Info{
-		ID: "probe.envelope", Party: checks.Server, Phase: phaseProbes,
-		Rule: "An envelope with an extra key, another protocol or a malformed request_id gets invalid_envelope." + ruleProbe,
-		Why:  "A server that serves any envelope would also serve a client of another version, and misread it.",
-	}, Run: probe("probe.envelope", "Test for exactly the five keys, the protocol id and 32 lowercase hex digits before you dispatch.")},
-	{Info: checks.Info{
-		ID: "probe.identity", Party: checks.Server, Phase: phaseProbes,
-		Rule: "A request with the wrong server_id gets server_identity_mismatch." + ruleProbe,
-		Why:  "It keeps a driver from carrying on against a restarted server, or another one on the same port.",
-	}, Run: probe("probe.identity", "Require null as the server_id of describe, and the described id for everything else.")},
-	{Info: checks.Info{
-		ID: "probe.unknown", Party: checks.Server, Phase: phaseProbes,
-		Rule: "An unknown operation, episode or session, and an extra parameter, each get their own code." + ruleProbe,
-		Why:  "A server that ignores an extra parameter or makes up an episode lets a driver leave the frozen schedule.",
-	}, Run: probe("probe.unknown", "Test the operation, the exact keys of params and the episode or session before you act.")},
-}
-
-const ruleProbe = " Serving one fails, and another code warns."
-
-func probe(id, fix string) checkFunc {
-	return func(e *evidence, o *checks.Outcome) {
-		if !e.judgeRefusals(o, id, fix) {
-			o.Lack(wantProbe)
-		}
-	}
 }

@@ -230,9 +230,9 @@ func (c *call) sequence() *big.Int {
 	return spec.Whole(c.params.Get("sequence"))
 }
 
-// review runs rules on the reply, and reports whether they found no failure.
+// inspect runs rules on the reply, and reports whether they found no failure.
 // A NaN is left to json.strict, whichever field it stands in.
-func (c *call) review(o *checks.Outcome, rules func(*contract.Findings)) bool {
+func (c *call) inspect(o *checks.Outcome, rules func(*contract.Findings)) bool {
 	o.Used(c.label())
 	var fs contract.Findings
 	rules(&fs)

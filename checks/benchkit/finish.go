@@ -60,7 +60,7 @@ func finishCleanup(e *evidence, o *checks.Outcome) {
 	for _, c := range e.calls {
 		if v := c.result.Get("cleanup_error"); c.op == "finish" && c.earlier == nil && (v.Kind() == wire.Null || v.Kind() == wire.String) {
 			count++
-			c.review(o, func(fs *contract.Findings) {
+			c.inspect(o, func(fs *contract.Findings) {
 				if v.Kind() == wire.String {
 					fs.Fail(v, "is %s, not null: the client fails the episode", v).WithFix(fixCleanup(v.Text()))
 				}
@@ -90,7 +90,7 @@ func finishRepeat(e *evidence, o *checks.Outcome) {
 	for _, c := range e.calls {
 		if c.op == "finish" && c.earlier != nil && c.result.Exists() {
 			count++
-			c.review(o, func(fs *contract.Findings) { differs(fs, c, fixSecondFinish) })
+			c.inspect(o, func(fs *contract.Findings) { differs(fs, c, fixSecondFinish) })
 		}
 	}
 	if count == 0 {
@@ -114,7 +114,7 @@ func artifactRead(e *evidence, o *checks.Outcome) {
 	verify := func(s *session, f spec.File, digest hash.Hash) {
 		verified[file{s, f.Path}] = true
 		if sum := hex.EncodeToString(digest.Sum(nil)); sum != f.SHA256.Text() {
-			s.finish.review(o, func(fs *contract.Findings) {
+			s.finish.inspect(o, func(fs *contract.Findings) {
 				fs.Fail(f.SHA256, "is not the SHA-256 of %s as it was read, which is %s", wire.Quote(f.Path), sum).
 					WithFix("Hash each file once the simulator has closed it, and change none afterwards.")
 			})

@@ -64,7 +64,7 @@ func (e *evidence) eachObservation(o *checks.Outcome, rule func(*contract.Findin
 			continue
 		}
 		count++
-		c.review(o, func(fs *contract.Findings) {
+		c.inspect(o, func(fs *contract.Findings) {
 			rule(fs, c)
 			fs.List = slices.DeleteFunc(fs.List, func(f *contract.Finding) bool {
 				at := place{c.session, strings.Replace(f.Path, "transition.", "", 1)}
@@ -94,10 +94,10 @@ func obsFields(e *evidence, o *checks.Outcome) {
 		holder := c.transition
 		if c.op == "reset" {
 			holder = c.result
-			c.review(o, func(fs *contract.Findings) { spec.Schema.Check(fs, "ResetResult", holder) })
+			c.inspect(o, func(fs *contract.Findings) { spec.Schema.Check(fs, "ResetResult", holder) })
 		}
 		if v := holder.Get("observation"); v.Exists() && v.Kind() != wire.Map {
-			c.review(o, func(fs *contract.Findings) { spec.ReviewObservation(fs, v, false) })
+			c.inspect(o, func(fs *contract.Findings) { spec.ReviewObservation(fs, v, false) })
 		}
 	}
 	observing("with exactly the protocol's keys", func(fs *contract.Findings, c *call) { spec.ReviewObservation(fs, c.observation, c.op == "reset") })(e, o)

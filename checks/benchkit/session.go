@@ -101,7 +101,7 @@ func (e *evidence) results(o *checks.Outcome, op string, rule func(*contract.Fin
 	for _, c := range e.calls {
 		if c.op == op && (c.result.Exists() || c.transition.Exists()) && (c.wrong == nil || c.session != nil) {
 			count++
-			c.review(o, func(fs *contract.Findings) { rule(fs, c) })
+			c.inspect(o, func(fs *contract.Findings) { rule(fs, c) })
 		}
 	}
 	return count
@@ -175,7 +175,7 @@ func actionReceipt(e *evidence, o *checks.Outcome) {
 		switch {
 		case c.hasReceipt():
 			count++
-			c.review(o, func(fs *contract.Findings) {
+			c.inspect(o, func(fs *contract.Findings) {
 				if c.server.first != nil && !c.server.receipts {
 					fs.Fail(c.failure(), "is a receipt, and describe has no action_rejection: the client does not trust it").
 						WithFix(`Add "action_rejection": "` + spec.RejectionID + `" to the description.`)
@@ -209,7 +209,7 @@ func lifecycleFinished(e *evidence, o *checks.Outcome) {
 		count++
 		o.Used(first.label())
 		if s.finish == nil {
-			first.review(o, func(fs *contract.Findings) {
+			first.inspect(o, func(fs *contract.Findings) {
 				fs.Warn(s.id, "is %s, a session that no answered finish follows: the server stays busy until there is one", s.id).
 					WithFix("Call finish on every path, after an error too. To free the server now, send finish with this session_id.")
 			})

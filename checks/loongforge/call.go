@@ -98,7 +98,7 @@ func (e *evidence) read(c *call) {
 	c.server.timed = c.server.timed || c.ran()
 	unusable := c.reply != nil && !c.said().Exists() || c.reply == nil && c.socket != nil || len(c.surplus) > 0
 	if c.kind.level() == contract.Fail && unusable || c.kind == kindInfer && c.reply != nil && c.actions == nil {
-		e.spoilt = true
+		e.unusable = true
 	}
 }
 

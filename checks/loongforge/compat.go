@@ -21,13 +21,13 @@ func compatChecks() []check {
 			ID: "lf.compat.inputs", Party: checks.Server, Phase: phaseCalls,
 			Rule: "With --benchmark: it supplies as many views as the model needs, and on RoboTwin the model has an action bridge.",
 			Why:  "The benchmark decides which cameras there are, and RoboTwin runs only the models that it has a bridge for.",
-		}, Run: onChain((*server).reviewInputs, wantMetadata)},
+		}, Run: onChain((*server).checkInputs, wantMetadata)},
 		{Info: checks.Info{
 			ID: "lf.compat.decoder", Party: checks.Server, Phase: phaseCalls,
 			Rule: "With --benchmark: the composed decoder key is the identity or is registered. A fallback warns, " +
 				"and fails if a known model's actions are over 7 wide.",
 			Why: "An unregistered key is only logged. The runner then takes the first 7 columns as a relative action, whatever they mean.",
-		}, Run: onChain((*server).reviewDecoder, wantWidth)},
+		}, Run: onChain((*server).checkDecoder, wantWidth)},
 	}
 }
 
@@ -101,7 +101,7 @@ func (s *server) reviewWidth(o *checks.Outcome) string {
 	return fmt.Sprintf("%s reads %d%s", start, c.Need, assumption(c))
 }
 
-func (s *server) reviewInputs(o *checks.Outcome) string {
+func (s *server) checkInputs(o *checks.Outcome) string {
 	c := s.chain
 	if !s.Value.Exists() {
 		return ""
@@ -121,7 +121,7 @@ func (s *server) reviewInputs(o *checks.Outcome) string {
 	return fmt.Sprintf("%s, and the model needs %d", supply, c.Views)
 }
 
-func (s *server) reviewDecoder(o *checks.Outcome) string {
+func (s *server) checkDecoder(o *checks.Outcome) string {
 	c := s.chain
 	setting := ""
 	if c.Setting != "" {

@@ -49,7 +49,8 @@ func drive(ctx context.Context, run *checks.Run) error {
 	run.Transcript.Guessed = run.Guessed
 	run.Begin(phaseConnect, phaseCalls)
 	defer func() { d.link.Hangup() }()
-	if d.connect(socketMain); run.Guessed && !d.over {
+	d.connect(socketMain)
+	if run.Guessed && !d.over {
 		d.tellDialect()
 	}
 	run.End(phaseConnect)
@@ -209,7 +210,8 @@ func (d *driver) finish() {
 // provoke sends the one byte that msgpack never uses, and then sees whether the server lives.
 func (d *driver) provoke() {
 	d.send("fatal-probe", "malformed frame", []byte{0xc1}, d.brief())
-	if d.link.Hangup(); d.going() {
+	d.link.Hangup()
+	if d.going() {
 		d.connect(socketAfterFatal)
 	}
 }

@@ -17,8 +17,8 @@ type evidence struct {
 	misuse  error
 	// foreign is set when the server turned out to speak another protocol.
 	foreign *foreign
-	// spoilt is true when something that a check might have read is there, and unusable.
-	spoilt bool
+	// unusable is true when something that a check might have read is there, and unusable.
+	unusable bool
 
 	servers       []*server
 	conversations []*conversation
@@ -85,7 +85,8 @@ type conversation struct {
 func (c *conversation) take(f *frame) {
 	switch {
 	case f.Sent:
-		if c.calls = append(c.calls, &call{conversation: c, request: f}); len(c.calls) > 1 {
+		c.calls = append(c.calls, &call{conversation: c, request: f})
+		if len(c.calls) > 1 {
 			c.calls[len(c.calls)-2].next = c.calls[len(c.calls)-1]
 		}
 	case c.first == nil && c.answered == 0 && (len(c.calls) == 0 || !isReply(f.value) && openpiRole(f.value) != roleReply && !f.Text):
@@ -110,7 +111,8 @@ func (c *conversation) answer(f *frame) {
 		c.surplus = append(c.surplus, f)
 		return
 	}
-	if open.reply = f; asked != "" {
+	open.reply = f
+	if asked != "" {
 		if c.byID == nil {
 			c.byID = map[string]*call{}
 		}
@@ -126,7 +128,7 @@ func (e *evidence) live() bool { return e.URL != "" }
 
 // unconsented reports whether a live run held back its inferences.
 func (e *evidence) unconsented() bool {
-	return e.live() && e.dialect == spec.LoongForge && !e.Options.Evict && len(e.calls) > 0 && !e.spoilt && e.servers[0].Model == spec.LingBot
+	return e.live() && e.dialect == spec.LoongForge && !e.Options.Evict && len(e.calls) > 0 && !e.unusable && e.servers[0].Model == spec.LingBot
 }
 
 func gather(dialect spec.Dialect, t *checks.Transcript) *evidence {
@@ -137,7 +139,7 @@ func gather(dialect spec.Dialect, t *checks.Transcript) *evidence {
 	for _, c := range e.conversations {
 		if c.first != nil {
 			e.frames = append(e.frames, c.first)
-			e.spoilt = e.spoilt || !c.first.value.Exists()
+			e.unusable = e.unusable || !c.first.value.Exists()
 			if c.server.first == nil {
 				c.server.first, c.server.Metadata = c.first, spec.ReadMetadata(c.first.value)
 			}

@@ -64,7 +64,8 @@ var Protocol = protocol(spec.LoongForge, &checks.Protocol{
 	cacheChecks(), errorChecks(), []check{requestCheck(), healthCheck()}, compatChecks()))
 
 // OpenPI is the protocol of openpi's WebsocketPolicyServer.
-var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "openpi policy server", Contract: "openpi.policy", Usage: openPIUsage}, openpiChecks())
+var OpenPI = protocol(spec.OpenPI, &checks.Protocol{Name: nameOpenPI, Title: "openpi policy server",
+	Contract: "openpi.policy", Usage: openPIUsage}, openpiChecks())
 
 func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Protocol {
 	list = withLogs(list)
@@ -164,7 +165,7 @@ func (e *evidence) Gap(report *checks.Report) checks.Gap {
 	switch {
 	case e.unconsented():
 		return checks.Gap{Unshown: "needs inference, which on lingbot_va needs --evict"}
-	case !e.live() && !e.spoilt:
+	case !e.live() && !e.unusable:
 		return checks.Gap{}
 	case lost || report.Error != "" || e.ownError() != "":
 		return checks.Gap{Blocked: "hostcheck could not go on with the run"}

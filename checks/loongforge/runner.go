@@ -26,8 +26,8 @@ type runner struct {
 	observation wire.Object
 	prefix      string
 	episodes    []*episode
-	// lame is true once an inference has brought no actions. The probes that need none go on.
-	lame bool
+	// noActions is true once an inference has brought no actions. The probes that need none go on.
+	noActions bool
 }
 
 type episode struct {
@@ -56,7 +56,7 @@ func (d *driver) playLoongForge() {
 	r.probe("no-episode-probe", "reset with no id", d.envelope(spec.Reset, wire.Obj()))
 	r.probe("unknown-type-probe", "unknown type", d.envelope("hostcheck_probe", wire.Obj()))
 	r.probe("version-probe", "version 2.0", d.envelope(spec.Ping, wire.Obj()).With("protocol_version", "2.0"))
-	if infers && !r.Mock && !r.lame {
+	if infers && !r.Mock && !r.noActions {
 		bad := r.begin("episode with no images")
 		r.probe("bad-payload-probe", "infer with no images", d.envelope(spec.Infer, r.payload(bad).Without("images")))
 	}
@@ -109,7 +109,7 @@ func (r *runner) payload(e *episode) wire.Object {
 // begin starts an episode as a runner does, with a reset. Its id has never been used.
 func (r *runner) begin(label string) *episode {
 	e := &episode{id: fmt.Sprint(r.prefix, len(r.episodes)+1)}
-	if !r.lame {
+	if !r.noActions {
 		r.episodes = append(r.episodes, e)
 		r.reset(spec.Reset, "reset of "+label, e)
 	}
@@ -126,13 +126,13 @@ func (r *runner) reset(role, label string, e *episode) {
 // step is a runner's own inference.
 func (r *runner) step(e *episode, label string) *call {
 	c := r.try(spec.Infer, label, spec.Infer, r.payload(e))
-	r.lame = !c.ok() || !c.result.Get("actions").Exists()
+	r.noActions = !c.ok() || !c.result.Get("actions").Exists()
 	return c
 }
 
 // try sends an inference. Those that a runner would send get the whole deadline.
 func (r *runner) try(role, label, kind string, payload wire.Object) *call {
-	if r.lame {
+	if r.noActions {
 		return &call{}
 	}
 	limit := r.patient()
@@ -172,7 +172,7 @@ func (r *runner) infer(main, second *episode) {
 	for hit := true; hit && r.going(); {
 		hit = r.step(main, fmt.Sprintf("infer %d", main.step+1)).hit() && ran && main.step <= min(cmp.Or(r.Horizon, maxCycle), maxCycle)
 	}
-	if r.lame {
+	if r.noActions {
 		return
 	}
 	r.try(roleDisable, "infer with no cache", spec.Infer, r.payload(main).With("disable_action_cache", true))

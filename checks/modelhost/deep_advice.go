@@ -105,7 +105,7 @@ func (a deepAdvice) planOf(role string) spec.Plan {
 	if !isAccepted(x) {
 		return spec.Plan{}
 	}
-	return drivenPlan(reviewAnswer(replyTo(x)))
+	return drivenPlan(newAnswer(replyTo(x)))
 }
 
 func (a deepAdvice) plans() {

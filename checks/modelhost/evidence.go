@@ -73,12 +73,12 @@ func gather(t *checks.Transcript) *evidence {
 		e.declarations = append(e.declarations, d)
 	}
 	for _, m := range messages(t, RoleAnswer, RoleDecision) {
-		e.answers = append(e.answers, reviewAnswer(m))
+		e.answers = append(e.answers, newAnswer(m))
 	}
 	return e
 }
 
-func reviewAnswer(m message) *answer {
+func newAnswer(m message) *answer {
 	a := &answer{message: m, accepted: m.isOK()}
 	if a.accepted {
 		a.size = spec.ReviewPlans(&a.plans, m.object())

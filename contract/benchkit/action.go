@@ -13,11 +13,11 @@ import (
 func ReviewActionSpec(fs *contract.Findings, declared wire.Value) {
 	Schema.Check(fs, "ActionSpec", declared)
 	uniqueNames(fs, declared.Get("names"))
-	reviewDimensions(fs, declared)
+	checkDimensions(fs, declared)
 }
 
-// reviewDimensions relates an action space's names and bounds to its size.
-func reviewDimensions(fs *contract.Findings, declared wire.Value) {
+// checkDimensions relates an action space's names and bounds to its size.
+func checkDimensions(fs *contract.Findings, declared wire.Value) {
 	size, low, high := declared.Get("size"), declared.Get("low"), declared.Get("high")
 	sized := func(list wire.Value, noun string) {
 		if n, fits := size.Int(); aLimit.holds(size) && (!fits || int64(list.Len()) != n) {

@@ -127,11 +127,11 @@ func ReviewEpisodes(fs *contract.Findings, description wire.Value) {
 	case len(ids) > MaxEpisodes:
 		fs.Fail(episodes, "has %d episodes, and a schedule has at most %d", episodes.Len(), MaxEpisodes).WithFix("Split the schedule among several servers.")
 	default:
-		reviewSelection(fs, description.Get("selection"), ids)
+		checkSelection(fs, description.Get("selection"), ids)
 	}
 }
 
-func reviewSelection(fs *contract.Findings, selection wire.Value, ids []wire.Value) {
+func checkSelection(fs *contract.Findings, selection wire.Value, ids []wire.Value) {
 	Schema.Check(fs, "Selection", selection)
 	const fix = "List the ids of episodes, in the same order."
 	if listed := selection.Get("episode_ids"); listed.Exists() && (listed.Kind() != wire.Array || listed.Len() != len(ids)) {

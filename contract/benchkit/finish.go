@@ -40,7 +40,7 @@ func ReviewFinish(fs *contract.Findings, result, sessionID wire.Value) {
 	files, artifacts := result.Get("files"), result.Get("artifacts")
 	var listed map[string]wire.Value
 	if files.Exists() && anArray.check(fs, files) {
-		listed = reviewFiles(fs, files)
+		listed = checkFiles(fs, files)
 	}
 	if !artifacts.Exists() || !anObject.check(fs, artifacts) {
 		return
@@ -55,8 +55,8 @@ func ReviewFinish(fs *contract.Findings, result, sessionID wire.Value) {
 	}
 }
 
-// reviewFiles returns the paths, or nil if there are too many to judge.
-func reviewFiles(fs *contract.Findings, files wire.Value) map[string]wire.Value {
+// checkFiles returns the paths, or nil if there are too many to judge.
+func checkFiles(fs *contract.Findings, files wire.Value) map[string]wire.Value {
 	if n := files.Len(); n > maxFiles {
 		fs.Fail(files, "has %d entries, and the client takes at most %d", n, maxFiles).WithFix("Keep frames in a video, not one to a file.")
 		return nil
@@ -70,8 +70,11 @@ func reviewFiles(fs *contract.Findings, files wire.Value) map[string]wire.Value 
 		path := file.Get("path")
 		if text := path.Text(); SafePath(text) && listed[text].Exists() {
 			fs.Fail(path, "repeats %s: each file is listed once", path).WithFix("Remove one of the entries.")
-		} else if listed[text] = path; SafePath(text) {
-			sorted = append(sorted, text)
+		} else {
+			listed[text] = path
+			if SafePath(text) {
+				sorted = append(sorted, text)
+			}
 		}
 	}
 	if total > maxFileBytes {

@@ -88,14 +88,14 @@ func ReviewManifest(fs *contract.Findings, manifest wire.Value) {
 	fields(fs, Object(manifest.Get("recording")), recordingFields)
 	if method := manifest.Get("method"); method.Exists() {
 		fields(fs, Object(manifest.Get("policy")), benchmarkFields[:1])
-		reviewMethod(fs, Object(method))
+		checkMethod(fs, Object(method))
 	} else {
 		fields(fs, Object(manifest.Get("policy")), legacyPolicyFields)
 	}
 
 	action, channels := Object(manifest.Get("action_spec")), Object(manifest.Get("observation_spec"))
 	fields(fs, action, recordedActionFields)
-	reviewDimensions(fs, action)
+	checkDimensions(fs, action)
 	for _, pair := range [][2]string{{"low", "high"}, {"high", "low"}} {
 		if anArray.holds(action.Get(pair[0])) && !action.Get(pair[1]).Exists() {
 			fs.Missing(contract.Fail, action, pair[1], "low and high come together", "Give both, or neither.")
@@ -120,7 +120,7 @@ func ReviewManifest(fs *contract.Findings, manifest wire.Value) {
 	}
 }
 
-func reviewMethod(fs *contract.Findings, method wire.Value) {
+func checkMethod(fs *contract.Findings, method wire.Value) {
 	exactFields(fs, method, methodFields)
 	seen := map[string]bool{}
 	for i, model := range method.Get("models").Items() {
@@ -136,16 +136,16 @@ func reviewMethod(fs *contract.Findings, method wire.Value) {
 	}
 	const maxValues = 8192
 	configuration := Object(method.Get("configuration"))
-	if values := reviewConfiguration(fs, configuration, 0); values > maxValues {
+	if values := checkConfiguration(fs, configuration, 0); values > maxValues {
 		fs.Fail(configuration, "holds more than %d values", maxValues).WithFix("Keep only the settings that define the method.")
 	}
 }
 
 const credentialNames = "password secret credentials authorization api_key apikey api_token access_token refresh_token bearer_token"
 
-// reviewConfiguration judges what a report would publish, and counts its
+// checkConfiguration judges what a report would publish, and counts its
 // values. Findings point at keys, so that none quotes a credential.
-func reviewConfiguration(fs *contract.Findings, v wire.Value, depth int) (values int) {
+func checkConfiguration(fs *contract.Findings, v wire.Value, depth int) (values int) {
 	const maxDepth, maxText, maxKey = 8, 16384, 128
 	switch {
 	case depth > maxDepth:
@@ -157,7 +157,7 @@ func reviewConfiguration(fs *contract.Findings, v wire.Value, depth int) (values
 		fs.Fail(v, "has more than %d characters", maxText).WithFix("Shorten it, or give its hash.")
 	}
 	for _, item := range v.Items() {
-		values += reviewConfiguration(fs, item, depth+1)
+		values += checkConfiguration(fs, item, depth+1)
 	}
 	for key, value := range v.Entries() {
 		name, credential := "_"+strings.ReplaceAll(strings.ToLower(key.Text()), "-", "_"), false
@@ -170,7 +170,7 @@ func reviewConfiguration(fs *contract.Findings, v wire.Value, depth int) (values
 		case length == 0 || length > maxKey:
 			fs.Fail(key, "must be a key of 1 to %d characters", maxKey).WithFix("Rename it.")
 		default:
-			values += reviewConfiguration(fs, value, depth+1)
+			values += checkConfiguration(fs, value, depth+1)
 		}
 	}
 	return values + 1

@@ -41,7 +41,7 @@ func ReviewImages(fs *contract.Findings, observation wire.Value, channels *Chann
 		}
 		seen[key.Text()] = true
 		Schema.Check(fs, "Image", image)
-		reviewPixels(fs, image)
+		checkPixels(fs, image)
 	}
 	if channels == nil {
 		return
@@ -68,7 +68,7 @@ func ImageSize(image wire.Value) (height, width int64, ok bool) {
 
 const encodePixels = `base64.b64encode(np.ascontiguousarray(rgb, np.uint8).tobytes()).decode()`
 
-func reviewPixels(fs *contract.Findings, image wire.Value) {
+func checkPixels(fs *contract.Findings, image wire.Value) {
 	shape, data := image.Get("shape"), image.Get("data")
 	height, width, sized := ImageSize(image)
 	if shape.Exists() && !sized {

@@ -109,25 +109,25 @@ func ReviewIdentities(fs *contract.Findings, summary, manifest wire.Value) {
 // ReviewUsage judges the usage and component_usage of a line or a summary.
 // models are the declared ids, if known says that they are known.
 func ReviewUsage(fs *contract.Findings, holder wire.Value, models []string, known bool) {
-	reviewLedger(fs, holder.Get("usage"))
+	checkUsage(fs, holder.Get("usage"))
 	components := holder.Get("component_usage")
 	if !given(components) || !anObject.check(fs, components) {
 		return
 	}
-	for id, ledger := range components.Entries() {
+	for id, usage := range components.Entries() {
 		if known && !slices.Contains(models, id.Text()) {
 			fs.Fail(id, "is no model that the manifest's method declares").WithFix("Declare it in method.models, or remove it.")
 		}
-		reviewLedger(fs, ledger)
+		checkUsage(fs, usage)
 	}
 }
 
-func reviewLedger(fs *contract.Findings, ledger wire.Value) {
-	if !given(ledger) {
+func checkUsage(fs *contract.Findings, usage wire.Value) {
+	if !given(usage) {
 		return
 	}
-	exactFields(fs, ledger, usageFields)
-	cached, input := ledger.Get("cached_input_tokens"), ledger.Get("input_tokens")
+	exactFields(fs, usage, usageFields)
+	cached, input := usage.Get("cached_input_tokens"), usage.Get("input_tokens")
 	if a, b := count(cached), count(input); a != nil && b != nil && a.Cmp(b) > 0 {
 		fs.Fail(cached, "is %s, more than input_tokens (%s), of which it is a part", cached, input).WithFix("Count the cached tokens in input_tokens too.")
 	}

@@ -99,7 +99,7 @@ func (d Dialect) ReviewArrays(message wire.Value, needed ...wire.Value) *Arrays 
 		}
 		if d == OpenPI && isScalar(v) {
 			arrays.Scalars++
-			reviewScalar(arrays, split(v))
+			checkScalar(arrays, split(v))
 			return false
 		}
 		a, packed := ndarray.Read(v)

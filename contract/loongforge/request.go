@@ -71,9 +71,9 @@ func (r Request) Review(fs *contract.Findings, printed bool) {
 		return
 	}
 	if r.Infers() {
-		r.reviewInference(fs)
+		r.checkInference(fs)
 		if !printed {
-			r.reviewInputs(fs)
+			r.checkInputs(fs)
 		}
 		return
 	}
@@ -86,7 +86,7 @@ func (r Request) Review(fs *contract.Findings, printed bool) {
 	}
 }
 
-func (r Request) reviewInference(fs *contract.Findings) {
+func (r Request) checkInference(fs *contract.Findings) {
 	Schema.Check(fs, "Inference", r.Payload)
 	if v := r.Payload.Get("instructions"); v.Exists() && (v.Len() != 1 || !allStrings(v)) {
 		fs.Fail(v, "must be an array of one string, not %s: it is a batch of one", v).WithFix(`Send ["pick up the cube"].`)
@@ -98,7 +98,7 @@ func (r Request) reviewInference(fs *contract.Findings) {
 	}
 }
 
-func (r Request) reviewInputs(fs *contract.Findings) {
+func (r Request) checkInputs(fs *contract.Findings) {
 	d := LoongForge.decoder()
 	for _, image := range r.Payload.Get("images").Items() {
 		if a, wrong := d.misfit(image, func(a ndarray.Array) bool { return a.DType == "uint8" && len(a.Shape) == 3 && a.Shape[2] == 3 }); wrong {

@@ -25,8 +25,8 @@ func Scalar(v wire.Value) wire.Value {
 	return v
 }
 
-// reviewScalar judges a packed scalar as np.dtype(dtype).type(data) would.
-func reviewScalar(arrays *Arrays, p parts) {
+// checkScalar judges a packed scalar as np.dtype(dtype).type(data) would.
+func checkScalar(arrays *Arrays, p parts) {
 	const fix, code = "Send a plain Python number, or pack the scalar with openpi_client.msgpack_numpy.", "value.item()"
 	lacks := func(name string) {
 		arrays.Keys.Fail(p.whole, "is a packed numpy scalar that lacks the bin key b'%s': the decoder raises KeyError", name).

@@ -51,12 +51,12 @@ func (h *Health) parts() []*contract.Findings {
 
 // ReviewHealth applies every rule to a /healthz object.
 func ReviewHealth(doc wire.Value, setting Setting) *Health {
-	h := reviewHealth(doc, setting)
+	h := checkHealth(doc, setting)
 	h.offerEdits(doc, setting)
 	return h
 }
 
-func reviewHealth(doc wire.Value, setting Setting) *Health {
+func checkHealth(doc wire.Value, setting Setting) *Health {
 	h := &Health{}
 	h.shape(doc)
 	h.observation(doc, setting.ReplanEvery)

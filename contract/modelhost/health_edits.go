@@ -60,7 +60,7 @@ func (h *Health) mends(f *contract.Finding, doc wire.Value, setting Setting) boo
 		return false
 	}
 	before := h.parts()
-	for i, fs := range reviewHealth(edited, setting).parts() {
+	for i, fs := range checkHealth(edited, setting).parts() {
 		for _, after := range fs.List {
 			known := slices.ContainsFunc(before[i].List, func(old *contract.Finding) bool { return old.Message == after.Message })
 			if !known || after.Message == f.Message {
