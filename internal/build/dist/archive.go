@@ -63,7 +63,8 @@ func packTar(w io.Writer, folder string, files []file) error {
 	compressed := gzip.NewWriter(w)
 	archive := tar.NewWriter(compressed)
 	for _, f := range files {
-		if err := archive.WriteHeader(&tar.Header{Name: path.Join(folder, f.name), Mode: int64(f.mode()), Size: int64(len(f.data)), ModTime: stamp}); err != nil {
+		header := &tar.Header{Name: path.Join(folder, f.name), Mode: int64(f.mode()), Size: int64(len(f.data)), ModTime: stamp}
+		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
 		if _, err := archive.Write(f.data); err != nil {

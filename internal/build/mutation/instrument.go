@@ -46,7 +46,8 @@ func choose(mutants []mutant, count int) (sample []change) {
 			findSites(folder, sites)
 		}
 		c, found := sites[m.String()]
-		if c.to = mutators[m.Type][c.from]; found && c.to != "" && len(sample) < count {
+		c.to = mutators[m.Type][c.from]
+		if found && c.to != "" && len(sample) < count {
 			c.Type = m.Type
 			sample = append(sample, c)
 		}

@@ -23,11 +23,14 @@ import (
 	"time"
 )
 
+const tested = "./contract/... ./checks/... ./internal/engine ./internal/evidence/intake ./internal/evidence/har " +
+	"./internal/protocols/lean ./internal/export ./web/views ./cmd/hostcheck"
+
 var (
 	count    = flag.Int("count", 300, "the size of the sample")
 	seed     = flag.String("seed", "1", "picks the sample")
 	only     = flag.String("only", "", "a regular expression for the FILE:LINE:COLUMN of the mutants to run")
-	packages = flag.String("packages", "./contract/... ./checks/... ./internal/engine ./internal/evidence/intake ./internal/evidence/har ./internal/export ./web/views ./cmd/hostcheck", "whose tests to run")
+	packages = flag.String("packages", tested, "whose tests to run")
 	slowest  = flag.Duration("slowest", 5*time.Second, "leave out a test that takes longer")
 	unmet    = flag.Bool("unmet", false, "run no mutant, and only list those that no test meets")
 	parallel = flag.Int("parallel", runtime.NumCPU(), "mutants to run at once")

@@ -53,7 +53,8 @@ func survey(work, overlay string) (tests suite) {
 	each(len(tests), func(i int) {
 		t, start := &tests[i], time.Now()
 		output, err := t.run(-1, *slowest)
-		if t.took = time.Since(start); t.took >= *slowest {
+		t.took = time.Since(start)
+		if t.took >= *slowest {
 			return
 		}
 		if err != nil {

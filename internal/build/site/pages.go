@@ -19,6 +19,9 @@ func pages(ctx context.Context, home templ.Component) ([]web.Page, error) {
 	return []web.Page{
 		{File: "index.html", Title: "Does your model server speak the contract?", Body: home},
 		{File: "checks.html", Title: "The checks", Body: checks, Styles: []string{"views/views*.css"}},
-		{File: "workshop.html", Title: "A tour and exercises", Body: workshop.Content(), Styles: []string{"src/workshop.css"}, Scripts: []string{"src/workshop.js"}},
+		{
+			File: "workshop.html", Title: "A tour and exercises", Body: workshop.Content(),
+			Styles: []string{"src/workshop.css"}, Scripts: []string{"src/workshop.js"},
+		},
 	}, nil
 }

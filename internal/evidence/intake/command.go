@@ -81,7 +81,8 @@ func parseCommand(words []string) (c command) {
 		return c
 	}
 	pipe := slices.Index(words, "|")
-	if c.exact = pipe < 0; !c.exact {
+	c.exact = pipe < 0
+	if !c.exact {
 		words = words[:pipe]
 	}
 	stated, implied := "", "GET"
@@ -93,10 +94,11 @@ func parseCommand(words []string) (c command) {
 			c.headApart = true
 		case name == "--method" || name == "--request":
 			stated = cmp.Or(value, stated)
-		case strings.HasPrefix(word, "-d") && c.program == "curl" || strings.HasPrefix(word, "--data") || strings.HasPrefix(word, "--post-") || word == "--json" || word == "<" || strings.Contains(word, ":="):
+		case givesBody(c.program, word):
 			implied = "POST"
 		case c.request.URL == "" && addressText().MatchString(word) && !takesOtherAddress().MatchString(words[i]):
-			if c.request.URL = word; !strings.Contains(word, "://") {
+			c.request.URL = word
+			if !strings.Contains(word, "://") {
 				c.request.URL = "http://" + strings.NewReplacer("{", "", "}", "").Replace(word)
 			}
 		}
@@ -105,4 +107,10 @@ func parseCommand(words []string) (c command) {
 		c.request.Method = cmp.Or(stated, implied)
 	}
 	return c
+}
+
+// givesBody reports whether a word of a command gives the request a body.
+func givesBody(program, word string) bool {
+	isFlag := strings.HasPrefix(word, "--data") || strings.HasPrefix(word, "--post-") || word == "--json"
+	return isFlag || program == "curl" && strings.HasPrefix(word, "-d") || word == "<" || strings.Contains(word, ":=")
 }

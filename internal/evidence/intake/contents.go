@@ -30,7 +30,8 @@ const maxPlaced = 50
 func (r *reader) open(input Input) *contents {
 	body := checks.NewBody(input.Name, input.Data)
 	c := &contents{Input: input, source: body.Source, calls: &checks.Transcript{}}
-	if c.pieces, c.err = r.peel(piece{body: body}); c.err != nil {
+	c.pieces, c.err = r.peel(piece{body: body})
+	if c.err != nil {
 		c.err = fmt.Errorf("%s: %w", input.Name, c.err)
 		return c
 	}
@@ -48,7 +49,8 @@ func (r *reader) openRecords(inputs []Input) (records []*contents, rest []Input,
 			continue
 		}
 		var t *checks.Transcript
-		if t, inputs, err = contract.Record.Read(inputs); err != nil {
+		t, inputs, err = contract.Record.Read(inputs)
+		if err != nil {
 			return nil, nil, err
 		}
 		if t != nil {

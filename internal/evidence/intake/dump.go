@@ -48,7 +48,10 @@ func (r *reader) undump(p piece) ([]piece, error) {
 		}
 		if size < 4 || size < len(line) && line[size] != ':' && !isSpace(line[size]) {
 			if holds(line, "...", "…") {
-				return p.spoilt(Wrong{What: "a hex dump that is abridged with ...", Fix: fixSaveBytes, At: between(at, at+len(line))}), nil
+				return p.spoilt(Wrong{
+					What: "a hex dump that is abridged with ...",
+					Fix:  fixSaveBytes, At: between(at, at+len(line)),
+				}), nil
 			}
 			break // a prompt
 		}
@@ -58,7 +61,8 @@ func (r *reader) undump(p piece) ([]piece, error) {
 		}
 		offset := d.offset(string(line[:size]))
 		if star >= 0 && offset > min(r.room, wire.MaxMessage) {
-			return nil, fmt.Errorf("it unpacks past hostcheck's limit of %d MiB for a message, or %d MiB for all inputs", wire.MaxMessage>>20, checks.MaxRun>>20)
+			return nil, fmt.Errorf("it unpacks past hostcheck's limit of %d MiB for a message, or %d MiB for all inputs",
+				wire.MaxMessage>>20, checks.MaxRun>>20)
 		}
 		if star >= 0 {
 			d.repeat(star, offset)
@@ -69,7 +73,10 @@ func (r *reader) undump(p piece) ([]piece, error) {
 			d.data = d.data[:offset]
 		}
 		if offset != len(d.data) {
-			return p.spoilt(Wrong{What: fmt.Sprintf("a hex dump that lacks some lines after byte %d, or has a layout that hostcheck does not read", len(d.data)), Fix: fixSaveBytes, At: between(at, at+size)}), nil
+			return p.spoilt(Wrong{
+				What: fmt.Sprintf("a hex dump that lacks some lines after byte %d, or has a layout that hostcheck does not read", len(d.data)),
+				Fix:  fixSaveBytes, At: between(at, at+size),
+			}), nil
 		}
 		d.lastLine, star = len(d.data), -1
 		d.readLine(at+size, at+len(line))

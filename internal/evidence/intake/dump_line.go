@@ -90,7 +90,8 @@ func (d *dump) cells(at, end int) {
 	var cell []rune
 	start := at
 	for i, r := range string(d.text[at:end]) {
-		if cell = append(cell, r); len(cell) < cellWidth {
+		cell = append(cell, r)
+		if len(cell) < cellWidth {
 			continue
 		}
 		next := min(at+i+len(string(r)), end)

@@ -101,7 +101,10 @@ func (r *reader) addRecording(c *contents) error {
 	var w *Wrong
 	switch {
 	case t.Contract != "" && !isOffered:
-		w = &Wrong{What: "a run of the contract " + wire.Quote(t.Contract) + ", not of " + r.t.Contract, Fix: "Leave the choice of the contract to the content."}
+		w = &Wrong{
+			What: "a run of the contract " + wire.Quote(t.Contract) + ", not of " + r.t.Contract,
+			Fix:  "Leave the choice of the contract to the content.",
+		}
 	case len(c.claims) == 0 || c.Role != "" && !r.holdsRole(t, c.Role):
 		w = r.nameUnjudged(p, t, c.Role)
 	case p.recording.Saved && r.savedRun != "":
@@ -138,7 +141,10 @@ func (r *reader) holdsRole(t *checks.Transcript, role string) bool {
 
 // nameUnjudged names a recording that has nothing to judge, or nothing of the fixed role.
 func (r *reader) nameUnjudged(p piece, t *checks.Transcript, fixed string) *Wrong {
-	w := &Wrong{What: p.readAs() + " with no call that hostcheck can judge", Fix: "Start recording before the first call to the host, and export the HAR with its content."}
+	w := &Wrong{
+		What: p.readAs() + " with no call that hostcheck can judge",
+		Fix:  "Start recording before the first call to the host, and export the HAR with its content.",
+	}
 	if fixed != "" {
 		w.What = p.readAs() + " that does not hold " + r.first.Fallback.Describe(fixed)
 	}

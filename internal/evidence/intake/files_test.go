@@ -129,7 +129,8 @@ func TestAFixedRoleReadsTheSameForms(t *testing.T) {
 		for _, path := range slices.Concat(glob(t, patterns[0]), glob(t, patterns[1]), glob(t, patterns[2])) {
 			input := load(t, path)
 			want := asJSON(t, check(t, input).Report)
-			if input.Role = role; asJSON(t, check(t, input).Report) != want {
+			input.Role = role
+			if asJSON(t, check(t, input).Report) != want {
 				t.Errorf("%s as %s: %s", path, role, faults(check(t, input).Report))
 			}
 		}
@@ -143,7 +144,8 @@ func TestAFixedRoleFailsOtherContentWithOneFinding(t *testing.T) {
 	} {
 		for _, path := range slices.Concat(glob(t, "*/wrong-*"), glob(t, "*/"+c.others)) {
 			input := load(t, path)
-			if input.Role = c.role; strings.HasSuffix(path, "wrong-gzip.bin") && c.role == modelhost.RoleAnswer {
+			input.Role = c.role
+			if strings.HasSuffix(path, "wrong-gzip.bin") && c.role == modelhost.RoleAnswer {
 				continue // it is an answer
 			}
 			if report := check(t, input).Report; faults(report) != c.checks || len(findings(report)) != 1 || findings(report)[0].Fix == "" {
@@ -157,7 +159,8 @@ func TestASavedInputReopensWithTheSameReportAndNoSecret(t *testing.T) {
 	for _, path := range glob(t, "*/*") {
 		for _, role := range []string{"", modelhost.RoleDeclaration, modelhost.RoleAnswer} {
 			input := load(t, path)
-			if input.Role = role; strings.HasSuffix(path, "README.md") {
+			input.Role = role
+			if strings.HasSuffix(path, "README.md") {
 				continue
 			}
 			first := check(t, input)

@@ -23,7 +23,8 @@ func fuzz(f *testing.F, patterns ...string) {
 		if !bytes.Equal(data, original) {
 			t.Fatal("the input was changed")
 		}
-		if report := result.Report; report.Error == "" && report.Summary.Skipped == len(report.Checks) && len(result.Transcript.Exchanges)+len(result.Transcript.Sockets) == 0 && result.Protocol == modelhost.Protocol {
+		if report := result.Report; report.Error == "" && report.Summary.Skipped == len(report.Checks) &&
+			len(result.Transcript.Exchanges)+len(result.Transcript.Sockets) == 0 && result.Protocol == modelhost.Protocol {
 			t.Fatal("nothing was judged, and no error says why")
 		}
 		inside := func(span wire.Span, size int) {

@@ -35,7 +35,8 @@ func SplitLines(data []byte, wanted func(wire.Value) bool) (entries []Line, err 
 		start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], ", \t\r\n"))
 		line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
 		var raw json.RawMessage
-		if err = decoder.Decode(&raw); errors.Is(err, io.ErrUnexpectedEOF) {
+		err = decoder.Decode(&raw)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return entries, fmt.Errorf("the file is cut short in line %d: remove that line, or save the file again", line)
 		} else if err != nil {
 			return entries, fmt.Errorf("line %d is not JSON (%w)", line, err)

@@ -42,7 +42,10 @@ func (r *reader) nameOtherJSON(body *checks.Body) *Wrong {
 		return nil
 	}
 	if strings.HasPrefix(v.Get("schema").Text(), "hostcheck.") || hasAll(v, "checks", "summary", "contract") {
-		return &Wrong{What: "a report of hostcheck's, which holds a verdict and no evidence", Fix: "Give the messages themselves, or the run as --har saves it.", Other: true}
+		return &Wrong{
+			What: "a report of hostcheck's, which holds a verdict and no evidence",
+			Fix:  "Give the messages themselves, or the run as --har saves it.", Other: true,
+		}
 	}
 	if r.hasMessageKey(v) || anyValue(v, isPrintedArray) {
 		return nil
@@ -94,7 +97,10 @@ func (r *reader) nameUnrelatedJSON(v wire.Value) *Wrong {
 	if r.first.Fallback.Resembles(v) || anyValue(v, r.hasMessageKey) {
 		return nil
 	}
-	return &Wrong{What: "JSON that has none of the keys of a declaration, an answer or any other message", Fix: fixGiveMessage, Other: true}
+	return &Wrong{
+		What: "JSON that has none of the keys of a declaration, an answer or any other message",
+		Fix:  fixGiveMessage, Other: true,
+	}
 }
 
 func hasAll(v wire.Value, keys ...string) bool {

@@ -99,12 +99,14 @@ func TestPastes(t *testing.T) {
 		{"500 on a decision", postLine + reply(500, "text/html", "<h1>x</h1>"), "invoke.accepted=fail"},
 		{"served with no bearer", fmt.Sprintf(verbose, 200, sound), "health.auth=warn"},
 		{"refused, then served", getLine + reply(401, json, `{"detail": "x"}`) + "\n" + getLine + reply(200, json, sound), ""},
-		{"a whole session", "$ curl h:1/healthz\n" + sound + "\n$ curl --json '{\n\"seed\": 0}' h:1/v1/sessions\n" + opening + "$ curl -X DELETE h:1/v1/sessions/s\n{\"ok\": true}$ ", ""},
+		{"a whole session", "$ curl h:1/healthz\n" + sound + "\n$ curl --json '{\n\"seed\": 0}' h:1/v1/sessions\n" +
+			opening + "$ curl -X DELETE h:1/v1/sessions/s\n{\"ok\": true}$ ", ""},
 
 		{"bytes keys", strings.ReplaceAll(printed, "'t", "b't"), noPlans},
 		{"nan", edit(printed, "0.5", "nan"), noPlans + " " + short},
 		{"float32 scalars", edit(printed, "0.5", "np.float32(0.5)"), noPlans + " " + short},
-		{"tensor", `{'ok': True, 'trajectories': tensor([[[0.5000, 0.], [1.0000, 0.]]], device='cuda:0', grad_fn=<AddBackward0>), 'reasoning': ['a']}`, noPlans},
+		{"tensor", `{'ok': True, 'trajectories': tensor([[[0.5000, 0.], [1.0000, 0.]]], device='cuda:0', grad_fn=<AddBackward0>), 'reasoning': ['a']}`,
+			noPlans},
 		{"OrderedDict", "OrderedDict(" + printed + ")", short},
 		{"unknown object", edit(printed, "'go'", "<Foo at 0x1>"), "invoke.accepted=fail"},
 
@@ -180,7 +182,8 @@ func TestPrintedArraysKeepTypeShapeAndValues(t *testing.T) {
 }
 
 func TestSeveralInputsAreJudgedTogether(t *testing.T) {
-	report := check(t, load(t, "testdata/inputs/healthz-curl-v.txt"), load(t, "testdata/inputs/answer-curl-i.bin"), load(t, "testdata/tools/long--curl-v-interleaved.bin")).Report
+	report := check(t, load(t, "testdata/inputs/healthz-curl-v.txt"), load(t, "testdata/inputs/answer-curl-i.bin"),
+		load(t, "testdata/tools/long--curl-v-interleaved.bin")).Report
 	if got := faults(report); got != "invoke.cadence=fail invoke.samples=fail" {
 		t.Error(got)
 	}
@@ -188,7 +191,8 @@ func TestSeveralInputsAreJudgedTogether(t *testing.T) {
 		t.Errorf("the two answers need a label each: %q", labels)
 	}
 	report = check(t, intake.Input{Name: "a", Data: []byte(sound)}, intake.Input{Name: "b"}, intake.Input{Name: "c", Data: []byte("<p>")}).Report
-	if !strings.Contains(report.Error, "b is empty") || !strings.Contains(report.Error, "c is an HTML") || report.Check("health.shape").Status != checks.Pass {
+	if !strings.Contains(report.Error, "b is empty") || !strings.Contains(report.Error, "c is an HTML") ||
+		report.Check("health.shape").Status != checks.Pass {
 		t.Errorf("a bad input must be named, and cost no other its verdict: %s", report.Error)
 	}
 }

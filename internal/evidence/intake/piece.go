@@ -53,7 +53,10 @@ func (r *reader) name(p *piece) {
 	switch {
 	case p.recording != nil || p.wrong != nil:
 	case p.body == nil:
-		p.wrong = &Wrong{What: "the status and headers of a reply, with no body", Fix: "Give the file that has its body too, or capture both in one with curl -i -o FILE."}
+		p.wrong = &Wrong{
+			What: "the status and headers of a reply, with no body",
+			Fix:  "Give the file that has its body too, or capture both in one with curl -i -o FILE.",
+		}
 	case p.call != nil: // whatever JSON a host sends is its reply
 		p.wrong = nameFile(p.body)
 	default:

@@ -96,7 +96,8 @@ func TestHeadersThatCurlSavedApartJoinTheirBody(t *testing.T) {
 		{[]string{"$ curl -sD - -o b.json h:1/healthz\n" + head(json, sound) + "$ cat b.json\n" + sound + "$ "}, "health.reachable", checks.Pass},
 		{[]string{"\x1b[?2004h$ curl -sD - h:1/healthz\r\n\x1b[?2004l\r" + reply(200, json, sound)}, "health.reachable", checks.Pass},
 		{[]string{"$ curl -sD - h:1/healthz\n" + reply(200, json, sound)}, "health.reachable", checks.Pass},
-		{[]string{"$ curl -D /dev/stderr -d @r h:1/v1/sessions/s/invoke | xxd -p\n" + head("application/msgpack", answer) + fmt.Sprintf("%x\n", answer)}, "invoke.content_type", checks.Pass},
+		{[]string{"$ curl -D /dev/stderr -d @r h:1/v1/sessions/s/invoke | xxd -p\n" + head("application/msgpack", answer) + fmt.Sprintf("%x\n", answer)},
+			"invoke.content_type", checks.Pass},
 	} {
 		var inputs []intake.Input
 		for i, file := range c.files {

@@ -81,7 +81,8 @@ func (py *python) space() { py.at = skipSpace(py.text, py.at) }
 
 // take steps over a token if it is next.
 func (py *python) take(token string) bool {
-	if py.space(); !starts(py.text[py.at:], token) {
+	py.space()
+	if !starts(py.text[py.at:], token) {
 		return false
 	}
 	py.at += len(token)
@@ -113,7 +114,8 @@ func (py *python) unexpected(wanted string) error {
 		e.Wrong = Wrong{At: at, What: "a printout that is abridged with ..., so some values are left out", Fix: fixSaveBytes}
 	case py.at == len(py.text):
 		e.At = wire.Span{Offset: len(bytes.TrimRight(py.text, " \t\r\n")) - 1, Length: 1}
-		e.What, e.Fix = "a printed Python dict that is truncated: it ends where "+wanted+" should follow", "Copy the whole printout, up to its last closing bracket."
+		e.What = "a printed Python dict that is truncated: it ends where " + wanted + " should follow"
+		e.Fix = "Copy the whole printout, up to its last closing bracket."
 	default:
 		e.What, e.Fix = "a printed Python dict that is broken: expected "+wanted, "Print only plain values, lists and dicts, or save the host's own bytes."
 	}
@@ -121,7 +123,8 @@ func (py *python) unexpected(wanted string) error {
 }
 
 func (py *python) value(depth int) error {
-	if py.space(); depth > wire.MaxDepth {
+	py.space()
+	if depth > wire.MaxDepth {
 		return &wire.LimitError{Message: fmt.Sprintf("the value at byte %d is past hostcheck's limit of %d levels of nesting", py.at, wire.MaxDepth)}
 	}
 	if py.out.Len() > wire.MaxMessage {
@@ -195,7 +198,8 @@ func (py *python) container(code byte, closer string, depth int) error {
 func (py *python) quoted() error {
 	var content decoded
 	end, isBytes, closed := unquote(py.text, py.at, &content)
-	if py.at = end; !closed {
+	py.at = end
+	if !closed {
 		return py.unexpected("a closing quote")
 	}
 	if isBytes {

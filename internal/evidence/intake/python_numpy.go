@@ -50,7 +50,8 @@ func (py *python) call(name string, start, depth int) error {
 
 // keywords steps over a call's other arguments and its closing bracket, and returns its dtype.
 func (py *python) keywords() (dtype string, err error) {
-	if py.space(); !starts(py.text[py.at:], ",", ")") {
+	py.space()
+	if !starts(py.text[py.at:], ",", ")") {
 		return "", py.unexpected("a comma or )")
 	}
 	for open := 1; open > 0; py.at++ {

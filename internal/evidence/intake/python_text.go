@@ -17,7 +17,8 @@ func unquote(text []byte, at int, out *decoded) (end int, isBytes, closed bool) 
 		if isBytes {
 			at++
 		}
-		if end, closed = unquotePart(text, at, isBytes, out); !closed {
+		end, closed = unquotePart(text, at, isBytes, out)
+		if !closed {
 			return end, isBytes, false
 		}
 		at = skipSpace(text, end)
@@ -105,7 +106,10 @@ func readQuoted(p piece) []piece {
 	case holds(text[max(at, end-4):min(end+4, len(text))], "...", "…") && !inner.body.Value().Exists():
 		return p.spoilt(Wrong{What: "printed bytes that are abridged with ...", Fix: fixSaveBytes, At: between(end-1, end)})
 	case !closed || len(trimmed(rest)) > 0:
-		return p.spoilt(Wrong{What: "printed bytes that are cut short, or broken across lines", Fix: fixSaveBytes, At: between(end-1, end)})
+		return p.spoilt(Wrong{
+			What: "printed bytes that are cut short, or broken across lines",
+			Fix:  fixSaveBytes, At: between(end-1, end),
+		})
 	}
 	return []piece{inner}
 }

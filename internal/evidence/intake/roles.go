@@ -83,7 +83,10 @@ func (r *reader) assignToDefault(p *piece, fixed string) bool {
 	}
 	p.role = cmp.Or(fixed, recognised, r.guessRole(p))
 	if p.role == "" {
-		p.wrong = &Wrong{What: "the answer to a close, which shows nothing without its status", Fix: "Capture it with curl -i.", Other: true}
+		p.wrong = &Wrong{
+			What: "the answer to a close, which shows nothing without its status",
+			Fix:  "Capture it with curl -i.", Other: true,
+		}
 	}
 	isBroken := !p.body.Value().Exists() && (hasStatus || p.startsAsMessage())
 	return recognised != "" || isBroken || p.role != "" && p.call != nil && p.call.Request.URL != ""
@@ -130,7 +133,10 @@ func nameStatus(x *checks.Exchange) *Wrong {
 }
 
 func nameUnknown(body *checks.Body, chosen *checks.Protocol) *Wrong {
-	w := &Wrong{What: "no message of the " + chosen.Name + " contract", Fix: "Check the files of one contract at a time, or leave the choice to their content.", Other: true}
+	w := &Wrong{
+		What: "no message of the " + chosen.Name + " contract",
+		Fix:  "Check the files of one contract at a time, or leave the choice to their content.", Other: true,
+	}
 	if _, err := body.Parse(body.Format()); err != nil {
 		w.What, w.Fix = w.What+": it is "+err.Error(), fixSaveBytes
 	}

@@ -60,7 +60,8 @@ func readTerminal(p piece) []piece {
 		return nil
 	}
 	t := &terminal{p: p, text: text, name: terminalName, closing: closingPrompt(text)}
-	t.curl, t.wget = holds(text, "< HTTP/", "* Connected to ", "*   Trying "), holds(text, "HTTP request sent", "\nConnecting to ") || starts(text, "  HTTP/")
+	t.curl = holds(text, "< HTTP/", "* Connected to ", "*   Trying ")
+	t.wget = holds(text, "HTTP request sent", "\nConnecting to ") || starts(text, "  HTTP/")
 	if !p.exact && !p.loose && sentence().Match(line) && holds(text, "\n{", "\nb'") && !starts(line, "Traceback") {
 		t.known, t.prompt = true, []byte{}
 	}
@@ -89,7 +90,10 @@ func readTerminal(p piece) []piece {
 	case !t.known:
 		return nil
 	case len(t.found) == 0:
-		return p.spoilt(Wrong{What: "terminal output that holds no reply, only a command or its remarks", Fix: fixNoOutput, Other: true})
+		return p.spoilt(Wrong{
+			What: "terminal output that holds no reply, only a command or its remarks",
+			Fix:  fixNoOutput, Other: true,
+		})
 	}
 	return t.found
 }
@@ -122,7 +126,9 @@ func (t *terminal) commandLine(line []byte) bool {
 	return true
 }
 
-var wgetRemark = pattern(`^(?:--\d{4}-\d\d-\d\d |\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |Resolving |Connecting to |Reusing existing |HTTP request sent|Length: |Location: |Saving to: | +\d+K[ .]+|Username/Password )`)
+var wgetRemark = pattern(`^(?:--\d{4}-\d\d-\d\d |\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |` +
+	`Resolving |Connecting to |Reusing existing |HTTP request sent|` +
+	`Length: |Location: |Saving to: | +\d+K[ .]+|Username/Password )`)
 
 func (t *terminal) isRemark(line []byte) bool {
 	return t.curl && (starts(line, "* ", "Note: ") || len(bytes.TrimRight(line, "*<> ")) == 0) || t.wget && wgetRemark().Match(first(line, 100))

@@ -76,13 +76,25 @@ func nameFile(body *checks.Body) *Wrong {
 	case len(data) > 262 && string(data[257:262]) == "ustar":
 		return &Wrong{What: "a tar archive, not a message", Fix: fixUnpack, Other: true}
 	case starts(text, `{   "   `, `{  \n   `):
-		return &Wrong{What: "od -c output without its offsets, which may have lost spaces", Fix: "Run od without -An, or give the file itself."}
+		return &Wrong{
+			What: "od -c output without its offsets, which may have lost spaces",
+			Fix:  "Run od without -An, or give the file itself.",
+		}
 	case starts(text, "Warning: Binary output"):
-		return &Wrong{What: "curl's warning that it does not print binary output in a terminal, with no body", Fix: "Run it again with --output FILE, and give that file."}
+		return &Wrong{
+			What: "curl's warning that it does not print binary output in a terminal, with no body",
+			Fix:  "Run it again with --output FILE, and give that file.",
+		}
 	case starts(text, "+---") && holds(first(text, 200), "binary data not shown"):
-		return &Wrong{What: "HTTPie's note that it does not show binary data in a terminal, with no body", Fix: "Run it again with --output FILE, and give that file."}
+		return &Wrong{
+			What: "HTTPie's note that it does not show binary data in a terminal, with no body",
+			Fix:  "Run it again with --output FILE, and give that file.",
+		}
 	case isMojibake(data):
-		return &Wrong{What: "msgpack that was damaged by being decoded as text, which r.text, a paste from a terminal and PowerShell's > all do", Fix: fixSaveBytes}
+		return &Wrong{
+			What: "msgpack that was damaged by being decoded as text, which r.text, a paste from a terminal and PowerShell's > all do",
+			Fix:  fixSaveBytes,
+		}
 	case IsMsgpackMap(data) && holds(data, "\r\n") && checks.NewBody("", bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))).Value().Exists():
 		return &Wrong{What: "msgpack that was damaged by being written as text, which changed its line ends", Fix: fixSaveBytes}
 	}
@@ -112,13 +124,17 @@ func nameText(body *checks.Body) *Wrong {
 	case starts(text, "<Response [", "<ClientResponse", "<http.client."):
 		w.What, w.Fix = "a response object as Python prints it, with no body", "Print r.content instead."
 	case starts(text, "<"):
-		w.What, w.Fix, w.Quote = "an HTML page, not a message", "Check that the URL reaches the host itself. If it is an error page, look in the host's log.", title(text)
+		w.What = "an HTML page, not a message"
+		w.Fix = "Check that the URL reaches the host itself. If it is an error page, look in the host's log."
+		w.Quote = title(text)
 	case starts(text, "Traceback (most recent call last)"):
 		w.What, w.Fix = "a Python traceback, not a message", "Mend the error on its last line, and capture the reply again."
 	case errorText().Match(first(line, 40)):
 		w.What, w.Fix, w.Quote = "a server's error text, not a message", fixErrorText, string(line)
 	case starts(text, "curl: (", "http: error", "wget: "):
-		w.What, w.Fix, w.Quote = "the client's own error, so no reply came", "Start the host, check the URL, and capture the reply again.", string(line)
+		w.What = "the client's own error, so no reply came"
+		w.Fix = "Start the host, check the URL, and capture the reply again."
+		w.Quote = string(line)
 	case starts(text, "StatusCode ") || starts(text, "ok ") && holds(first(text, 2000), "@{"):
 		w.What, w.Fix = "PowerShell's summary of a reply, which shortens it", "Save the reply with Invoke-WebRequest -OutFile FILE."
 	case starts(text, "[", `"`) || body.Value().Exists() || holds(text, `":`, `{"`) && utf8.Valid(text):
@@ -133,7 +149,8 @@ func nameText(body *checks.Body) *Wrong {
 	return w
 }
 
-var errorText = pattern(`^(?:[45]\d\d:? +[A-Za-z]|Internal Server Error|Bad (?:Gateway|Request)|Not Found|Unauthorized|Forbidden|Method Not Allowed|Service Unavailable)`)
+var errorText = pattern(`^(?:[45]\d\d:? +[A-Za-z]|Internal Server Error|` +
+	`Bad (?:Gateway|Request)|Not Found|Unauthorized|Forbidden|Method Not Allowed|Service Unavailable)`)
 
 func title(page []byte) string {
 	_, rest, _ := bytes.Cut(first(page, 4096), []byte("<title>"))

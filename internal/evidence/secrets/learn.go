@@ -143,7 +143,8 @@ func isPlaceholder(value string) bool {
 // user learns name:password, or a token that stands as the name.
 func (l *learner) user(user string) {
 	name, password, _ := strings.Cut(user, ":")
-	if l.add(password); password == "" || len(name) >= shortSecret {
+	l.add(password)
+	if password == "" || len(name) >= shortSecret {
 		l.add(name)
 	}
 	if !isPlaceholder(name) || !isPlaceholder(password) {

@@ -78,7 +78,8 @@ func TestASyntaxErrorQuotesNoPartOfASecret(t *testing.T) {
 func TestAWordOfTheProtocolSparesNoOtherSecret(t *testing.T) {
 	address := "http://h/healthz?rig=alpamayo-4cam&format=json&key=Qsecret-0123"
 	result := check(t, paste("$ curl -i '"+address+"'\n"+head+"\n"+strings.Replace(sound, `"a"`, `"Qsecret-0123"`, 1)))
-	if expectNone(t, address, outputs(t, result), "Qsecret"); !result.Report.OK {
+	expectNone(t, address, outputs(t, result), "Qsecret")
+	if !result.Report.OK {
 		t.Errorf("%+v", result.Report)
 	}
 }
@@ -115,13 +116,14 @@ func TestADumpShowsASecretInNeitherColumn(t *testing.T) {
 func TestACleanedPasteIsAsLikeThePasteAsItCanBe(t *testing.T) {
 	const printed = `{'ok': True, 'trajectories': [[[0.5, 0.0], [1.0, 0.0]]]}`
 	for text, want := range map[string]string{
-		" " + sound + "\n":                                  " " + sound + "\n",
-		`{"ok": tru`:                                        `{"ok": tru`,
-		"```json\n" + sound + "\n```\n":                     "```json\n" + sound + "\n```\n",
-		"$ curl h:1/healthz\n" + sound + "\n$ ":             sound,
-		">>> r\n" + printed:                                 printed,
-		head + "X-Trace: abc\n\n" + sound:                   "HTTP/1.1 200\nContent-Type: application/json\nX-Trace: ***\n\n" + sound + "\n",
-		"$ curl -i h:1/healthz?a=b\n" + head + "\n" + sound: "$ curl -i -X GET 'http://h:1/healthz?a=*'\nHTTP/1.1 200\nContent-Type: application/json\n\n" + sound + "\n",
+		" " + sound + "\n":                      " " + sound + "\n",
+		`{"ok": tru`:                            `{"ok": tru`,
+		"```json\n" + sound + "\n```\n":         "```json\n" + sound + "\n```\n",
+		"$ curl h:1/healthz\n" + sound + "\n$ ": sound,
+		">>> r\n" + printed:                     printed,
+		head + "X-Trace: abc\n\n" + sound:       "HTTP/1.1 200\nContent-Type: application/json\nX-Trace: ***\n\n" + sound + "\n",
+		"$ curl -i h:1/healthz?a=b\n" + head + "\n" + sound: "$ curl -i -X GET 'http://h:1/healthz?a=*'\n" +
+			"HTTP/1.1 200\nContent-Type: application/json\n\n" + sound + "\n",
 	} {
 		inputs := []intake.Input{paste(text)}
 		if cleaned, err := check(t, inputs...).Cleaned(inputs, checkInputs); err != nil || string(cleaned[0].Data) != want {

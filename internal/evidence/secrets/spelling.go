@@ -34,7 +34,8 @@ func canonical(text string) string {
 	data, read := []byte(text), make([]byte, 0, len(text))
 	for at := 0; at < len(data); {
 		var b byte
-		if b, at = unescaped(data, at); !isIgnored(b) {
+		b, at = unescaped(data, at)
+		if !isIgnored(b) {
 			read = append(read, fold(b))
 		}
 	}
