@@ -68,7 +68,7 @@ test("text typed before the engine arrives is kept and checked", async (t) => {
 
 for (const encoded of [false, true]) {
   test(`the engine reports its download's progress${encoded ? ", under Content-Encoding too" : ""}`, async (t) => {
-    const engine = built("hostcheck.wasm.gz");
+    const engine = built("hostcheck-lean.wasm.gz");
     const half = engine.length >> 1;
     let finish;
     const site = await ui.serveStatic({
@@ -181,7 +181,7 @@ for (const part of ["hostcheck.wasm.gz", "hostcheck-ui.js"]) {
     const site = await ui.serveStatic({
       intercept(path, response) {
         if (path === "/embed.html") return response.setHeader("Content-Type", "text/html").end(EMBED);
-        return broken && path.endsWith(part) && response.writeHead(503).end();
+        return broken && path.replace("-lean", "").endsWith(part) && response.writeHead(503).end();
       },
     });
     const page = await open(t, `${site.url}/embed.html`);
@@ -211,7 +211,7 @@ for (const part of ["hostcheck.wasm.gz", "hostcheck-ui.js"]) {
     const parts = ["hostcheck.wasm.gz", "hostcheck-ui.js"];
     const cached = ["hostcheck.js", ...parts.filter((name) => name !== part).map((name) => `${name}?build=${build}`)];
     await page.evaluate((names) => Promise.all(names.map(async (name) => (await fetch(name)).blob())), cached);
-    updated = ["hostcheck.js", ...parts];
+    updated = ["hostcheck.js", "hostcheck-lean.wasm.gz", ...parts];
     await page.goto(`${site.url}/embed.html`);
     await page.locator("#notice", { hasText: "has been updated" }).waitFor();
     assert.equal(await page.evaluate(() => document.querySelector("host-check").report), undefined);

@@ -77,7 +77,11 @@ test("the engine loads once, and only when an element is about to be seen or use
     .last()
     .evaluate((element, text) => element.check(text), BROKEN_DECLARATION);
   assert.deepEqual([second.ok, (await ui.settled(page)).ok], [false, true]);
-  assert.deepEqual(assets.requests.slice(before).sort(), ["/hostcheck-ui.js", "/hostcheck.js", "/hostcheck.wasm.gz"]);
+  assert.deepEqual(assets.requests.slice(before).sort(), [
+    "/hostcheck-lean.wasm.gz",
+    "/hostcheck-ui.js",
+    "/hostcheck.js",
+  ]);
   assert.equal(page.workers().length, 1);
 });
 

@@ -8,7 +8,7 @@ import { launchChromium } from "./support.js";
 
 const { BROKEN_DECLARATION, DECLARATION, failed, linkTo, upload } = ui;
 const browser = await launchChromium();
-const engine = await readFile(join(ui.staticPath, "hostcheck.wasm.gz"));
+const engine = await readFile(join(ui.staticPath, "hostcheck-lean.wasm.gz"));
 after(() => browser.close());
 
 /** Opens the page on a link that stalls half way through the engine, until `finish` is called. */

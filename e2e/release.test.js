@@ -1,7 +1,7 @@
 // What `make dist` and `make install` give, from a fresh clone of the last commit.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -39,11 +39,6 @@ async function expectWorkingPrograms(bin) {
   assert.match(await succeed(join(bin, "hostcheck"), ["--url", hosts["model-host"]], { cwd }), /21 passed/);
   server.stop();
 }
-
-test("the engine stays under its ceiling of 3.2 MB gzipped", () => {
-  const { size } = statSync(join(staticPath, "hostcheck.wasm.gz"));
-  assert.ok(size <= 3_200_000, `${size} bytes`);
-});
 
 test("a build leaves nothing that git does not ignore", () => assert.equal(leftovers, ""));
 

@@ -11,11 +11,10 @@ import (
 	"slices"
 	"syscall/js"
 
-	"hostcheck/internal/protocols"
 	"hostcheck/wasm/internal/bridge"
 )
 
-var server = &bridge.Server{Engine: protocols.All, HTTP: fetcher{}, Dialer: dialer{}, Browser: browser{}}
+var server = &bridge.Server{Engine: linkedEngine, HTTP: fetcher{}, Dialer: dialer{}, Browser: browser{}}
 
 func main() {
 	running := map[int]context.CancelFunc{}
@@ -82,30 +81,30 @@ func jsBytes(data []byte) js.Value {
 	return array
 }
 
-// await waits for a promise. If ctx ends first it calls abort, which must make the promise settle.
+// await waits for a promise. If ctx ends first it calls abort, which must end the promise.
 func await(ctx context.Context, promise js.Value, abort func()) (js.Value, error) {
 	var value js.Value
 	var err error
-	settled := make(chan struct{})
+	done := make(chan struct{})
 	resolve := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		value = args[0]
-		close(settled)
+		close(done)
 		return nil
 	})
 	reject := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		err = js.Error{Value: args[0]}
-		close(settled)
+		close(done)
 		return nil
 	})
 	defer resolve.Release()
 	defer reject.Release()
 	promise.Call("then", resolve, reject)
 	select {
-	case <-settled:
+	case <-done:
 		return value, err
 	case <-ctx.Done():
 		abort()
-		<-settled
+		<-done
 		return js.Undefined(), ctx.Err()
 	}
 }

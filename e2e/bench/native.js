@@ -73,7 +73,14 @@ export async function size() {
   const folder = scratch();
   const megabytes = (bytes) => `${(bytes / 1e6).toFixed(2)} MB`;
   const total = statSync(join(root, "static/hostcheck.wasm.gz")).size;
-  row("The engine, gzipped", megabytes(total), "3.7 MB esbuild-wasm, 1.4 MB Astro's compiler", ratio(total, 3.7e6));
+  const lean = statSync(join(root, "static/hostcheck-lean.wasm.gz")).size;
+  row("The lean engine, gzipped", megabytes(lean), `${megabytes(total)}, the whole engine`, ratio(lean, total));
+  row(
+    "The whole engine, gzipped",
+    megabytes(total),
+    "3.7 MB esbuild-wasm, 1.4 MB Astro's compiler",
+    ratio(total, 3.7e6),
+  );
   let before = 0;
   for (const [i, [name]] of LAYERS.entries()) {
     const layers = LAYERS.slice(0, i + 1);

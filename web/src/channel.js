@@ -1,112 +1,65 @@
-import { readSources } from "./sources.js";
+import { Thread } from "./thread.js";
 
-/** @import { FromWorker, Port, Reply, Request } from "./protocol.js" */
+/** @import { Engine } from "./engine.js" */
+/** @import { Reply, Request } from "./protocol.js" */
+/** @typedef {Parameters<Thread["ask"]>[1]} How */
 
-/**
- * @param {string} script
- * @param {(message: FromWorker) => void} receive
- * @returns {Port}
- */
-function browserPort(script, receive) {
-  // A blob, because a Worker's script cannot come from another origin.
-  const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-  const worker = new Worker(url);
-  worker.onmessage = (event) => receive(event.data);
-  worker.onerror = (event) => {
-    event.preventDefault();
-    receive({
-      dead: event.message || "its Worker could not start; a Content-Security-Policy must allow worker-src blob:",
-    });
-  };
-  return {
-    post: (message) => worker.postMessage(message),
-    hold() {},
-    stop() {
-      worker.terminate();
-      URL.revokeObjectURL(url);
-    },
-  };
-}
+/** The requests that make a slot's result. Any other with a slot goes to the Worker that made it. */
+const MAKERS = ["check", "live", "demo"];
 
-/** @type {typeof browserPort} */
-function nodePort(script, receive) {
-  // getBuiltinModule, because a bundler would try to follow an import.
-  const worker = new (process.getBuiltinModule("node:worker_threads").Worker)(script, { eval: true, execArgv: [] });
-  worker.on("message", receive).on("error", (error) => receive({ dead: String(error) }));
-  return {
-    post: (message) => worker.postMessage(message),
-    hold: (busy) => (busy ? worker.ref() : worker.unref()),
-    stop: () => worker.terminate(),
-  };
-}
-
-/** One Worker with an engine in it. It starts when first needed, and again after it has died. */
+/** The way to an engine: the lean one while that can answer, and then the whole one. Each has a Worker of its own. */
 export class Channel {
-  #compile;
-  /** @type {Port | undefined} */
-  #port;
-  /** @type {Map<number, {resolve(reply: Reply): void, reject(error: Error): void, notify?(note: Reply): void}>} */
-  #pending = new Map();
-  #nextId = 0;
+  #engine;
+  #threads;
+  /** @type {Map<string, Thread>} */
+  #slots = new Map();
 
-  /** @param {() => Promise<WebAssembly.Module>} compile */
-  constructor(compile) {
-    this.#compile = compile;
+  /** @param {Engine} engine */
+  constructor(engine) {
+    this.#engine = engine;
+    this.#threads = {
+      lean: new Thread(() => engine.compile("lean")),
+      whole: new Thread(() => engine.compile("whole")),
+    };
   }
 
-  async start() {
-    const module = await this.#compile();
-    if (!this.#port) {
-      const script = new TextDecoder().decode(WebAssembly.Module.customSections(module, "hostcheck.worker")[0]);
-      const port = (globalThis.Worker ? browserPort : nodePort)(script, (message) => {
-        if (port === this.#port) this.#receive(message);
-      });
-      port.post({ module });
-      this.#port = port;
-    }
-    return this.#port;
-  }
-
-  /** @param {FromWorker} message */
-  #receive(message) {
-    if ("dead" in message) return this.stop(`the engine stopped (${message.dead})`);
-    const call = this.#pending.get(message.id);
-    if (!message.last) return call?.notify?.(message.reply);
-    this.#pending.delete(message.id);
-    this.#port?.hold(this.#pending.size > 0);
-    if (message.reply.error) call?.reject(new Error(message.reply.error));
-    else call?.resolve(message.reply);
+  /** @param {string} [contract] the one that will be asked for, if that is known */
+  async start(contract) {
+    await this.#threads[await this.#engine.choose(contract)].start();
   }
 
   /**
    * An abort asks the engine to clean up and end. The reply still comes.
    * @param {Request} request
-   * @param {{signal?: AbortSignal, notify?(note: Reply): void}} [how]
+   * @param {How} [how]
    * @returns {Promise<Reply>}
    */
-  async ask(request, { signal, notify } = {}) {
-    // A Worker reads files itself, off the page's thread. Node cannot pass it one, and in WebKit a page on disk cannot.
-    const readHere = !globalThis.Worker || globalThis.location?.protocol === "file:";
-    const inputs = readHere ? await readSources(request.inputs ?? []) : request.inputs;
-    const port = await this.start();
-    const id = this.#nextId++;
-    const cancel = () => port.post({ cancel: id });
-    try {
-      return await new Promise((resolve, reject) => {
-        port.post({ id, request: { ...request, inputs, cancelled: signal?.aborted } });
-        port.hold(true);
-        this.#pending.set(id, { resolve, reject, notify });
-        signal?.addEventListener("abort", cancel);
-      });
-    } finally {
-      signal?.removeEventListener("abort", cancel);
-    }
+  async ask(request, how) {
+    const holder = MAKERS.includes(request.op) ? undefined : this.#slots.get(request.slot ?? "");
+    const thread = holder ?? this.#threads[await this.#engine.choose(request.contract)];
+    const reply = await this.#askOf(thread, request, how);
+    return reply.needsWhole ? this.#askOf(this.#threads.whole, request, how) : reply;
   }
 
-  stop(reason = "the engine was stopped") {
-    this.#port?.stop();
-    this.#port = undefined;
-    for (const call of this.#pending.values()) call.reject(Object.assign(new Error(reason), { name: "EngineError" }));
-    this.#pending.clear();
+  /**
+   * @param {Thread} thread
+   * @param {Request} request
+   * @param {How} how
+   */
+  #askOf(thread, request, how) {
+    const { op, slot } = request;
+    if (slot && MAKERS.includes(op)) this.#slots.set(slot, thread);
+    if (slot && op === "release") this.#slots.delete(slot);
+    return thread.ask(request, how).finally(() => this.#dropLean());
+  }
+
+  /** Frees the lean Worker once no request can go to it any more. */
+  #dropLean() {
+    const { lean } = this.#threads;
+    if (this.#engine.hasWhole && lean.isIdle && ![...this.#slots.values()].includes(lean)) lean.stop();
+  }
+
+  stop() {
+    for (const thread of Object.values(this.#threads)) thread.stop();
   }
 }

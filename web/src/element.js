@@ -131,7 +131,8 @@ export function defineElement(engine, importUi) {
 
     async #mount() {
       if (!this.hasAttribute("standalone")) this.#say("Loading hostcheck…");
-      engine.shared.start().catch(() => {}); // the first check meets the same failure, and shows it
+      // The first check meets the same failure, and shows it.
+      engine.shared.start(this.getAttribute("contract") ?? "").catch(() => {});
       const ui = await importUi();
       await engine.expectBuild(ui.build);
       this.#app = ui.mount(this, engine, this.#value ?? this.#example());

@@ -2,28 +2,38 @@ import { Channel } from "./channel.js";
 
 /** @import { DevServer } from "./protocol.js" */
 
-/** The site generator writes the build's id here, and the engine's sizes in bytes. */
+/** The site generator writes the build's id here, and below it what the two engines weigh and the lean one judges. */
 export const BUILD = "__BUILD__";
-const PACKED_SIZE = Number("__PACKED_SIZE__");
-const UNPACKED_SIZE = Number("__UNPACKED_SIZE__");
+const SIZES = {
+  lean: { packed: Number("__LEAN_PACKED__"), unpacked: Number("__LEAN_UNPACKED__") },
+  whole: { packed: Number("__WHOLE_PACKED__"), unpacked: Number("__WHOLE_UNPACKED__") },
+};
+const LEAN_CONTRACT = "__LEAN_CONTRACT__";
 
 /** A server that has no such file often answers with its first page. */
 const NOT_THE_ENGINE =
   "the server sent something else for hostcheck.wasm.gz: serve that file beside the script, " +
   "and in Vite's dev server add the package to optimizeDeps.exclude";
 
-/** @typedef {{download(): Promise<ReadableStream<Uint8Array>>, refresh?(): Promise<unknown>, site?: string}} Delivery */
+/** @typedef {"lean" | "whole"} Edition */
+/** @typedef {{loaded: number, total: number}} Progress */
+/**
+ * @typedef {object} Delivery
+ * @property {(edition: Edition) => Promise<ReadableStream<Uint8Array>>} download
+ * @property {() => Promise<unknown>} [refresh]
+ * @property {string} [site]
+ * @property {boolean} [hasLean] whether the lean engine is worth asking for
+ */
 
-/** The compiled engine, which every element and call of a page shares. It fires "progress" as it loads. */
+/** The compiled engines, which every element and call of a page shares. It fires "progress" as one loads. */
 export class Engine extends EventTarget {
-  /**
-   * How many bytes have come, from the start of a load until the engine is compiled or has failed.
-   * @type {{loaded: number, total: number} | undefined}
-   */
-  progress;
+  /** True once the whole engine is compiled. */
+  hasWhole = false;
   #delivery;
-  /** @type {Promise<WebAssembly.Module> | undefined} */
-  #module;
+  /** @type {Partial<Record<Edition, Promise<WebAssembly.Module>>>} */
+  #modules = {};
+  /** @type {Partial<Record<Edition, Progress>>} */
+  #progress = {};
   /** The Worker that judges saved input. */
   shared = this.channel();
   /** The URL of the folder that has the site's pages, or "" for this document's. A bundle has none. */
@@ -38,30 +48,54 @@ export class Engine extends EventTarget {
 
   /** Makes a Worker apart, so that a large paste cannot spoil a live run's timing or strand its session. */
   channel() {
-    return new Channel(() => this.compile());
+    return new Channel(this);
   }
 
-  compile() {
-    this.#module ??= this.#load()
+  /** How many bytes have come, from the start of a load until the engine is compiled or has failed. */
+  get progress() {
+    return this.#progress.whole ?? this.#progress.lean;
+  }
+
+  /**
+   * Says which engine to ask first. That is the whole one if the site has no lean one of this build.
+   * @param {string} [contract]
+   * @returns {Promise<Edition>}
+   */
+  async choose(contract) {
+    const mayBeLean = this.#delivery.hasLean && (!contract || contract === LEAN_CONTRACT);
+    const onlyWholeIsComing = this.#modules.whole && !this.#modules.lean;
+    if (!mayBeLean || onlyWholeIsComing) return "whole";
+    const lean = this.hasWhole ? undefined : await this.compile("lean").catch(() => undefined);
+    return lean && !this.hasWhole ? "lean" : "whole";
+  }
+
+  /** @param {Edition} edition */
+  compile(edition) {
+    this.#modules[edition] ??= this.#load(edition)
       .catch((error) => {
-        this.#module = undefined; // so that the next call tries again
+        delete this.#modules[edition]; // so that the next call tries again
         if (error.name === "UpdateError") throw error;
         throw Object.assign(new Error(`the engine could not be loaded (${error.message})`), { name: "EngineError" });
       })
-      .finally(() => this.#report(undefined));
-    return this.#module;
+      .finally(() => this.#report(edition, undefined));
+    return this.#modules[edition];
   }
 
-  /** @param {number | undefined} share how much of the engine has come, from 0 to 1 */
-  #report(share) {
-    const loaded = Math.round(Math.min(share ?? 0, 1) * PACKED_SIZE);
-    this.progress = share === undefined ? undefined : { loaded, total: PACKED_SIZE };
+  /**
+   * @param {Edition} edition
+   * @param {number | undefined} share how much of the engine has come, from 0 to 1
+   */
+  #report(edition, share) {
+    const total = SIZES[edition].packed;
+    this.#progress[edition] =
+      share === undefined ? undefined : { loaded: Math.round(Math.min(share, 1) * total), total };
     this.dispatchEvent(new Event("progress"));
   }
 
-  async #load() {
-    this.#report(0);
-    const reader = (await this.#delivery.download()).getReader();
+  /** @param {Edition} edition */
+  async #load(edition) {
+    this.#report(edition, 0);
+    const reader = (await this.#delivery.download(edition)).getReader();
     let chunk = (await reader.read()).value;
     // A server that adds Content-Encoding has had the browser unpack it already.
     const packed = chunk?.[0] === 0x1f;
@@ -71,7 +105,7 @@ export class Engine extends EventTarget {
       pull: async (controller) => {
         if (!chunk) return controller.close();
         received += chunk.length;
-        this.#report(received / (packed ? PACKED_SIZE : UNPACKED_SIZE));
+        this.#report(edition, received / SIZES[edition][packed ? "packed" : "unpacked"]);
         controller.enqueue(chunk);
         chunk = (await reader.read()).value;
       },
@@ -80,7 +114,10 @@ export class Engine extends EventTarget {
     const module = await WebAssembly.compileStreaming(
       new Response(stream, { headers: { "Content-Type": "application/wasm" } }),
     );
-    await this.expectBuild(new TextDecoder().decode(WebAssembly.Module.customSections(module, "hostcheck.build")[0]));
+    const build = new TextDecoder().decode(WebAssembly.Module.customSections(module, "hostcheck.build")[0]);
+    if (edition === "lean" && build !== BUILD) throw new Error("the lean engine is left from another build");
+    await this.expectBuild(build);
+    this.hasWhole ||= edition === "whole";
     return module;
   }
 

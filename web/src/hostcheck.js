@@ -31,8 +31,10 @@ const uiUrl = `${site}hostcheck-ui.js?build=__BUILD__`;
 
 const engine = new Engine({
   site,
-  async download() {
-    const url = await findEngine();
+  // A bundler copies only the file named above, and on disk there is no download to save.
+  hasLean: site?.startsWith("http"),
+  async download(edition) {
+    const url = edition === "lean" ? new URL(`${site}hostcheck-lean.wasm.gz?build=__BUILD__`) : await findEngine();
     const onDisk = url.protocol === "file:" && "process" in globalThis;
     const response = onDisk
       ? new Response(await process.getBuiltinModule("node:fs/promises").readFile(url))

@@ -39,6 +39,8 @@ export interface Request {
 
 export interface Reply {
   error?: string;
+  /** The lean engine's answer to a request that it leaves to the whole one. */
+  needsWhole?: boolean;
   report: Report;
   html: string;
   spoken: string;

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +17,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/internal/protocols"
+	"hostcheck/internal/protocols/lean"
 	"hostcheck/internal/version"
 	"hostcheck/web"
 )
@@ -70,7 +68,7 @@ func (s *site) render(component templ.Component) string {
 }
 
 // generate makes every generated file of the site, by name.
-func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (map[string][]byte, error) {
+func generate(ctx context.Context, sources fs.FS, wasm engines, runtime string) (map[string][]byte, error) {
 	validator, err := newValidator()
 	if err != nil {
 		return nil, err
@@ -82,11 +80,11 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 		"src/assets.js": fmt.Sprintf("export const css = %s;\nexport const shell = %s;\n", quote(css), quote(s.render(validator.View()))),
 	}
 	loader, ui, worker := s.link(true, "src/hostcheck.js"), s.link(true, "src/ui.js"), runtime+s.link(false, "src/worker.js")
-	build := fmt.Sprintf("%s-%.6x", version.Number, sha256.Sum256(slices.Concat(wasm, []byte(loader+ui+worker))))
+	build := fmt.Sprintf("%s-%.6x", version.Number, sha256.Sum256(slices.Concat(wasm.lean, wasm.whole, []byte(loader+ui+worker))))
 
 	// The Worker's script rides inside the engine, so the two cannot come apart.
-	unpacked := slices.Concat(wasm, customSection("hostcheck.build", build), customSection("hostcheck.worker", worker))
-	packed := compress(unpacked)
+	unpacked := wasm.with(slices.Concat(customSection("hostcheck.build", build), customSection("hostcheck.worker", worker)))
+	packed := unpacked.compressed()
 	list, err := pages(ctx, web.Home(validator, css, build))
 	if err != nil {
 		return nil, err
@@ -95,17 +93,18 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 	texts := map[string]string{
 		"hostcheck.js":   banner + loader,
 		uiFile:           banner + ui,
-		"hostcheck.html": s.offline(list, packed),
+		"hostcheck.html": s.offline(list, packed.whole),
 	}
 	for _, page := range list {
 		texts[page.File] = s.hosted(page)
 	}
-	files := map[string][]byte{"hostcheck.wasm.gz": packed}
+	files := map[string][]byte{"hostcheck.wasm.gz": packed.whole, leanFile: packed.lean}
 	for _, name := range []string{"npm/package.json", "npm/hostcheck.d.ts", "src/devserver.json"} {
 		texts[path.Base(name)] = s.read(name)
 	}
-	marks := strings.NewReplacer(buildMark, build,
-		"__PACKED_SIZE__", strconv.Itoa(len(packed)), "__UNPACKED_SIZE__", strconv.Itoa(len(unpacked)))
+	marks := strings.NewReplacer(buildMark, build, "__LEAN_CONTRACT__", lean.Engine.Contracts[0].Name,
+		"__LEAN_PACKED__", strconv.Itoa(len(packed.lean)), "__LEAN_UNPACKED__", strconv.Itoa(len(unpacked.lean)),
+		"__WHOLE_PACKED__", strconv.Itoa(len(packed.whole)), "__WHOLE_UNPACKED__", strconv.Itoa(len(unpacked.whole)))
 	for name, text := range texts {
 		files[name] = []byte(marks.Replace(text))
 	}
@@ -120,7 +119,7 @@ func generate(ctx context.Context, sources fs.FS, wasm []byte, runtime string) (
 func (s *site) hosted(page web.Page) string {
 	head := s.style(page) + s.script(false, "src/site.js")
 	if page.File == "index.html" {
-		head += `<link rel="preload" as="fetch" crossorigin href="hostcheck.wasm.gz?build=` + buildMark + `">` +
+		head += `<link rel="preload" as="fetch" crossorigin href="` + leanFile + `?build=` + buildMark + `">` +
 			`<link rel="modulepreload" href="hostcheck-ui.js?build=` + buildMark + `">`
 	}
 	scripts := `<script type="module" src="hostcheck.js?build=` + buildMark + `"></script>`
@@ -136,7 +135,8 @@ func (s *site) offline(list []web.Page, packed []byte) string {
 	for _, page := range list {
 		entries = append(entries, page.Scripts...)
 	}
-	scripts := `<script type="application/gzip" id="hostcheck-engine">` + base64.StdEncoding.EncodeToString(packed) + `</script>` + s.script(true, entries...)
+	scripts := `<script type="application/gzip" id="hostcheck-engine">` + base64.StdEncoding.EncodeToString(packed) + `</script>` +
+		s.script(true, entries...)
 	return s.render(web.Document(list, templ.Raw(s.style(list...)+s.script(false, "src/site.js")), templ.Raw(scripts)))
 }
 
@@ -168,18 +168,4 @@ func (s *site) script(deferred bool, entries ...string) string {
 func quote(text string) string {
 	quoted, _ := json.Marshal(text) // a string always has a JSON form
 	return string(quoted)
-}
-
-// customSection is a section that may follow any WebAssembly module, and that JavaScript can read by name.
-func customSection(name, content string) []byte {
-	payload := append(binary.AppendUvarint(nil, uint64(len(name))), name+content...)
-	return append(binary.AppendUvarint([]byte{0}, uint64(len(payload))), payload...)
-}
-
-func compress(data []byte) []byte {
-	var packed bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid, and a buffer takes every write
-	_, _ = writer.Write(data)
-	_ = writer.Close()
-	return packed.Bytes()
 }

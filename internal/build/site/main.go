@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"log"
 	"os"
@@ -10,26 +11,25 @@ import (
 )
 
 func main() {
-	wasm := flag.String("wasm", "bin/hostcheck.wasm", "the built engine")
+	wasm := flag.String("wasm", "bin/hostcheck.wasm", "the whole engine")
+	lean := flag.String("lean", "bin/hostcheck-lean.wasm", "the lean engine")
 	runtime := flag.String("runtime", "", "wasm_exec.js of the toolchain that built the engine")
 	folder := flag.String("static", "static", "the folder that gets the site")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*wasm, *runtime, *folder); err != nil {
+	if err := run(*wasm, *lean, *runtime, *folder); err != nil {
 		log.Fatal("site: ", err)
 	}
 }
 
-func run(wasmPath, runtimePath, folder string) error {
-	wasm, err := os.ReadFile(wasmPath)
-	if err != nil {
+func run(wasmPath, leanPath, runtimePath, folder string) error {
+	whole, errWhole := os.ReadFile(wasmPath)
+	lean, errLean := os.ReadFile(leanPath)
+	runtime, errRuntime := os.ReadFile(runtimePath)
+	if err := errors.Join(errWhole, errLean, errRuntime); err != nil {
 		return err
 	}
-	runtime, err := os.ReadFile(runtimePath)
-	if err != nil {
-		return err
-	}
-	files, err := generate(context.Background(), os.DirFS("web"), wasm, string(runtime))
+	files, err := generate(context.Background(), os.DirFS("web"), engines{lean, whole}, string(runtime))
 	if err != nil {
 		return err
 	}

@@ -1,86 +1,94 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
-	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
-const (
-	templModule = "github.com/a-h/templ"
-	standin     = `"` + templModule + `/internal/standin"`
-)
+const here = "internal/build/wasmbuild"
 
-// library is a module, the folders of it that the engine imports, and the edits to their Go files.
+// library is a module, the folders of it that the engine imports, and the name of its file in patches/.
 type library struct {
 	module  string
 	folders []string
-	edits   map[string]string // a regular expression, and what replaces it
+	name    string
 }
 
 var libraries = []library{
-	// templ imports net/http and html/template for features that the engine never uses,
-	// and their package initialisers keep TLS and its ciphers in the program.
-	{templModule, []string{".", "runtime", "safehtml", "internal/htmlattr"}, map[string]string{
-		`\t"net/http"\n`:      "\thttp " + standin + "\n",
-		`\t"html/template"\n`: "\ttemplate " + standin + "\n",
-	}},
-	// jsonschema compiles five meta-schemas at every start, only to vet our own schemas,
-	// which the native tests do. In draft 2020-12 nothing else asserts a format.
-	{"github.com/santhosh-tekuri/jsonschema/v5", []string{"."}, map[string]string{
-		`Draft\d+\.loadMeta\("[^"]+", `: "_ = (",
-		`var Formats = (map.*)\{`:       "var Formats $1\nvar unusedFormats = $1{",
-	}},
+	{"github.com/a-h/templ", []string{".", "runtime", "safehtml", "internal/htmlattr"}, "templ"},
+	{"github.com/santhosh-tekuri/jsonschema/v5", []string{"."}, "jsonschema"},
 }
 
-// trimLibraries writes the edited copies into work, with a go.mod that names them.
-func trimLibraries(work string) error {
-	replacements := "module hostcheck\n"
-	for _, l := range libraries {
-		source, err := goTool(nil, "list", "-f", "{{.Dir}}", l.module)
-		if err != nil {
-			return err
-		}
-		target := work + "/" + path.Base(l.module)
-		if err := l.copy(source, target); err != nil {
-			return err
-		}
-		replacements += "replace " + l.module + " => " + target + "\n"
-	}
-	if err := copyFiles("internal/build/wasmbuild/standin", work+"/templ/internal/standin", "*.go", strings.Clone); err != nil {
+// patchLibraries writes the patched copies into work, with a go.mod that names them.
+// Go's own -overlay cannot replace a file of the module cache.
+func patchLibraries() error {
+	if err := copyFiles(".", work, "go.*"); err != nil {
 		return err
 	}
-	return copyFiles(".", work, "go.*", strings.NewReplacer("module hostcheck\n", replacements).Replace)
+	edit := []string{"mod", "edit"}
+	for _, l := range libraries {
+		if err := errors.Join(l.copy(), l.patch()); err != nil {
+			return fmt.Errorf("%s: %w", l.module, err)
+		}
+		edit = append(edit, "-replace="+l.module+"="+l.target())
+	}
+	if _, err := goTool(nil, append(edit, work+"/go.mod")...); err != nil {
+		return err
+	}
+	return copyFiles(here+"/standin", work+"/templ/internal/standin", "*.go")
 }
 
-// copy fails when an edit finds no place, as it may after an upgrade.
-func (l library) copy(source, target string) error {
-	made := map[string]bool{}
-	edit := func(text string) string {
-		for pattern, replacement := range l.edits {
-			edited := regexp.MustCompile(pattern).ReplaceAllString(text, replacement)
-			made[pattern], text = made[pattern] || edited != text, edited
-		}
-		return text
+func (l library) target() string { return work + "/" + l.name }
+
+func (l library) copy() error {
+	source, err := goTool(nil, "list", "-f", "{{.Dir}}", l.module)
+	if err != nil {
+		return err
 	}
 	for _, folder := range l.folders {
-		if err := copyFiles(path.Join(source, folder), path.Join(target, folder), "*", edit); err != nil {
+		if err := copyFiles(path.Join(source, folder), path.Join(l.target(), folder), "*"); err != nil {
 			return err
-		}
-	}
-	for pattern := range l.edits {
-		if !made[pattern] {
-			return fmt.Errorf("nothing in %s matches %s", l.module, pattern)
 		}
 	}
 	return nil
 }
 
-// copyFiles copies the files of one folder that match a pattern, and edits their text.
-func copyFiles(from, to, pattern string, edit func(string) string) error {
+// patch fails when a hunk does not fit, as it may after an upgrade.
+func (l library) patch() error {
+	text, err := os.ReadFile(here + "/patches/" + l.name + ".patch")
+	if err != nil {
+		return err
+	}
+	// Git may have given the checkout CRLF line ends, which the library does not have.
+	changes, _, err := gitdiff.Parse(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		name := path.Join(l.target(), change.NewName)
+		before, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		var after bytes.Buffer
+		if err := gitdiff.Apply(&after, bytes.NewReader(before), change); err != nil {
+			return fmt.Errorf("the patch does not fit %s: %w", change.NewName, err)
+		}
+		if err := os.WriteFile(name, after.Bytes(), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyFiles copies the files of one folder that match a pattern.
+func copyFiles(from, to, pattern string) error {
 	entries, err := os.ReadDir(from)
 	if err != nil {
 		return err
@@ -92,12 +100,11 @@ func copyFiles(from, to, pattern string, edit func(string) string) error {
 		if matches, _ := path.Match(pattern, entry.Name()); !matches || entry.IsDir() {
 			continue
 		}
-		text, err := os.ReadFile(path.Join(from, entry.Name()))
+		data, err := os.ReadFile(path.Join(from, entry.Name()))
 		if err != nil {
 			return err
 		}
-		edited := edit(strings.ReplaceAll(string(text), "\r\n", "\n"))
-		if err := os.WriteFile(path.Join(to, entry.Name()), []byte(edited), 0o644); err != nil {
+		if err := os.WriteFile(path.Join(to, entry.Name()), data, 0o644); err != nil {
 			return err
 		}
 	}

@@ -1,11 +1,11 @@
 // Command wasmbuild compiles the engine for the browser, as small as Go allows.
 //
-//	go run ./internal/build/wasmbuild -o bin/hostcheck.wasm
+//	go run ./internal/build/wasmbuild -o bin/hostcheck.wasm -lean bin/hostcheck-lean.wasm
 //
 // A plain `GOOS=js GOARCH=wasm go build ./wasm` works too, and is about a
 // quarter larger. This build differs in three ways:
 //
-//   - It uses trimmed copies of two pinned libraries; see libraries.go.
+//   - It uses patched copies of two pinned libraries. Each file in patches/ says why.
 //   - It inlines calls only in the packages that large inputs spend their time in.
 //   - It joins the module's data segments.
 package main
@@ -25,14 +25,19 @@ var hotPackages = []string{
 }
 
 func main() {
-	output, ldflags := flag.String("o", "bin/hostcheck.wasm", "the file to write"), flag.String("ldflags", "-s -w", "flags for the linker")
+	output := flag.String("o", "bin/hostcheck.wasm", "the file to write")
+	lean := flag.String("lean", "", "a file to write the lean engine to as well")
+	ldflags := flag.String("ldflags", "-s -w", "flags for the linker")
 	pkg := flag.String("package", "./wasm", "the package to build")
 	flag.Parse()
-	if err := build(*pkg, *output, *ldflags); err != nil {
+	if err := build(*pkg, *output, *lean, *ldflags); err != nil {
 		fmt.Fprintln(os.Stderr, "wasmbuild:", err)
 		os.Exit(1)
 	}
 }
+
+// work holds the patched libraries. Their path is recorded in the program, so it is relative and always the same.
+const work = "./bin/_wasmbuild"
 
 func goTool(env []string, args ...string) (string, error) {
 	command := exec.Command("go", args...)
@@ -41,17 +46,23 @@ func goTool(env []string, args ...string) (string, error) {
 	return strings.TrimSpace(string(output)), err
 }
 
-func build(pkg, output, ldflags string) error {
-	// The copy's path is recorded in the program, so it is relative and always the same.
-	const work = "./bin/_wasmbuild"
+func build(pkg, output, leanOutput, ldflags string) error {
 	if err := os.RemoveAll(work); err != nil {
 		return err
 	}
 	defer os.RemoveAll(work) //nolint:errcheck // a leftover is removed by the next build
-	if err := trimLibraries(work); err != nil {
+	if err := patchLibraries(); err != nil {
 		return err
 	}
-	args := []string{"build", "-modfile", work + "/go.mod", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-gcflags=all=-l"}
+	if err := compile(pkg, output, "-ldflags", ldflags); err != nil || leanOutput == "" {
+		return err
+	}
+	// Only the main package differs, so this costs little more than a link.
+	return compile(pkg, leanOutput, "-ldflags", ldflags, "-tags", "lean")
+}
+
+func compile(pkg, output string, flags ...string) error {
+	args := append([]string{"build", "-modfile", work + "/go.mod", "-trimpath", "-buildvcs=false", "-gcflags=all=-l"}, flags...)
 	for _, pattern := range hotPackages {
 		args = append(args, "-gcflags="+pattern+"=")
 	}
@@ -62,7 +73,8 @@ func build(pkg, output, ldflags string) error {
 	if err != nil {
 		return err
 	}
-	if module, err = joinSegments(module); err != nil {
+	module, err = joinSegments(module)
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(output, module, 0o644)

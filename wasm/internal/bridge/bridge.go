@@ -52,6 +52,8 @@ type Reply struct {
 	// Error is misuse, or a fault of the engine. It is never a verdict.
 	Error  string         `json:"error,omitempty"`
 	Report *checks.Report `json:"report,omitempty"`
+	// NeedsWhole is a lean engine's answer to a request that it leaves to the other.
+	NeedsWhole bool `json:"needsWhole,omitempty"`
 	// HTML is the rendered result, and Spoken its gist for a screen reader.
 	HTML   string `json:"html,omitempty"`
 	Spoken string `json:"spoken,omitempty"`
@@ -102,6 +104,9 @@ func (s *Server) Handle(ctx context.Context, request *Request, notify func(Reply
 		}
 	}()
 	reply, err := s.dispatch(ctx, request, notify)
+	if errors.Is(err, engine.ErrNeedsWhole) {
+		return Reply{NeedsWhole: true}
+	}
 	if err != nil {
 		return Reply{Error: err.Error()}
 	}
