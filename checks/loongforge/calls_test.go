@@ -99,7 +99,7 @@ func TestAnOptionOfTheOtherDialectIsSaidToBeUnused(t *testing.T) {
 	} {
 		for server, want := range map[*script]string{stepping(metadata("pi05", 7), 4, 7): test.lf, policy(wire.Obj(), "prompt", 7): test.openpi} {
 			got := ""
-			for _, advice := range live(t, server, "", test.tune).Report.Advice {
+			for _, advice := range wireAdvice(live(t, server, "", test.tune).Report) {
 				if got += advice.ID; !strings.Contains(advice.Message, test.option) {
 					t.Errorf("%q does not name %s", advice.Message, test.option)
 				}

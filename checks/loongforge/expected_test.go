@@ -49,7 +49,7 @@ func verdict(title string, report *checks.Report, show func(checks.Result) bool)
 	if report.Error != "" {
 		fmt.Fprintf(&text, "error: %s\n", report.Error)
 	}
-	for _, advice := range report.Advice {
+	for _, advice := range wireAdvice(report) {
 		fmt.Fprintf(&text, "advice %s: %s\n", advice.ID, advice.Message)
 	}
 	var causes []string
@@ -103,4 +103,9 @@ func abridged(names []string) string {
 		return fmt.Sprintf("%s to %s, %d in all", names[0], names[len(names)-1], len(names))
 	}
 	return strings.Join(names, ", ")
+}
+
+// wireAdvice leaves out the advice on the actions' values, which in these tests are zeros or one row over and over.
+func wireAdvice(report *checks.Report) []checks.Advice {
+	return slices.DeleteFunc(slices.Clone(report.Advice), func(a checks.Advice) bool { return strings.HasPrefix(a.ID, "actions.") })
 }

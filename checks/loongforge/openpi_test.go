@@ -94,7 +94,7 @@ func TestTheReferenceServerNamesTheKeyThatIsMissing(t *testing.T) {
 		options := checks.DefaultOptions()
 		options.Request = pack(request)
 		result, err := protocols.All.Demo(t.Context(), engine.Target{Contract: "openpi", Options: options}, "")
-		if err != nil || !strings.HasPrefix(result.Report.Error, `the policy wants the key "`+key+`"`) {
+		if err != nil || result.Report.Error != "" || !strings.HasPrefix(result.Report.Check("request.raised").Message, key+" is missing") {
 			t.Errorf("%s: %v, %+v", key, err, result)
 		}
 	}

@@ -65,8 +65,8 @@ func TestCapturesTogether(t *testing.T) {
 		{"loongforge/generic-0[0248]*", statuses{weights: warn}, "lf.infer.ok"}, // gaps prove nothing about the cache
 		{"loongforge/generic-*.request.* loongforge/generic-0*.reply.*", statuses{request: fail}, "lf.cache.cycle lf.reply.request_id"},
 		{"openpi/00-metadata.msgpack openpi/0[123]*", statuses{}, "openpi.actions.dim openpi.request.observation openpi.infer.timing"},
-		{"openpi/04*", statuses{"openpi.request.observation": warn}, "openpi.error.fatal"},
-		{"openpi/*", statuses{"openpi.request.observation": warn}, "openpi.error.fatal openpi.frame.binary openpi.infer.ok"},
+		{"openpi/04*", statuses{"openpi.request.observation": warn, "request.raised": fail}, "openpi.error.fatal"},
+		{"openpi/*", statuses{"openpi.request.observation": warn, "request.raised": fail}, "openpi.error.fatal openpi.frame.binary openpi.infer.ok"},
 	} {
 		t.Run(test.files, func(t *testing.T) {
 			report := judge(t, "", captures(t, strings.Fields(test.files)...)...)

@@ -134,6 +134,8 @@ func (a *adopter) invoke(c recordedCall, session *recordedSession) string {
 		return ""
 	case !a.served[RoleDecision] || follows(request, previous):
 		return RoleDecision
+	case framed:
+		return roleRefusedDecision
 	}
 	return ""
 }

@@ -13,6 +13,8 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
+	spec "hostcheck/contract/modelhost"
+	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 )
 
@@ -111,11 +113,20 @@ func TestARefusalOfInterleavedWindowsOnlyWarns(t *testing.T) {
 	expect(t, "a crash", run(3, accepted, refusal(500, "a")), "invoke.accepted fail: HTTP 500")
 	expect(t, "the first", run(3, refusal(400, "a"), accepted), "invoke.accepted fail: decision 1")
 
-	recorded := &checks.Transcript{Options: checks.DefaultOptions(), Exchanges: calls{
-		call("GET a/healthz", nil, reply(200, offsets("[-0.7, 0]"))), invoke(pack(decision(1, 0)), accepted), invoke(pack(decision(2, 0)), refused),
-	}}
-	modelhost.Protocol.Adopt(recorded)
-	expect(t, "another program's schedule", modelhost.Protocol.Report(recorded), "invoke.accepted fail: decision 2")
+	episode, err := spec.NewEpisode(spec.Declaration{Cameras: []int{0}, Offsets: []int{-7, 0}, EgoHistory: 15}, 10, 16, 16)
+	if err != nil {
+		t.Fatal(err)
+	}
+	recorded := func(second wire.Object) *checks.Report {
+		transcript := &checks.Transcript{Options: checks.DefaultOptions(), Exchanges: calls{
+			call("GET a/healthz", nil, reply(200, offsets("[-0.7, 0]"))),
+			invoke(pack(episode.Decision(0)), accepted), invoke(pack(second), refused),
+		}}
+		modelhost.Protocol.Adopt(transcript)
+		return modelhost.Protocol.Report(transcript)
+	}
+	expect(t, "another program's schedule", recorded(episode.Decision(1)), "invoke.accepted fail: decision 2")
+	expect(t, "its own mistake", recorded(episode.Decision(1).With("ego_history_t_s", []float64{1})), "invoke.request fail: end at 0")
 	expect(t, "aligned", run(5, accepted, refusal(400, "a")), "invoke.accepted fail: decision 2")
 }
 

@@ -58,6 +58,7 @@ var Protocol = &checks.Protocol{
 	Page:         page,
 	SchemaFiles:  map[string][]byte{"model-host.v1.schema.json": spec.Schema.Source()},
 	Checks:       checks.Infos(list),
+	Conditional:  []checks.Info{requestCheck.Info},
 	Advice:       adviceInfos,
 	Recognise:    recognise,
 	Adopt:        adopt,
@@ -74,7 +75,12 @@ func (e *evidence) verdict() *checks.Report { return checks.Judge(list, e.Transc
 
 func judge(t *checks.Transcript) *checks.Report {
 	e := gather(t)
+	requests := e.readRequests()
+	e.answers = slices.DeleteFunc(e.answers, requests.rightlyRefused)
 	report := e.verdict()
+	if requests.list != nil {
+		report.Checks = append(report.Checks, checks.Judge([]checks.Check[clientRequests]{requestCheck}, t, requests).Checks...)
+	}
 	report.Notes = LeftOpen(t)
 	e.advise(report)
 	return report

@@ -191,7 +191,7 @@ func holdsStill(row, position []float64) bool {
 // actionBands widens the training range by what a sound server may add to it.
 func (r *review) actionBands(steps []*step, action robot.Vector) []*robot.Interval {
 	bands := bandsOf(&action)
-	// openpi's statistics may be of deltas, to which the server adds the state.
+	// Transformed statistics may be of deltas, to which the server adds the state.
 	mayBeDeltas := action.Transformed && !excludesZero(action)
 	trained := slices.Clone(bands)
 	for _, s := range steps {

@@ -11,7 +11,7 @@ import (
 	"hostcheck/contract/wire"
 )
 
-// stockKeys are those of openpi's example policies, which most others start from.
+// stockKeys are those of the stock LIBERO and DROID policies, which most others start from.
 var stockKeys = []string{
 	"observation/image", "observation/wrist_image", "observation/state", "observation/exterior_image_1_left",
 	"observation/wrist_image_left", "observation/joint_position", "observation/gripper_position",

@@ -57,7 +57,7 @@ func others(found decision.Outliers) string {
 	return fmt.Sprintf(", the first of %d such numbers", found.Count)
 }
 
-// paddedWidth is that of openpi's models, to which a client may pad the state itself.
+// paddedWidth is that of the pi0 models, to which a client may pad the state itself.
 const paddedWidth = 32
 
 // fitsWidth reports whether a state has the robot's joints and nothing but padding beside them.
@@ -74,7 +74,7 @@ func (r *review) reviewWidth(s *step, v decision.Vector, m *robot.StateMatch) {
 		return
 	}
 	r.stateIsOff = true
-	// openpi's statistics are of the state after the server's transform, which may widen or narrow it.
+	// Transformed statistics are of the state after the server's transform, which may widen or narrow it.
 	sure := m.How == robot.ByProfile || m.How == robot.ByName && !m.Vector.Transformed
 	r.add(stateWidth, sure, s.input(v.Key, v.Value), "has %s, and the robot's %s has %d%s",
 		contract.Plural(v.Width(), "number"), wire.Quote(m.Vector.Key), len(m.Joints()), jointList(m.Joints())).

@@ -29,7 +29,7 @@ type column struct {
 	last, travelled float64
 }
 
-// alohaWidth is that of the one robot for which openpi flips the signs of joints before it takes statistics.
+// alohaWidth is that of the one robot whose stock transform flips the signs of joints before statistics are taken.
 const alohaWidth = 14
 
 func bandsOf(v *robot.Vector) []*robot.Interval {

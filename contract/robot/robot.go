@@ -51,7 +51,7 @@ type Vector struct {
 	Parts   []Part
 	// PaddedTo is the width of statistics that end in zeros. Some of those columns may be joints that never moved.
 	PaddedTo int
-	// Transformed marks statistics taken after openpi's transforms, which may turn targets into deltas.
+	// Transformed marks statistics taken after the server's transforms, which may turn targets into deltas.
 	Transformed bool
 }
 

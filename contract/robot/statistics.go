@@ -105,7 +105,7 @@ func hull(a, b *Interval) *Interval {
 	return new(a.Hull(*b))
 }
 
-// usedWidth leaves out the columns of zeros at the end. openpi's histogram puts their quantiles at 1e-10.
+// usedWidth leaves out the columns of zeros at the end. A histogram puts their quantiles at 1e-10.
 func usedWidth(columns []Joint) int {
 	for i, column := range slices.Backward(columns) {
 		if band, _ := column.Band(); max(-band.Low, band.High) > 1e-8 {
@@ -115,7 +115,7 @@ func usedWidth(columns []Joint) int {
 	return 0
 }
 
-// readNormStats reads openpi's statistics, which are of what the model sees and not of what the wire carries.
+// readNormStats reads a checkpoint's statistics, which are of what the model sees and not of what the wire carries.
 func (r *reader) readNormStats(file wire.Value) {
 	all := r.need(file, "norm_stats")
 	state, actions := all.Get("state"), cmp.Or(all.Get("actions"), all.Get("action"))

@@ -71,12 +71,29 @@ func build(ctx context.Context) ([]*chapter, error) {
 		if err := c.addSamples(contract); err != nil {
 			return nil, err
 		}
+		chapters = append(chapters, c)
+	}
+	dropBareCopies(chapters)
+	for _, c := range chapters {
 		for _, a := range slices.Concat(c.checks, c.advice) {
 			a.elsewhere, anchored[a.ID] = anchored[a.ID], true
 		}
-		chapters = append(chapters, c)
 	}
 	return chapters, nil
+}
+
+// dropBareCopies leaves a rule that several contracts share in the chapters that have an example of it.
+func dropBareCopies(chapters []*chapter) {
+	shown := map[string]bool{}
+	for _, c := range chapters {
+		for _, a := range slices.Concat(c.checks, c.advice) {
+			shown[a.ID] = shown[a.ID] || len(a.examples) > 0
+		}
+	}
+	isBare := func(a *article) bool { return len(a.examples) == 0 && shown[a.ID] }
+	for _, c := range chapters {
+		c.checks, c.advice = slices.DeleteFunc(c.checks, isBare), slices.DeleteFunc(c.advice, isBare)
+	}
 }
 
 // article finds the article of an id. One that is no check's is advice.

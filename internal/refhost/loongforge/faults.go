@@ -99,7 +99,7 @@ func observed(prefix string) func(*checks.Options) {
 }
 
 func openpiFaults() []fault {
-	return append(sharedFaults("openpi"), []fault{
+	return slices.Concat(sharedFaults("openpi"), []fault{
 		{
 			Fault: refhost.Fails("singular-action", "openpi.infer.ok", "calls the actions action"),
 			send: replying(exchange.inferred, func(x exchange) wire.Object {
@@ -124,7 +124,7 @@ func openpiFaults() []fault {
 			Fault: refhost.Advises("other-dialect-option", "openpi.option.unused",
 				"is sound, and is checked with --benchmark").Tuned(func(o *checks.Options) { o.Benchmark = "libero" }),
 		},
-	}...)
+	}, clientFaults(), actionFaults())
 }
 
 func padded(dialect spec.Dialect, rows [][]float64) any {
