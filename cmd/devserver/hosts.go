@@ -8,16 +8,23 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
+	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
 	"hostcheck/internal/network/relay"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
 
-// usersPort is where people run their own host, so ours never takes it.
-const usersPort = 8765
+// isUsersPort reports whether people run their own host on that port, so that ours must not take it.
+func isUsersPort(port int) bool {
+	return slices.ContainsFunc(protocols.All.Contracts, func(c engine.Contract) bool {
+		return strings.HasSuffix(c.Address, ":"+strconv.Itoa(port))
+	})
+}
 
 // host is a running reference host. Its own port makes it another origin than the page.
 type host struct {
@@ -50,7 +57,7 @@ func startHosts(ctx context.Context, page *net.TCPAddr) ([]host, error) {
 
 func listenBeside(page *net.TCPAddr) (net.Listener, error) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: page.IP, Zone: page.Zone})
-	if err != nil || port(listener) != usersPort {
+	if err != nil || !isUsersPort(port(listener)) {
 		return listener, err
 	}
 	defer listener.Close() // held until then, so that the next port is another

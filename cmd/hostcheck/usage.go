@@ -16,7 +16,7 @@ var usageText string
 // usage is --help: usage.txt, with its gaps filled from the protocols' descriptions.
 func usage() string {
 	var names, tokens, deep []string
-	var files, shared, own string
+	var files, anyInput, live, own string
 	for _, flag := range protocols.All.FileFlags() {
 		files += helpLine(flag.Flag+" FILE", flag.Help)
 	}
@@ -39,16 +39,20 @@ func usage() string {
 		if option == checks.DeepOption {
 			remarks = append(remarks, deep...)
 		}
-		shared += optionLine(option, remarks...)
+		if option.In&checks.InSaved != 0 {
+			anyInput += optionLine(option, remarks...)
+		} else {
+			live += optionLine(option, remarks...)
+		}
 	}
 	contract := strings.Join(names, ", ") + " (default: found out from the server, or from the content)"
 	token := "the variable that holds the bearer token or a robot server's key (default " +
 		strings.Join(tokens, ", ") + ", and otherwise none)"
 	return strings.NewReplacer(
 		"{files}\n", files,
-		"{contract}\n", helpLine("contract NAME", contract),
+		"{contract}\n", helpLine("contract NAME", contract)+anyInput,
 		"{token}\n", helpLine("token-env NAME", token),
-		"{shared}\n", shared,
+		"{shared}\n", live,
 		"{own}\n", own+"\n",
 	).Replace(usageText)
 }
