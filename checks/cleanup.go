@@ -187,12 +187,12 @@ func (p patientHTTP) watch(ctx context.Context) error {
 				p.OnWait(p.Limit)
 			}
 		case <-p.GiveUp:
-			return &Failure{Cancelled, "the run was cancelled"}
+			return &Failure{Cancelled, RunCancelled}
 		case <-limit:
 			if p.overdue {
 				return &Failure{TimedOut, "no whole answer came within " + p.Limit.String()}
 			}
-			return &Failure{Cancelled, "the run was cancelled"}
+			return &Failure{Cancelled, RunCancelled}
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -41,7 +41,7 @@ func TestASchemaWithFewAnnotationsStillWordsItsFindings(t *testing.T) {
 		{"Open", open("anything", math.NaN()), nil},
 		{"Open", open("text", "ab"), []string{`fail text must be a value of type string or null, not "ab" | Send a letter.`}},
 		{"Open", open("text", []byte("a")), []string{`fail text must be a value of type string or null, not b'a' | Send a letter.`}},
-		{"Open", open("text", wire.Raw{0xd4, 1, 0}), []string{`fail text must be a value of type string or null, not ext(type 1, 1 bytes) | Send a letter.`}},
+		{"Open", open("text", wire.Raw{0xd4, 1, 0}), []string{`fail text must be a value of type string or null, not ext(type 1, 1 byte) | Send a letter.`}},
 		{"Open", open("one", "1"), []string{`fail one must be 1, not the string "1" | Send 1.`}},
 		{"Open", open("size", 2.0), []string{"warn size is the float 2.0, not an integer: the real run may refuse it | Write 2."}},
 		{"Keys", wire.Obj("color", 1, "colour", 1), []string{"fail color is not allowed: the keys here are colour | Remove it."}},

@@ -62,10 +62,7 @@ func (v verdict) addTo(report *checks.Report, t *checks.Transcript) {
 				failures = append(failures, f)
 			default:
 				isDoubted = true
-				report.Advice = append(report.Advice, checks.Advice{
-					ID: f.ID, Party: checks.Party(f.Party), Message: f.Message, Fix: f.Fix,
-					Findings: []checks.Finding{v.place(f)},
-				})
+				report.Advise(checks.Info{ID: f.ID, Party: checks.Party(f.Party)}, f.Message, f.Fix, v.place(f))
 			}
 		}
 		// That nothing raised is for the protocol's own checks to say.
