@@ -147,7 +147,8 @@ func (r *Report) reason(l lack, gap Gap, live bool) (SkipReason, string) {
 // cancelled reports whether the user stopped the run.
 func (t *Transcript) cancelled() bool {
 	isCancel := func(f *Failure) bool { return f != nil && f.Kind == Cancelled }
-	return t.Error == RunCancelled ||
-		slices.ContainsFunc(t.Exchanges, func(x *Exchange) bool { return isCancel(x.Failure) }) ||
+	cutShort := slices.ContainsFunc(t.Exchanges, func(x *Exchange) bool { return isCancel(x.Failure) }) ||
 		slices.ContainsFunc(t.Sockets, func(s *Socket) bool { return isCancel(s.Failure) })
+	// A cancelled request in another program's recording is not why the recording lacks the rest.
+	return t.Error == RunCancelled || t.URL != "" && cutShort
 }

@@ -15,6 +15,7 @@ func TestTheReasonForALackOfEvidence(t *testing.T) {
 		message    string
 	}{
 		{Transcript{}, true, SkipNoEvidence, "needs a reply"},
+		{Transcript{Exchanges: []*Exchange{{Failure: &Failure{Kind: Cancelled}}}}, false, SkipNoEvidence, "needs a reply"},
 		{Transcript{URL: "http://h"}, false, SkipNoEvidence, RunStopped},
 		{Transcript{URL: "http://h"}, true, SkipPrerequisite, "later failed"},
 		{Transcript{URL: "http://h", Exchanges: lost}, true, SkipBlocked, "ping: the browser said no"},

@@ -61,7 +61,8 @@ func Read(v wire.Value) (Array, bool) {
 		}
 	}
 	a.Data = entry(v, "data").Bytes()
-	if a.nameType(); a.Codec == MsgpackNumpy && string(entry(v, "kind").Bytes()) == "O" {
+	a.nameType()
+	if a.Codec == MsgpackNumpy && string(entry(v, "kind").Bytes()) == "O" {
 		a.DType = "object"
 	}
 	return a, true
@@ -83,7 +84,8 @@ func readNpy(file []byte) Array {
 		n, _ := strconv.ParseInt(size, 10, 64)
 		a.Shape = append(a.Shape, n)
 	}
-	if a.DType = field("'descr': '", "'"); field("'fortran_order': ", ",") == "False" {
+	a.DType = field("'descr': '", "'")
+	if field("'fortran_order': ", ",") == "False" {
 		a.Data = file[end:]
 	}
 	a.nameType()
@@ -113,7 +115,8 @@ func (a Array) Reader() (count int, at func(int) float64, ok bool) {
 	}
 	items := 1.0
 	for _, n := range a.Shape {
-		if items *= float64(n); n < 0 {
+		items *= float64(n)
+		if n < 0 {
 			return 0, nil, false
 		}
 	}
