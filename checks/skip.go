@@ -101,7 +101,7 @@ func (r *Report) holdBack(info Info, o *Outcome) bool {
 
 // giveReasons explains each skip for want of evidence. lacks has an entry for each check, which may be nil.
 func (r *Report) giveReasons(t *Transcript, evidence any, lacks []*lack) {
-	gap, cancelled := r.gap(t, evidence), t.cancelled()
+	gap, cancelled := r.gap(t, evidence), t.Error == RunCancelled
 	for i := range r.Checks {
 		result := &r.Checks[i]
 		switch {
@@ -142,13 +142,4 @@ func (r *Report) reason(l lack, gap Gap, live bool) (SkipReason, string) {
 		return SkipNoEvidence, cmp.Or(gap.Unshown, RunStopped)
 	}
 	return SkipNoEvidence, cmp.Or(gap.Unshown, "needs "+l.want)
-}
-
-// cancelled reports whether the user stopped the run.
-func (t *Transcript) cancelled() bool {
-	isCancel := func(f *Failure) bool { return f != nil && f.Kind == Cancelled }
-	cutShort := slices.ContainsFunc(t.Exchanges, func(x *Exchange) bool { return isCancel(x.Failure) }) ||
-		slices.ContainsFunc(t.Sockets, func(s *Socket) bool { return isCancel(s.Failure) })
-	// A cancelled request in another program's recording is not why the recording lacks the rest.
-	return t.Error == RunCancelled || t.URL != "" && cutShort
 }
