@@ -138,7 +138,7 @@ func markFaults(d *picture.Drawing, answers []drawnAnswer, xs, ys picture.Scale)
 		}
 	}
 	for _, l := range labels {
-		d.Flag(l.x, l.y, l.text+either(l.covered > 0, fmt.Sprintf(", and %d more", l.covered), ""))
+		d.Flag(l.x, l.y, l.text+either(l.covered > 0, fmt.Sprintf(" (+%d)", l.covered), ""))
 	}
 	return legend, faults
 }

@@ -7,7 +7,7 @@ import (
 	spec "hostcheck/contract/robot"
 )
 
-const transformedCaveat = "openpi takes its statistics after its transforms, which may make deltas of targets or flip signs, " +
+const transformedCaveat = "These statistics were taken after the policy's transforms, which may make deltas of targets or flip signs, " +
 	"so a sound value can lie outside a band."
 
 // jointsOf names the columns of an observation and of its actions by the robot in the options.

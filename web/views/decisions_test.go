@@ -190,7 +190,7 @@ func TestEveryPolicyGetsTheLatency(t *testing.T) {
 
 func TestLabelsAtOnePlaceNameTheFirstAnswer(t *testing.T) {
 	labels := fragment(t, demo(t, "model-host", "nan-waypoint"), "panel/plans").named("text").with("class", "hv-fail").texts()
-	if !slices.Equal(labels, []string{"1: [0][40], and 2 more"}) {
+	if !slices.Equal(labels, []string{"1: [0][40] (+2)"}) {
 		t.Errorf("%q", labels)
 	}
 }
