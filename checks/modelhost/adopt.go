@@ -8,6 +8,7 @@ import (
 
 	"hostcheck/checks"
 	spec "hostcheck/contract/modelhost"
+	"hostcheck/contract/wire"
 )
 
 // recognise gives the role of a lone message by its keys.
@@ -22,6 +23,8 @@ func recognise(body *checks.Body) string {
 	switch {
 	case keys["trajectories"] || keys["result"] && v.Get("result", "trajectories").Exists():
 		return RoleAnswer
+	case keys["cameras"] && (keys["t_s"] || keys["ego_history_xyz"]) && v.Format() == wire.Msgpack:
+		return RoleRequest
 	case keys["sessionId"]:
 		return RoleOpen
 	case keys["camera_profile"] || keys["checkpoint_digest"]:

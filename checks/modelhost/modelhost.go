@@ -78,9 +78,7 @@ func judge(t *checks.Transcript) *checks.Report {
 	requests := e.readRequests()
 	e.answers = slices.DeleteFunc(e.answers, requests.rightlyRefused)
 	report := e.verdict()
-	if requests.list != nil {
-		report.Checks = append(report.Checks, checks.Judge([]checks.Check[clientRequests]{requestCheck}, t, requests).Checks...)
-	}
+	requests.judge(report, e)
 	report.Notes = LeftOpen(t)
 	e.advise(report)
 	return report

@@ -10,6 +10,9 @@ import (
 	"hostcheck/contract/wire"
 )
 
+// RoleRequest is that of a saved request for a decision, with no reply.
+const RoleRequest = "invoke-request"
+
 // roleRefusedDecision is a recorded request that the host refused, and that is not plainly valid. Only requestCheck reads it.
 const roleRefusedDecision = "refused-decision"
 
@@ -23,12 +26,17 @@ var requestCheck = checks.Check[clientRequests]{
 	Run: func(all clientRequests, o *checks.Outcome) {
 		o.Once()
 		for _, r := range all.list {
-			o.Used(r.Label)
-			o.Take(r.Request.Body, &r.faults)
+			if r.exchange != nil {
+				o.Used(r.exchange.Label)
+			}
+			o.Take(r.body, &r.faults)
 		}
 		window := "keep to the contract, frame window included"
 		if !all.declared {
 			window = "keep to the contract. The frame window was not checked, for want of the declaration"
+		}
+		if all.declared && all.list[0].exchange == nil {
+			window = "keep to the contract. Of the frame window only the newest frames were checked, since a file does not show what came before"
 		}
 		o.Pass("the client's requests (%d) %s", len(all.list), window)
 	},
@@ -36,8 +44,9 @@ var requestCheck = checks.Check[clientRequests]{
 
 // clientRequest is a decision that another program asked for.
 type clientRequest struct {
-	*checks.Exchange
-	faults contract.Findings
+	body     *checks.Body
+	exchange *checks.Exchange // nil for a saved request
+	faults   contract.Findings
 }
 
 type clientRequests struct {
@@ -55,6 +64,17 @@ func (e *evidence) readRequests() (all clientRequests) {
 	if d := e.declared(); d != nil && !d.health.Shape.Failed() && !d.health.Observation.Failed() {
 		unopened.Declared, all.declared = &d.health.Declaration, true
 	}
+	for _, d := range e.Documents {
+		if d.Role != RoleRequest {
+			continue
+		}
+		r, session := &clientRequest{body: d.Body}, unopened
+		if session.Declared != nil {
+			session.Cameras = session.Declared.Cameras
+		}
+		session.CheckRequest(&r.faults, d.Body.Value())
+		all.list = append(all.list, r)
+	}
 	sessions := map[string]spec.Session{}
 	for _, x := range e.Exchanges {
 		request := wholeRequest(x)
@@ -71,7 +91,7 @@ func (e *evidence) readRequests() (all clientRequests) {
 		}
 		isJudged := request.Exists() && request.Format() == wire.Msgpack && (x.Role == RoleDecision || x.Role == roleRefusedDecision)
 		if isJudged {
-			r := &clientRequest{Exchange: x}
+			r := &clientRequest{body: x.Request.Body, exchange: x}
 			session.CheckRequest(&r.faults, request)
 			all.list = append(all.list, r)
 		}
@@ -103,6 +123,19 @@ func cameraIDs(opening wire.Value) (ids []int) {
 
 // rightlyRefused reports whether a reply declines a request that was at fault, and so is no failure of the host.
 func (all clientRequests) rightlyRefused(m *answer) bool {
-	isFaulty := func(r *clientRequest) bool { return r.Exchange == m.exchange && r.faults.Failed() }
+	isFaulty := func(r *clientRequest) bool { return r.exchange == m.exchange && r.faults.Failed() }
 	return m.exchange != nil && !m.served() && slices.ContainsFunc(all.list, isFaulty)
+}
+
+// judge adds the check of the client to a report. Sound requests alone show nothing of a host, and were probably given by mistake.
+func (all clientRequests) judge(report *checks.Report, e *evidence) {
+	if all.list == nil {
+		return
+	}
+	result := checks.Judge([]checks.Check[clientRequests]{requestCheck}, e.Transcript, all).Checks[0]
+	report.Checks = append(report.Checks, result)
+	if result.Status == checks.Pass && len(e.Exchanges) == 0 && len(e.Documents) == len(all.list) && report.Error == "" {
+		report.Error = all.list[0].body.Source.Name + " is an invoke request, not its answer. Nothing is wrong with it. " +
+			"Send it to the host, and give the reply: curl --data-binary @FILE -o answer.msgpack."
+	}
 }

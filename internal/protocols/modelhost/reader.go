@@ -40,6 +40,8 @@ func describeRole(role string) string {
 		return "a declaration"
 	case modelhost.RoleAnswer, modelhost.RoleDecision:
 		return "an invoke answer"
+	case modelhost.RoleRequest:
+		return "an invoke request"
 	case modelhost.RoleOpen:
 		return "the answer to an opening"
 	}
@@ -74,7 +76,9 @@ func nameMessage(v wire.Value, recognised, fixed string) *intake.Wrong {
 	w := &intake.Wrong{Other: true}
 	isRefusal := spec.IsRefusal(v) && v.Get("error").Exists()
 	switch {
-	case recognised != "":
+	case recognised == modelhost.RoleRequest && fixed == "":
+		return nil // it is judged as a client's
+	case recognised != "" && recognised != modelhost.RoleRequest:
 		return nameFlattened(v)
 	case v.Get("ego_history_xyz").Exists() || v.Get("cameras").Kind() == wire.Array:
 		w.What, w.Fix = "an invoke request, not its answer", "Send it to the host, and give the reply: curl --data-binary @FILE -o answer.msgpack."
