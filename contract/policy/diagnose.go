@@ -138,10 +138,12 @@ func diagnoseShrunk(arm []column, sent float64) diagnosis {
 // causeOf tries the causes from the most particular. stray are the columns of the arm that are out.
 func (t *track) causeOf(arm, stray []column, sent, trained float64) (cause, units) {
 	const leastTicks = 400
+	// On a scale like degrees, unnormalising again makes values many times larger. Normalising any others only brings them near zero.
+	mayBeTwice := len(stray) >= 2 && (trained < degreeReach || sent > 2*trained)
 	switch {
 	case t.whole && sent > leastTicks && len(stray) >= 2:
 		return otherUnits, ticks
-	case len(stray) >= 2 && (fit(arm, byMoments) || fit(arm, byQuantiles)):
+	case mayBeTwice && (fit(arm, byMoments) || fit(arm, byQuantiles)):
 		return unnormalisedTwice, units{}
 	case sent <= normalisedReach && len(stray) >= 2:
 		return normalised, units{}

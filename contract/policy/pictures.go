@@ -44,6 +44,8 @@ func samplePictures(o decision.Observation) (pictures []picture) {
 		}
 		pictures = append(pictures, p)
 	}
+	// A finding on a pair then has one subject, whatever the order of the keys.
+	slices.SortStableFunc(pictures, func(a, b picture) int { return slices.Compare(a.Key, b.Key) })
 	return pictures
 }
 

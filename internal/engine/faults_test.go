@@ -95,7 +95,9 @@ func expectOnly(t *testing.T, fault refhost.Fault, result *engine.Result) {
 		if advice.Party == "" {
 			t.Errorf("the advice %s has no party", advice.ID)
 		}
-		if !slices.ContainsFunc(result.Protocol.Advice, func(info checks.Info) bool { return info.ID == advice.ID }) {
+		// A conditional check gives advice where its finding is only probable.
+		described := slices.Concat(result.Protocol.Advice, result.Protocol.Conditional)
+		if !slices.ContainsFunc(described, func(info checks.Info) bool { return info.ID == advice.ID }) {
 			t.Errorf("the advice %s is not described", advice.ID)
 		}
 	}

@@ -22,7 +22,7 @@ var robotFileNames = map[robotFile]string{
 	datasetStats:   "a dataset's description: the statistics of its features (stats.json)",
 	datasetIndex:   "a dataset's description: the list of its episodes or tasks",
 	modalities:     "a dataset's description: GR00T's map of its columns and cameras (modality.json)",
-	normStats:      "a dataset's description: openpi's normalisation statistics (norm_stats.json)",
+	normStats:      "a dataset's description: a checkpoint's normalisation statistics (norm_stats.json)",
 	statsByDataset: "a dataset's description: the statistics that a checkpoint keeps of it (dataset_statistics.json)",
 }
 
