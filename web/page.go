@@ -27,7 +27,7 @@ type Contract struct {
 	*checks.Protocol
 	Faults   []refhost.Fault
 	Examples []refhost.Example
-	// DeepCost says what --deep costs, and is empty if the contract has no deep probe.
+	// DeepCost, if set, says what --deep costs in place of the protocol's own words.
 	DeepCost string
 }
 
@@ -36,7 +36,7 @@ type Validator struct {
 	Contracts []Contract
 	// Opening is the verdict on the first contract's opening text.
 	Opening Result
-	// SpendWarning is what a user confirms before a run uses up an episode.
+	// SpendWarning, if set, is what a user confirms before a run uses up an episode, in place of the option's warning.
 	SpendWarning string
 }
 
@@ -52,7 +52,8 @@ func (c Contract) OpeningText() string {
 	if isText(data) {
 		return string(data)
 	}
-	return string(bytes.Join(slices.Collect(slices.Chunk([]byte(base64.StdEncoding.EncodeToString(data)), width)), []byte("\n"))) + "\n"
+	lines := slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, data), width))
+	return string(bytes.Join(lines, []byte("\n"))) + "\n"
 }
 
 // samples are the few examples that the Files tab offers as buttons.
@@ -85,22 +86,19 @@ func area(fault refhost.Fault) string {
 	return fault.Check
 }
 
-func (c Contract) usualURL() string {
-	switch c.Name {
-	case "loongforge":
-		return "ws://127.0.0.1:10093"
-	case "openpi":
-		return "ws://127.0.0.1:8000"
-	}
-	return c.Schemes[0] + "://127.0.0.1:8765"
-}
-
-// shownFor marks a control that only some contracts have, and hides it unless the first is one of them.
-func (v Validator) shownFor(names string) templ.Attributes {
-	return templ.Attributes{"data-for": names, "hidden": !slices.Contains(strings.Fields(names), v.Contracts[0].Name)}
-}
-
 type choice struct{ value, label string }
+
+const favicon = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'%3E" +
+	"%3Crect width='24' height='24' rx='6' fill='%233451d1'/%3E" +
+	"%3Cpath d='M3.5 13h4l3 4 6-10h4' fill='none' stroke='%23fff' " +
+	"stroke-width='2.2' stroke-linecap='round' stroke-linejoin='round'/%3E%3C/svg%3E"
+
+func siteLinks() []choice {
+	return []choice{
+		{"index.html", "Validator"}, {"checks.html", "Checks"},
+		{"workshop.html", "Guide"}, {"workshop.html#workshop-exercises", "Exercises"},
+	}
+}
 
 func modes() []choice {
 	return []choice{{"paste", "Paste"}, {"files", "Files"}, {"live", "Live host"}, {"demo", "Demo"}}
@@ -108,12 +106,4 @@ func modes() []choice {
 
 func exports() []choice {
 	return []choice{{"json", "JSON"}, {"junit", "JUnit"}, {"html", "HTML"}, {"markdown", "Markdown"}, {"har", "Save run"}}
-}
-
-func benchmarks() []choice {
-	return []choice{{"", "None"}, {"libero", "LIBERO"}, {"calvin", "CALVIN"}, {"simplerenv", "SimplerEnv"}, {"maniskill", "ManiSkill"}, {"robotwin", "RoboTwin"}}
-}
-
-func observations() []choice {
-	return []choice{{"", "By the metadata"}, {"libero", "LIBERO"}, {"droid", "DROID"}, {"aloha", "ALOHA"}}
 }

@@ -42,9 +42,10 @@ func (r Result) verdict() verdict {
 	case r.Running:
 		return verdict{"pending", "Checking the host", ""}
 	case report.Error != "":
-		return verdict{"error", choose(sum.Pass+sum.Warn+sum.Fail > 0, "The check was not finished", "This could not be checked"), sentence(labelled(cmp.Or(r.Brief, report.Error)))}
+		title := choose(sum.Pass+sum.Warn+sum.Fail > 0, "The check was not finished", "This could not be checked")
+		return verdict{"error", title, sentence(r.labelled(cmp.Or(r.Brief, report.Error)))}
 	case sum.Fail > 0:
-		return verdict{"fail", checks.Plural(sum.Fail, "check") + choose(sum.Fail == 1, " fails", " fail"), ""}
+		return verdict{"fail", checks.Plural(sum.Fail, "check") + choose(sum.Fail == 1, " fails", " fail"), r.blame()}
 	case !report.OK:
 		return verdict{"fail", "A strict check fails on " + checks.Plural(sum.Warn, "warning"), ""}
 	case report.Complete && r.Transcript.URL != "":
@@ -54,7 +55,8 @@ func (r Result) verdict() verdict {
 	case sum.Pass+sum.Warn == 0:
 		return verdict{"skipped", "There was nothing to check in this input", ""}
 	}
-	left := len(slices.DeleteFunc(r.with(checks.Skipped), func(c checks.Result) bool { return c.SkipReason == checks.SkipNotApplicable }))
+	notApplicable := func(c checks.Result) bool { return c.SkipReason == checks.SkipNotApplicable }
+	left := len(slices.DeleteFunc(r.with(checks.Skipped), notApplicable))
 	needs := checks.Plural(left, "check") + choose(left == 1, " needs", " need")
 	switch declared := r.declaration(); {
 	case r.Transcript.URL != "":
@@ -63,6 +65,24 @@ func (r Result) verdict() verdict {
 		return verdict{tone, "The declaration passes" + warnings, needs + " a live host or a captured answer."}
 	}
 	return verdict{tone, "This input passes" + warnings, needs + " a live host or more input."}
+}
+
+// blame says whose the failures are, if any is the client's.
+func (r Result) blame() string {
+	failed := r.with(checks.Fail)
+	clients := 0
+	for _, c := range failed {
+		if c.Party == checks.Client {
+			clients++
+		}
+	}
+	switch clients {
+	case 0:
+		return ""
+	case len(failed):
+		return "It is the client that has to change."
+	}
+	return fmt.Sprintf("The client has to change for %d, and the server for %d.", clients, len(failed)-clients)
 }
 
 // passingTone keeps plain green for a result with nothing to read.
@@ -81,7 +101,7 @@ func (r Result) Spoken() string {
 	v := r.verdict()
 	spoken := v.title + ". " + cmp.Or(v.detail, r.tally()+".")
 	if failed := r.with(checks.Fail); len(failed) > 0 {
-		spoken += " " + failed[0].ID + ": " + labelled(failed[0].Message)
+		spoken += " " + failed[0].ID + ": " + r.labelled(failed[0].Message)
 	}
 	return spoken
 }
@@ -173,6 +193,16 @@ func (r Result) notes() []string {
 	return notes
 }
 
+// fileSets lists the options of the run whose value was made from files.
+func (r Result) fileSets() []*checks.Option {
+	if r.Protocol == nil {
+		return nil
+	}
+	return slices.DeleteFunc(r.Protocol.AllOptions(), func(o *checks.Option) bool {
+		return o.Files == nil || !r.Transcript.Options.Has(o.Name)
+	})
+}
+
 func (r Result) contractName() string {
 	if r.Report.Dialect != "" {
 		return r.Report.Contract + ", dialect " + r.Report.Dialect
@@ -199,7 +229,8 @@ type excerpt struct{ before, marked, after string }
 // excerpt quotes a finding in a text that is not on screen.
 func (r Result) excerpt(f checks.Finding) (excerpt, bool) {
 	const context = 48 // bytes
-	if f.Line == 0 || f.Length == 0 || f.Source == r.Editor || f.Body == nil || f.Body.Source.Position != nil || f.End() > len(f.Body.Source.Data) {
+	inText := f.Line > 0 && f.Length > 0 && f.Body != nil && f.Body.Source.Position == nil
+	if !inText || f.Source == r.Editor || f.End() > len(f.Body.Source.Data) {
 		return excerpt{}, false
 	}
 	data := f.Body.Source.Data

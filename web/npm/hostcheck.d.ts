@@ -1,7 +1,9 @@
+// The site generator lists the contracts in ContractName and their options in Options, from their descriptions.
+
 /** One input: text, bytes, or a file, which lends its name to the findings. */
 export type Input = string | Uint8Array | ArrayBuffer | Blob | File;
 
-export type ContractName = "model-host" | "loongforge" | "openpi" | "benchkit";
+export type ContractName = string;
 
 /** The command's flags, in camel case. A flag that names a file takes the file's content. */
 export interface Options {
@@ -9,30 +11,7 @@ export interface Options {
   contract?: ContractName;
   /** The bearer of a live run. It is masked wherever the evidence holds it. */
   token?: string;
-  healthzFile?: Input;
-  answerFile?: Input | Input[];
-  deadlineMs?: number;
-  decisions?: number;
-  /** Steps of 0.1 s between decisions. */
-  replanEvery?: number;
-  /** Camera indices, as a list or as in "0,1,2". */
-  cameraIds?: number[] | string;
-  /** As in "1920x1080". */
-  frameSize?: string;
-  /** The fitted rig, as an object or as JSON. */
-  rig?: Input | object;
-  strict?: boolean;
-  deep?: boolean;
-  /** The ego's speed in m/s when a saved answer was made. */
-  egoSpeed?: number;
-  benchmark?: string;
-  /** A browser can read it only if it has CORS. */
-  healthPort?: number;
-  evict?: boolean;
-  observation?: string;
-  requestFile?: Input;
-  /** Consent to use up this benchkit episode for good. */
-  spendEpisode?: string;
+  [option: string]: unknown;
   /**
    * Cancels the call. `check` rejects with the signal's reason. `checkHost` still closes its session, and
    * resolves to a report with an `error`.
@@ -62,8 +41,12 @@ export interface Finding {
   runError?: string;
 }
 
+/** Who has to change. */
+export type Party = "server" | "client";
+
 export interface Check {
   id: string;
+  party: Party;
   status: "pass" | "warn" | "fail" | "skipped";
   message: string;
   skipReason?: "prerequisite" | "no-evidence" | "blocked" | "not-applicable";
@@ -79,6 +62,7 @@ export interface Check {
 /** A probable mistake that the contract allows. It never changes the verdict. */
 export interface Advice {
   id: string;
+  party: Party;
   message: string;
   fix?: string;
   findings?: Finding[];

@@ -1,5 +1,6 @@
 /** Consent to what a run cannot undo. Each is for one address and one run. */
-import { make, one } from "./dom.js";
+import { all, make, one } from "./dom.js";
+import { isSet, readControls } from "./options.js";
 
 /** @import { Episode } from "./protocol.js" */
 
@@ -8,8 +9,9 @@ const isShown = (control) => !control.closest("[hidden]");
 
 export class Consent {
   #root;
-  #evict;
-  #menu;
+  #controls;
+  /** The menus of episodes. */
+  #menus;
   /** The address that the controls are for. */
   #url = "";
   /** @type {Map<string, Episode[]>} The episodes that each address listed last. */
@@ -18,8 +20,8 @@ export class Consent {
   /** @param {ShadowRoot} root */
   constructor(root) {
     this.#root = root;
-    this.#evict = one(root, "#evict", HTMLInputElement);
-    this.#menu = one(root, "#episode", HTMLSelectElement);
+    this.#controls = all(root, "#live [data-consent]", HTMLInputElement);
+    this.#menus = all(root, "[data-episodes]", HTMLSelectElement);
   }
 
   /**
@@ -29,8 +31,15 @@ export class Consent {
   follow(url) {
     if (url === this.#url) return;
     this.#url = url;
-    this.#evict.checked = false;
-    this.#fillMenu();
+    this.#withdraw();
+    this.#fillMenus();
+  }
+
+  #withdraw() {
+    for (const control of this.#controls) {
+      if (control.type === "checkbox") control.checked = false;
+      else control.value = "";
+    }
   }
 
   /**
@@ -43,31 +52,35 @@ export class Consent {
     const spent = new Set(this.#listed.get(url)?.flatMap((episode) => (episode.spent ? [episode.key] : [])));
     const marked = episodes.map((episode) => ({ ...episode, spent: episode.spent || spent.has(episode.key) }));
     this.#listed.set(url, marked);
-    this.#fillMenu();
+    this.#fillMenus();
   }
 
   get #episodes() {
     return this.#listed.get(this.#url) ?? [];
   }
 
-  #fillMenu() {
-    const entries = this.#episodes.map(({ id, label, spent }) =>
-      make("option", { value: id, disabled: Boolean(spent) }, spent ? `(spent) ${label}` : label),
-    );
-    this.#menu.replaceChildren(this.#menu.options[0], ...entries);
-    this.#menu.value = "";
+  #fillMenus() {
+    for (const menu of this.#menus) {
+      const entries = this.#episodes.map(({ id, label, spent }) =>
+        make("option", { value: id, disabled: Boolean(spent) }, spent ? `(spent) ${label}` : label),
+      );
+      menu.replaceChildren(menu.options[0], ...entries);
+      menu.value = "";
+    }
   }
 
-  /** Uses up what is granted, and resolves to it as options of a run, or to nothing if the user backs out. */
+  /**
+   * Uses up what is granted. It resolves to that as options of a run, with the
+   * episode that they spend, or to nothing if the user backs out.
+   */
   async take() {
     const url = this.#url;
-    const spendEpisode = isShown(this.#menu) ? this.#menu.value : "";
-    if (spendEpisode && !(await this.#confirm(spendEpisode))) return undefined;
+    const episode = this.#menus.find(isShown)?.value;
+    const options = readControls(this.#controls.filter((control) => isShown(control) && isSet(control)));
+    if (episode && !(await this.#confirm(episode))) return undefined;
     if (url !== this.#url) return undefined;
-    const evict = isShown(this.#evict) && this.#evict.checked;
-    this.#menu.value = "";
-    this.#evict.checked = false;
-    return { spendEpisode, evict };
+    this.#withdraw();
+    return { options, episode };
   }
 
   /** @param {string} id */

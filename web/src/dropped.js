@@ -1,19 +1,32 @@
 /** Files as they come from a drop or a picker, and which of the listed ones they replace. */
+import { fileSets, folderFiles } from "./described.js";
 import { MAX_RUN } from "./sources.js";
 
 /** @import { Entry } from "./files.js" */
 
-/** The files of a benchkit run record, whose folder also holds videos and frames. */
-const RECORD_FILE = /(^|\/)(manifest\.json|status\.json|summary\.json|episodes\.jsonl|result\.json)$/;
+/**
+ * Reports whether a path ends as one of the globs does.
+ * @param {string} path
+ * @param {string[]} globs
+ */
+export function matches(path, globs) {
+  const source = (/** @type {string} */ glob) => glob.replace(/[^\w*]/g, "\\$&").replaceAll("*", "[^/]*");
+  return globs.some((glob) => new RegExp(`/${source(glob)}$`).test(`/${path}`));
+}
 
 /**
- * Of a folder, keeps the run record if there is one, and otherwise all but hidden files.
+ * Of a folder that is a record or that sets an option, keeps the files that are read, and so
+ * leaves out its videos. Of any other it keeps all but hidden files.
  * @template {{name: string}} T
  * @param {T[]} files
  */
 export function wanted(files) {
-  const record = files.some(({ name }) => name.includes("/") && RECORD_FILE.test(name));
-  return files.filter(({ name }) => !name.includes("/") || (record ? RECORD_FILE.test(name) : !name.includes("/.")));
+  /** @param {string[]} globs */
+  const holds = (globs) => files.some(({ name }) => name.includes("/") && matches(name, globs));
+  // A glob such as *.json fits any folder, so only one with a folder in it tells.
+  const sets = Object.values(fileSets).filter((globs) => holds(globs.filter((glob) => glob.includes("/"))));
+  const read = [...(holds(folderFiles) ? folderFiles : []), ...sets.flat()];
+  return files.filter(({ name }) => !name.includes("/") || (read.length ? matches(name, read) : !name.includes("/.")));
 }
 
 /**

@@ -1,9 +1,10 @@
 /** The Files tab, and dropping. */
-import { saveFile } from "./views.js";
+
 import { all, button, make, one, shown } from "./dom.js";
 import { dropped, join, readNow, wanted } from "./dropped.js";
 import { findingsOf } from "./pane.js";
 import { EDITOR_NAME } from "./paste.js";
+import { saveFile } from "./views.js";
 
 /** @import { App } from "./app.js" */
 /** @import { Report } from "../npm/hostcheck.js" */

@@ -1,4 +1,5 @@
 /** The script that a page or a program loads. Importing it fetches nothing, and needs no DOM. */
+import { fileFlags, fileSets } from "./described.js";
 import { defineElement } from "./element.js";
 import { Engine } from "./engine.js";
 import { isInput, requestFields, toSource } from "./request.js";
@@ -100,7 +101,7 @@ export async function check(inputs, options) {
   const list = isInput(inputs) || !inputs?.[Symbol.iterator] ? [inputs ?? []].flat() : [...inputs];
   const sources = list.map((input, i) => toSource(input, `input ${i + 1}`));
   const { signal, fields } = readOptions(options);
-  if (list.length === 0 && options?.healthzFile == null && options?.answerFile == null)
+  if (list.length === 0 && Object.keys({ ...fileFlags, ...fileSets }).every((name) => options?.[name] == null))
     throw new TypeError("check needs an input");
   if (signal?.aborted) throw signal.reason;
   const reply = engine.shared.ask({ op: "check", ...fields, inputs: [...fields.inputs, ...sources] });

@@ -1,6 +1,7 @@
 /** The capture kit's button. */
-import { saveFile } from "./views.js";
+
 import { requestFields } from "./request.js";
+import { saveFile } from "./views.js";
 
 /** @import { App } from "./app.js" */
 

@@ -80,7 +80,7 @@ export class LiveTab {
   /** Gets the Worker ready, and fills in what the dev server offers. */
   async prepare() {
     this.#followForm();
-    this.pane.channel.start().catch(shown); // a run meets the same failure, and shows it
+    this.pane.channel.start(this.#app.menu.chosen).catch(shown); // a run meets the same failure, and shows it
     const { hosts, relay } = await this.#discover();
     if (this.typedUrl || this.#running) return;
     this.#suggested = this.url.value = relay?.target ?? hosts?.[this.#app.contract] ?? "";
@@ -149,8 +149,8 @@ export class LiveTab {
     one(this.#app.root, "#put-aside").hidden = true;
     this.pane.reply = undefined;
     // A tab that closes in the middle of an episode may leave the server holding it.
-    if (consent.spendEpisode) addEventListener("beforeunload", warnBeforeUnload);
-    await this.pane.run(() => this.#run(asked.url, consent, running.signal)).catch(shown);
+    if (consent.episode) addEventListener("beforeunload", warnBeforeUnload);
+    await this.pane.run(() => this.#run(asked.url, consent.options, running.signal)).catch(shown);
     removeEventListener("beforeunload", warnBeforeUnload);
     this.#last = { ...asked, reply: this.pane.reply, error: this.pane.error };
     this.#setRunning(undefined);

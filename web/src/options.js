@@ -1,5 +1,7 @@
 /** The controls that stand for the command's flags. */
 import { all, one } from "./dom.js";
+import { setUpFileSet } from "./file-set.js";
+import { flagOf } from "./request.js";
 
 /** @import { App } from "./app.js" */
 /** @import { Mode, Options, Report } from "../npm/hostcheck.js" */
@@ -14,8 +16,14 @@ export function applies({ dataset }, contract, mode) {
   return (dataset.for?.split(" ").includes(contract) ?? true) && (dataset.in?.split(" ").includes(mode) ?? true);
 }
 
+/**
+ * What holds a control and its label, and says when they show.
+ * @param {HTMLElement} control
+ */
+const fieldOf = (control) => /** @type {HTMLElement} */ (control.closest("[data-in]"));
+
 /** @param {HTMLInputElement} control */
-const isSet = (control) => (control.type === "checkbox" ? control.checked : control.value.trim() !== "");
+export const isSet = (control) => (control.type === "checkbox" ? control.checked : control.value.trim() !== "");
 
 /**
  * A control's text, with a decimal comma as a point. "1,000" is left alone, since it may mean a thousand.
@@ -26,8 +34,35 @@ function textOf(control) {
   return control.inputMode === "decimal" && /^-?\d*,(?!\d{3}$)\d+$/.test(text) ? text.replace(",", ".") : text;
 }
 
-/** @param {string} name an option's name in the JS API */
-const flagOf = (name) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+/**
+ * The value of a control that is set, as the JS API takes it.
+ * @param {HTMLInputElement} control
+ */
+function readControl(control) {
+  const text = textOf(control);
+  if (control.type === "checkbox") return true;
+  if (control.type === "file") return control.multiple ? [...(control.files ?? [])] : control.files?.[0];
+  if (!control.dataset.kind) return text;
+  const whole = control.inputMode === "numeric";
+  if (!(whole ? /^-?\d{1,15}$/ : /^-?(\d+\.?\d*|\.\d+)$/).test(text)) {
+    const label = control.closest("label")?.textContent?.trim();
+    throw new Error(`${label} must be ${whole ? "a whole number" : "a number, such as 5.5"}, not "${text}"`);
+  }
+  return Number(text);
+}
+
+/**
+ * @param {HTMLInputElement[]} controls those that are set
+ * @returns {Options}
+ */
+export const readControls = (controls) =>
+  Object.fromEntries(controls.map((control) => [control.name, readControl(control)]));
+
+/**
+ * A consent is not stored or shared: it costs the host, so each user gives it anew.
+ * @param {HTMLInputElement} control
+ */
+const isKept = (control) => control.type !== "file" && !control.hasAttribute("data-consent");
 
 /**
  * What a report says stands in the way of a verdict, and how to mend what it found.
@@ -48,6 +83,7 @@ export class OptionsForm {
     this.#app = app;
     this.#controls = all(app.root, "#options [name]", HTMLInputElement);
     one(app.root, "#options").addEventListener("input", () => app.optionsChanged());
+    for (const field of all(app.root, ".file-set")) setUpFileSet(app, field);
   }
 
   /**
@@ -55,7 +91,7 @@ export class OptionsForm {
    * @param {Mode} mode
    */
   #inForce(mode, contract = this.#app.contract) {
-    return this.#controls.filter((c) => isSet(c) && applies(c.closest("label") ?? c, contract, mode));
+    return this.#controls.filter((c) => isSet(c) && applies(fieldOf(c), contract, mode));
   }
 
   /**
@@ -63,19 +99,7 @@ export class OptionsForm {
    * @returns {Options}
    */
   read(mode, contract = this.#app.contract) {
-    const entries = this.#inForce(mode, contract).map((control) => {
-      const text = textOf(control);
-      if (control.type === "checkbox") return [control.name, true];
-      if (control.type === "file") return [control.name, control.files?.[0]];
-      if (!control.dataset.kind) return [control.name, text];
-      const whole = control.inputMode === "numeric";
-      if (!(whole ? /^-?\d{1,15}$/ : /^-?(\d+\.?\d*|\.\d+)$/).test(text)) {
-        const label = control.closest("label")?.textContent?.trim();
-        throw new Error(`${label} must be ${whole ? "a whole number" : "a number, such as 5.5"}, not "${text}"`);
-      }
-      return [control.name, Number(text)];
-    });
-    return Object.fromEntries(entries);
+    return readControls(this.#inForce(mode, contract));
   }
 
   /** The options in force, as the command's flags. */
@@ -92,7 +116,7 @@ export class OptionsForm {
    * @param {Mode} mode
    */
   controlsOf(mode) {
-    return this.#controls.filter((control) => control.closest("label")?.dataset.in?.split(" ").includes(mode) ?? true);
+    return this.#controls.filter((control) => fieldOf(control).dataset.in?.split(" ").includes(mode));
   }
 
   /**
@@ -103,27 +127,25 @@ export class OptionsForm {
     const asked = new Set(report && remedies(report).match(/--[a-z-]+/g));
     for (const control of this.#controls) {
       const label = control.closest("label") ?? control;
-      const needed = asked.has(flagOf(control.name)) && !label.hidden;
+      const needed = asked.has(flagOf(control.name)) && !fieldOf(control).hidden;
       if (needed && !label.matches(".needed")) one(this.#app.root, ".options", HTMLDetailsElement).open = true;
       label.classList.toggle("needed", needed);
     }
   }
 
   /**
-   * What is stored and shared. Deep probes cost the host, so each user asks for them anew.
+   * What is stored and shared.
    * @returns {Record<string, string | boolean>}
    */
   save() {
-    const kept = this.#controls.filter(
-      (control) => isSet(control) && control.type !== "file" && control.name !== "deep",
-    );
+    const kept = this.#controls.filter((control) => isSet(control) && isKept(control));
     return Object.fromEntries(kept.map(({ name, type, value }) => [name, type === "checkbox" || value]));
   }
 
   /** @param {Record<string, unknown>} saved */
   restore(saved) {
     for (const control of this.#controls) {
-      const value = control.type === "file" || control.name === "deep" ? undefined : saved[control.name];
+      const value = isKept(control) ? saved[control.name] : undefined;
       if (control.type === "checkbox") control.checked = value === true;
       else control.value = String(value ?? "");
     }

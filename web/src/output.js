@@ -1,7 +1,8 @@
 /** The pane of results, which shows the current tab's. */
-import { attachViews, saveFile } from "./views.js";
+
 import { all, button, make, one, sentence } from "./dom.js";
 import { Sight } from "./sight.js";
+import { attachViews, saveFile } from "./views.js";
 
 /** @import { App } from "./app.js" */
 /** @import { Pane } from "./pane.js" */

@@ -78,7 +78,7 @@ export class Pane {
   }
 
   /** Resolves once no task is left, whatever came of them. */
-  async settled() {
+  async finished() {
     await this.#draining?.catch(shown);
   }
 

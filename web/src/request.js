@@ -1,3 +1,5 @@
+import { fileFlags, fileSets, optionTypes } from "./described.js";
+
 /** @import { Input, Options } from "../npm/hostcheck.js" */
 /** @import { Source } from "./protocol.js" */
 
@@ -21,29 +23,59 @@ export function toSource(input, name, role) {
   return { name: file.webkitRelativePath || file.name || name, role, data: input };
 }
 
-/** @param {string} list */
-function parseIds(list) {
-  const ids = list.replace(/^[[,\s]+|[\],\s]+$/g, "").split(",");
-  if (!ids.every((id) => /^\s*\d+\s*$/.test(id)))
-    throw new TypeError("--camera-ids must be camera indices, such as 0,1,2");
-  return ids.map(Number);
+/** @param {string} name an option's name in the JS API */
+export const flagOf = (name) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/**
+ * @param {string} name
+ * @param {string} list
+ */
+function parseIntegers(name, list) {
+  const items = list.replace(/^[[,\s]+|[\],\s]+$/g, "").split(",");
+  if (!items.every((item) => /^\s*-?\d+\s*$/.test(item)))
+    throw new TypeError(`${flagOf(name)} must be whole numbers, such as 0,1,2`);
+  return items.map(Number);
+}
+
+/** @param {unknown} value an input, or an object to send as JSON */
+const asInput = (value) => (isInput(value) ? value : JSON.stringify(value));
+
+/**
+ * The sources in which an option travels if its flag names a file, and otherwise nothing.
+ * @param {string} name
+ * @param {unknown} value
+ */
+function sourcesOf(name, value) {
+  const flag = fileFlags[name];
+  if (flag?.repeatable) return [value].flat().map((input, i) => toSource(input, `${name} ${i + 1}`, flag.role));
+  if (flag) return [toSource(value, name, flag.role)];
+  const type = optionTypes[name];
+  if (Object.hasOwn(fileSets, name)) return [value].flat().map((item) => toSource(asInput(item), name, `set:${name}`));
+  if (type === "file") return [toSource(value, name, `file:${name}`)];
+  if (type === "json") return [toSource(asInput(value), name, `json:${name}`)];
+  return undefined;
 }
 
 /**
  * Turns the options of the JS API into the fields of a request.
  * @param {Options} all
  */
-export function requestFields({ contract, token, healthzFile, answerFile, rig, requestFile, ...options }) {
-  for (const [name, value] of Object.entries(options)) {
+export function requestFields({ contract, token, ...given }) {
+  /** @type {Record<string, unknown>} */
+  const options = {};
+  /** @type {Source[]} */
+  const inputs = [];
+  // In the order of the descriptions, so that a report does not depend on the caller's.
+  for (const name of new Set([...Object.keys(fileFlags), ...Object.keys(given)])) {
+    const value = given[name];
+    if (value == null) continue;
     // JSON would turn it into null, which the engine reads as the default.
     if (typeof value === "number" && !Number.isFinite(value))
       throw new TypeError(`the option ${name} must be a number`);
+    const sources = sourcesOf(name, value);
+    if (sources) inputs.push(...sources);
+    else if (optionTypes[name] === "integers" && typeof value === "string") options[name] = parseIntegers(name, value);
+    else options[name] = value;
   }
-  if (typeof options.cameraIds === "string") options.cameraIds = parseIds(options.cameraIds);
-  const inputs = [];
-  if (healthzFile != null) inputs.push(toSource(healthzFile, "healthzFile", "declaration"));
-  inputs.push(...[answerFile ?? []].flat().map((answer, i) => toSource(answer, `answerFile ${i + 1}`, "answer")));
-  if (rig != null) inputs.push(toSource(isInput(rig) ? rig : JSON.stringify(rig), "rig", "rig"));
-  if (requestFile != null) inputs.push(toSource(requestFile, "requestFile", "request"));
   return { contract, token, options, inputs };
 }

@@ -171,7 +171,7 @@ export function withoutTokens(app, { text, url, options, ...rest }) {
  */
 async function link(app) {
   const tooBig = new RangeError("This input is too big for a link");
-  if (app.mode === "files") await app.pane.settled();
+  if (app.mode === "files") await app.pane.finished();
   const { files, ...work } = onScreen(app);
   const { contract, chosen, mode, options, url, fault } = withoutTokens(app, work);
   /** @type {State} */

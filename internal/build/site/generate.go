@@ -78,6 +78,8 @@ func generate(ctx context.Context, sources fs.FS, wasm engines, runtime string) 
 		"views/views*.css", "views/robot.css", "views/sim.css", "src/help.css", "src/stage.css")
 	s.modules = map[string]string{
 		"src/assets.js": fmt.Sprintf("export const css = %s;\nexport const shell = %s;\n", quote(css), quote(s.render(validator.View()))),
+
+		"src/described.js": describedModule(protocols.All),
 	}
 	loader, ui, worker := s.link(true, "src/hostcheck.js"), s.link(true, "src/ui.js"), runtime+s.link(false, "src/worker.js")
 	build := fmt.Sprintf("%s-%.6x", version.Number, sha256.Sum256(slices.Concat(wasm.lean, wasm.whole, []byte(loader+ui+worker))))
@@ -102,6 +104,8 @@ func generate(ctx context.Context, sources fs.FS, wasm engines, runtime string) 
 	for _, name := range []string{"npm/package.json", "npm/hostcheck.d.ts", "src/devserver.json"} {
 		texts[path.Base(name)] = s.read(name)
 	}
+	texts["hostcheck.d.ts"], err = describedTypes(protocols.All, texts["hostcheck.d.ts"])
+	s.keep(err)
 	marks := strings.NewReplacer(buildMark, build, "__LEAN_CONTRACT__", lean.Engine.Contracts[0].Name,
 		"__LEAN_PACKED__", strconv.Itoa(len(packed.lean)), "__LEAN_UNPACKED__", strconv.Itoa(len(unpacked.lean)),
 		"__WHOLE_PACKED__", strconv.Itoa(len(packed.whole)), "__WHOLE_UNPACKED__", strconv.Itoa(len(unpacked.whole)))

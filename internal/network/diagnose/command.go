@@ -56,11 +56,11 @@ func (d *Diagnosis) Argument(o *checks.Option) string {
 		return strings.Join(numbers, ",")
 	case checks.OptionText, checks.OptionChoice, checks.OptionDuration:
 		return checks.OptionValue[string](d.Options, o)
-	case checks.OptionJSON:
-		return o.Flag() + ".json"
-	default:
-		return strings.ToUpper(strings.ReplaceAll(o.Flag(), "-", "_"))
 	}
+	if o.Type == checks.OptionJSON && o.Files == nil {
+		return o.Flag() + ".json"
+	}
+	return strings.ToUpper(strings.ReplaceAll(o.Flag(), "-", "_"))
 }
 
 // keyEnv is the variable that the command line names for a contract that has none of its own.

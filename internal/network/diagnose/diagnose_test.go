@@ -72,7 +72,7 @@ func routeByRoute(r *checks.Request) bool {
 	return r.Method != methodGet && strings.HasSuffix(r.URL, "/healthz")
 }
 
-func TestLadder(t *testing.T) {
+func TestProbesTellTheCausesApart(t *testing.T) {
 	type request = *checks.Request
 	for name, c := range map[string]struct {
 		browser
@@ -87,12 +87,17 @@ func TestLadder(t *testing.T) {
 		"Content-Type is not allowed":          {browser{blocks: hasType}, Withheld, []Cause{ContentTypeHeader}},
 		"a bare 500 or a drop on an invoke":    {browser{blocks: isInvoke}, Withheld, []Cause{BareError, Dropped}},
 		"the same, behind a resource policy":   {browser{blocks: isInvoke, hidden: true}, Withheld, []Cause{BareError, Dropped}},
-		"POST is not allowed":                  {browser{blocks: func(r request) bool { return r.Method == methodPost }}, Withheld, []Cause{PostMethod, RouteLeftOut, BareError}},
-		"DELETE is not allowed":                {browser{blocks: func(r request) bool { return r.Method == methodDelete }}, Withheld, []Cause{DeleteMethod}},
-		"only the 401 lacks CORS":              {browser{blocks: func(r request) bool { return !isOurs(r) }}, Withheld, []Cause{BareRefusal}},
-		"a bare 401 and a bare 500":            {browser{blocks: func(r request) bool { return !isOurs(r) || isInvoke(r) }}, Withheld, []Cause{BareError, Dropped, BareRefusal}},
-		"a route is left out":                  {browser{blocks: func(r request) bool { return routeByRoute(r) || isInvoke(r) }}, Withheld, []Cause{BareError, RouteLeftOut, Dropped}},
-		"the close's route is left out":        {browser{blocks: func(r request) bool { return routeByRoute(r) || r.Method == methodDelete }}, Withheld, []Cause{DeleteMethod, RouteLeftOut, BareError}},
+		"POST is not allowed": {browser{blocks: func(r request) bool { return r.Method == methodPost }},
+			Withheld, []Cause{PostMethod, RouteLeftOut, BareError}},
+		"DELETE is not allowed": {browser{blocks: func(r request) bool { return r.Method == methodDelete }},
+			Withheld, []Cause{DeleteMethod}},
+		"only the 401 lacks CORS": {browser{blocks: func(r request) bool { return !isOurs(r) }}, Withheld, []Cause{BareRefusal}},
+		"a bare 401 and a bare 500": {browser{blocks: func(r request) bool { return !isOurs(r) || isInvoke(r) }},
+			Withheld, []Cause{BareError, Dropped, BareRefusal}},
+		"a route is left out": {browser{blocks: func(r request) bool { return routeByRoute(r) || isInvoke(r) }},
+			Withheld, []Cause{BareError, RouteLeftOut, Dropped}},
+		"the close's route is left out": {browser{blocks: func(r request) bool { return routeByRoute(r) || r.Method == methodDelete }},
+			Withheld, []Cause{DeleteMethod, RouteLeftOut, BareError}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := c.diagnose(t, base, Page{Origin: "http://127.0.0.1:8080", Permission: "prompt"})

@@ -16,8 +16,10 @@ import (
 
 // The roles of inputs that are not evidence as they stand.
 const (
-	roleRig     = "rig"     // the value of --rig
-	roleRequest = "request" // the value of --request-file
+	// These three are followed by a colon and the name of the option whose value the input is, or is part of.
+	roleJSON = "json"
+	roleFile = "file"
+	roleSet  = "set"
 	// rolePaste is the editor's text.
 	rolePaste = "paste"
 	// roleSpare is the editor's text beside dropped files. It judges answers that came with no declaration.
@@ -39,12 +41,13 @@ func (r *Request) read() ([]intake.Input, checks.Options, error) {
 	}
 	var inputs []intake.Input
 	for _, input := range r.Inputs {
-		switch input.Role {
-		case roleRig:
-			options.Rig = bytes.TrimPrefix(input.Data, []byte("\ufeff"))
-		case roleRequest:
-			options.Request = input.Data
-		case roleSpare:
+		role, name, _ := strings.Cut(input.Role, ":")
+		switch role {
+		case roleJSON:
+			options.Set(&checks.Option{Name: name}, json.RawMessage(bytes.TrimPrefix(input.Data, []byte("\ufeff"))))
+		case roleFile:
+			options.Set(&checks.Option{Name: name}, input.Data)
+		case roleSpare, roleSet:
 		case rolePaste:
 			inputs = append(inputs, intake.Input{Name: input.Name, Data: input.Data})
 		default:
@@ -92,6 +95,8 @@ func (s *Server) check(ctx context.Context, request *Request) (Reply, error) {
 	refusal := request.oversize()
 	if refusal != "" {
 		inputs = nil
+	} else if err := s.readFileSets(request, &options); err != nil {
+		return Reply{}, err
 	}
 	result, err := s.judge(request, inputs, options)
 	if err != nil {

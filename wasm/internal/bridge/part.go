@@ -37,8 +37,11 @@ func (s *Server) kit(p *checks.Protocol) *engine.Kit {
 	return contract.Kit
 }
 
-// download makes a file of the protocol's kit.
+// download makes a file of the protocol's kit, or that of an option.
 func (s *Server) download(ctx context.Context, request *Request, result *engine.Result) (Reply, error) {
+	if option, found := strings.CutPrefix(request.Name, roleSet+":"); found {
+		return fileSetValue(result, option)
+	}
 	kit := s.kit(result.Protocol)
 	if kit == nil {
 		return Reply{}, errors.New("the " + result.Protocol.Name + " contract has no kit")
@@ -54,7 +57,7 @@ func (s *Server) download(ctx context.Context, request *Request, result *engine.
 // Its HTML says how to run it.
 func (s *Server) captureKit(ctx context.Context, request *Request, p *checks.Protocol, t checks.Transcript) (Reply, error) {
 	_, options, errOptions := request.read()
-	if err := cmp.Or(errOptions, s.Engine.Validate(options)); err != nil {
+	if err := cmp.Or(errOptions, options.Validate()); err != nil {
 		return Reply{}, err
 	}
 	if request.Options != nil {

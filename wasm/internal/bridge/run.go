@@ -32,6 +32,9 @@ func (s *Server) run(ctx context.Context, request *Request, notify func(Reply)) 
 	if refusal := request.oversize(); refusal != "" {
 		return Reply{}, errors.New(refusal)
 	}
+	if err := s.readFileSets(request, &options); err != nil {
+		return Reply{}, err
+	}
 	target := engine.Target{
 		URL: request.URL, Contract: request.Contract, Token: request.Token, Options: options,
 		HTTP: s.HTTP, Dialer: s.Dialer, Via: checks.ViaBrowser,

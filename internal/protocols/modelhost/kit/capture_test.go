@@ -137,7 +137,7 @@ func TestACaptureHasTheStatusesOfALiveRun(t *testing.T) {
 			}
 			want := live(t, serve(t, reference(fault.Name)), options)
 			source := want.Transcript
-			if !Available(source) {
+			if !kit.Available(source) {
 				source = live(t, serve(t, reference("")), options).Transcript
 			}
 			got := capture(t, source, serve(t, reference(fault.Name)))
