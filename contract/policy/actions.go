@@ -8,8 +8,8 @@ import (
 	"hostcheck/contract/robot"
 )
 
-// reviewActions leaves NaN to the wire's own checks of a reply.
-func (r *review) reviewActions() {
+// checkActions leaves NaN to the wire's own checks of a reply.
+func (r *analysis) checkActions() {
 	var answered []*step
 	for i := range r.steps {
 		if s := &r.steps[i]; s.Rows != nil && s.Rows.Width() > 0 && s.Rows.Rows() > 0 {
@@ -25,23 +25,23 @@ func (r *review) reviewActions() {
 	}
 	var fitting []*step
 	for _, s := range answered {
-		if action.Width() > 0 && r.reviewActionWidth(s, action) {
+		if action.Width() > 0 && r.checkActionWidth(s, action) {
 			fitting = append(fitting, s)
-			r.reviewLimits(s, action.Joints)
+			r.checkLimits(s, action.Joints)
 		}
 	}
-	zeros, huge := r.reviewZeros(answered, action), r.reviewHuge(answered, action)
+	zeros, huge := r.checkZeros(answered, action), r.checkHuge(answered, action)
 	if zeros || r.stateIsOff {
 		return
 	}
-	r.reviewIdentical(answered)
+	r.checkIdentical(answered)
 	if !huge && len(fitting) > 0 {
-		r.reviewActionRanges(fitting, action)
+		r.checkActionRanges(fitting, action)
 	}
 }
 
-// reviewActionWidth reports whether the columns can be taken for the robot's joints.
-func (r *review) reviewActionWidth(s *step, action robot.Vector) bool {
+// checkActionWidth reports whether the columns can be taken for the robot's joints.
+func (r *analysis) checkActionWidth(s *step, action robot.Vector) bool {
 	r.judge(actionsWidth)
 	have, want, inParts := s.Rows.Width(), action.Width(), 0
 	for _, part := range action.Parts {
@@ -64,7 +64,7 @@ func (r *review) reviewActionWidth(s *step, action robot.Vector) bool {
 	return false
 }
 
-func (r *review) reviewLimits(s *step, joints []robot.Joint) {
+func (r *analysis) checkLimits(s *step, joints []robot.Joint) {
 	if !slices.ContainsFunc(joints, func(j robot.Joint) bool { return j.Limits != nil }) {
 		return
 	}
@@ -100,20 +100,21 @@ func excludesZero(v robot.Vector) bool {
 	return false
 }
 
-// reviewZeros lets a policy of deltas rest now and then. One zero chunk is enough where the actions are targets.
-func (r *review) reviewZeros(answered []*step, action robot.Vector) (found bool) {
+// checkZeros lets a policy of deltas rest now and then. One zero chunk is enough where the actions are targets.
+func (r *analysis) checkZeros(answered []*step, action robot.Vector) (found bool) {
 	r.judge(actionsZeros)
 	first := slices.IndexFunc(answered, isZeros)
 	always := !slices.ContainsFunc(answered, func(s *step) bool { return !isZeros(s) })
-	if found = first >= 0 && (always || excludesZero(action)); found {
+	found = first >= 0 && (always || excludesZero(action))
+	if found {
 		r.add(actionsZeros, probable, answered[first].actions(), "is all zeros, which no trained policy gives exactly").
 			WithFix("Look for an exception that is swallowed, weights that did not load, or statistics that are zeros.")
 	}
 	return found
 }
 
-// reviewHuge allows for encoder ticks, and for any scale that the state or the training actions have.
-func (r *review) reviewHuge(answered []*step, action robot.Vector) (found bool) {
+// checkHuge allows for encoder ticks, and for any scale that the state or the training actions have.
+func (r *analysis) checkHuge(answered []*step, action robot.Vector) (found bool) {
 	r.judge(actionsHuge)
 	scale := 0.0
 	for _, joint := range action.Joints {
@@ -149,7 +150,7 @@ func (s *step) position() []float64 {
 	return append(arm, gripper...)
 }
 
-func (r *review) reviewIdentical(answered []*step) {
+func (r *analysis) checkIdentical(answered []*step) {
 	const maxRows = 1024
 	var moves *step
 	for _, s := range answered {
@@ -189,7 +190,7 @@ func holdsStill(row, position []float64) bool {
 }
 
 // actionBands widens the training range by what a sound server may add to it.
-func (r *review) actionBands(steps []*step, action robot.Vector) []*robot.Interval {
+func (r *analysis) actionBands(steps []*step, action robot.Vector) []*robot.Interval {
 	bands := bandsOf(&action)
 	// Transformed statistics may be of deltas, to which the server adds the state.
 	mayBeDeltas := action.Transformed && !excludesZero(action)
@@ -209,7 +210,7 @@ func (r *review) actionBands(steps []*step, action robot.Vector) []*robot.Interv
 	return bands
 }
 
-func (r *review) reviewActionRanges(steps []*step, action robot.Vector) {
+func (r *analysis) checkActionRanges(steps []*step, action robot.Vector) {
 	steps = slices.DeleteFunc(steps, func(s *step) bool { return movesFromZero(s, action) })
 	t := newTrack(action.Joints, r.actionBands(steps, action))
 	for _, s := range steps {

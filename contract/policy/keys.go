@@ -17,38 +17,39 @@ var stockKeys = []string{
 	"observation/wrist_image_left", "observation/joint_position", "observation/gripper_position",
 }
 
-func (r *review) reviewKeys(s *step) {
+func (r *analysis) checkKeys(s *step) {
 	for _, text := range s.Observation.Texts {
 		if !robot.NamesPrompt(text.Key.String()) && !r.isPromptKey(text.Key) {
 			continue
 		}
-		if r.judge(requestPrompt); strings.TrimSpace(text.Text) == "" {
+		r.judge(requestPrompt)
+		if strings.TrimSpace(text.Text) == "" {
 			r.add(requestPrompt, probable, s.input(text.Key, text.Value),
 				"is empty: the policy is told no task, and a server's default does not replace it").
 				WithFix("Send the task in the words of training" + r.examplePrompt() + ".")
 		}
 	}
 	if s.Raised == "" { // otherwise the exception says which key is wanted
-		r.reviewSlips(s)
+		r.checkSlips(s)
 	}
 	if r.Robot != nil {
-		r.reviewWanted(s)
+		r.checkWanted(s)
 	}
 }
 
-func (r *review) isPromptKey(key decision.Key) bool {
+func (r *analysis) isPromptKey(key decision.Key) bool {
 	return r.Robot != nil && r.Robot.PromptKey != nil && r.Robot.PromptKey.String() == key.String()
 }
 
-func (r *review) examplePrompt() string {
+func (r *analysis) examplePrompt() string {
 	if r.Robot == nil || r.Robot.Prompt == "" {
 		return ""
 	}
 	return ", such as " + wire.Quote(r.Robot.Prompt)
 }
 
-// reviewSlips takes a server that answered to have the keys it wants, but for the prompt, for which it may have a default.
-func (r *review) reviewSlips(s *step) {
+// checkSlips takes a server that answered to have the keys it wants, but for the prompt, for which it may have a default.
+func (r *analysis) checkSlips(s *step) {
 	var wanted []string
 	if r.Robot == nil || r.Robot.PromptKey == nil {
 		wanted = append(wanted, "prompt")
@@ -67,7 +68,7 @@ func (r *review) reviewSlips(s *step) {
 	}
 }
 
-func (r *review) isRobotsKey(key string) bool {
+func (r *analysis) isRobotsKey(key string) bool {
 	if r.Robot == nil {
 		return false
 	}
@@ -75,8 +76,8 @@ func (r *review) isRobotsKey(key string) bool {
 		slices.ContainsFunc(r.Robot.State, func(v robot.Vector) bool { return v.Key == key || v.WireKey.String() == key })
 }
 
-// reviewWanted is certain of the profile's wire keys. Of a dataset's it knows only how many there were.
-func (r *review) reviewWanted(s *step) {
+// checkWanted is certain of the profile's wire keys. Of a dataset's it knows only how many there were.
+func (r *analysis) checkWanted(s *step) {
 	wireKeys := []decision.Key{r.Robot.PromptKey}
 	for _, camera := range r.Robot.Cameras {
 		wireKeys = append(wireKeys, camera.WireKey)
@@ -95,14 +96,15 @@ func (r *review) reviewWanted(s *step) {
 		if key == nil {
 			continue
 		}
-		if r.judge(requestKeys); !s.has(key.String()) && !s.Observation.Value.Get(key...).Exists() {
+		r.judge(requestKeys)
+		if !s.has(key.String()) && !s.Observation.Value.Get(key...).Exists() {
 			r.missing(requestKeys, certain, s, key.String(), "the profile names that key")
 		}
 	}
 }
 
 // missing points at the key that was probably meant, if there is one.
-func (r *review) missing(rule *Rule, sure bool, s *step, name, reason string) {
+func (r *analysis) missing(rule *Rule, sure bool, s *step, name, reason string) {
 	at, aside, fix := place{step: s, subject: name}, "", fmt.Sprintf("Send %s.", wire.Quote(name))
 	sent, found := s.nearMiss(name)
 	if found {

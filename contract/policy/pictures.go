@@ -37,7 +37,8 @@ func samplePictures(o decision.Observation) (pictures []picture) {
 		case image.Pixels == nil:
 			p.blank = isBlankFile(image.File)
 		default:
-			if p.channels = channelsOf(image.Pixels.Shape); p.channels == 0 {
+			p.channels = channelsOf(image.Pixels.Shape)
+			if p.channels == 0 {
 				continue
 			}
 			p.sample()
@@ -93,7 +94,8 @@ func (p *picture) sample() {
 		p.content = n.Value.Raw()
 		left := sampleSize
 		for cell := range n.Cells {
-			if see(cell.Number); left == 0 {
+			see(cell.Number)
+			if left == 0 {
 				break
 			}
 			left--
@@ -115,15 +117,16 @@ func (p *picture) sample() {
 	}
 }
 
-func (r *review) reviewPictures(s *step) {
+func (r *analysis) checkPictures(s *step) {
 	for i, p := range s.pictures {
 		if p.Pixels != nil {
-			if r.judge(pictureList, pictureAxes); p.Pixels.DType != "" {
+			r.judge(pictureList, pictureAxes)
+			if p.Pixels.DType != "" {
 				r.judge(pictureRange, pictureDark)
 			}
-			r.reviewPixels(s, p)
-			r.reviewAxes(s, p)
-			r.reviewDark(s, p)
+			r.checkPixels(s, p)
+			r.checkAxes(s, p)
+			r.checkDark(s, p)
 		}
 		for _, earlier := range s.pictures[:i] {
 			r.judge(pictureTwice)
@@ -138,14 +141,14 @@ func (r *review) reviewPictures(s *step) {
 }
 
 // isSpare reports whether a picture may only fill a slot for which the robot has no camera.
-func (r *review) isSpare(s *step, p picture) bool {
+func (r *analysis) isSpare(s *step, p picture) bool {
 	if r.Robot == nil || len(r.Robot.Cameras) == 0 || len(s.pictures) <= len(r.Robot.Cameras) {
 		return false
 	}
 	return !slices.ContainsFunc(s.matching.Cameras, func(m robot.CameraMatch) bool { return slices.Equal(m.WireKey, p.Key) })
 }
 
-func (r *review) reviewPixels(s *step, p picture) {
+func (r *analysis) checkPixels(s *step, p picture) {
 	const fix = "Send uint8 from 0 to 255."
 	at, dtype := s.input(p.Key, p.Value), p.Pixels.DType
 	isFloat := strings.HasPrefix(dtype, "float")
@@ -176,8 +179,8 @@ func (r *review) reviewPixels(s *step, p picture) {
 	}
 }
 
-// reviewAxes is certain only if the server did not answer, since its own transform may take any layout.
-func (r *review) reviewAxes(s *step, p picture) {
+// checkAxes is certain only if the server did not answer, since its own transform may take any layout.
+func (r *analysis) checkAxes(s *step, p picture) {
 	at, shape, sure := s.input(p.Key, p.Value), p.Pixels.Shape, s.Rows == nil
 	if len(shape) > 3 && shape[0] == 1 && !r.Batched {
 		r.add(pictureAxes, sure, at, "has the shape %s, with a batch axis in front: the server adds that itself", p.Pixels).
@@ -193,7 +196,7 @@ func (r *review) reviewAxes(s *step, p picture) {
 	}
 }
 
-func (r *review) reviewDark(s *step, p picture) {
+func (r *analysis) checkDark(s *step, p picture) {
 	at := s.input(p.Key, p.Value)
 	switch {
 	case p.binary:
@@ -207,7 +210,7 @@ func (r *review) reviewDark(s *step, p picture) {
 }
 
 // isPadding reports whether a black picture may stand for a camera that the robot never had.
-func (r *review) isPadding(s *step, p picture) bool {
+func (r *analysis) isPadding(s *step, p picture) bool {
 	for i := range r.steps[:s.index] {
 		if earlier, found := r.steps[i].picture(p.Key); found && !earlier.blank && r.steps[i].Episode == s.Episode {
 			return false

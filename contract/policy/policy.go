@@ -76,26 +76,26 @@ type Result struct {
 
 // Review runs every rule. The steps are in order, and there may be gaps between them.
 func Review(steps []Step, options Options) Result {
-	r := newReview(steps, options)
+	r := newAnalysis(steps, options)
 	for i := range r.steps {
 		if s := &r.steps[i]; s.isClients() {
-			r.reviewPictures(s)
-			r.reviewState(s)
-			r.reviewKeys(s)
+			r.checkPictures(s)
+			r.checkState(s)
+			r.checkKeys(s)
 		}
 	}
-	r.reviewFreezes()
-	r.reviewShapes()
-	r.reviewStateRanges()
-	r.reviewActions()
-	r.reviewTiming()
+	r.checkFreezes()
+	r.checkShapes()
+	r.checkStateRanges()
+	r.checkActions()
+	r.checkTiming()
 	for i := range r.steps {
 		r.explain(&r.steps[i])
 	}
 	return r.Result
 }
 
-type review struct {
+type analysis struct {
 	Options
 	Result
 	steps []step
@@ -125,12 +125,13 @@ func (s *step) vector(key decision.Key) decision.Vector {
 	return s.Observation.Vectors[i]
 }
 
-func newReview(steps []Step, options Options) *review {
-	r := &review{Options: options, Result: Result{Judged: map[string]bool{}}, steps: make([]step, len(steps))}
+func newAnalysis(steps []Step, options Options) *analysis {
+	r := &analysis{Options: options, Result: Result{Judged: map[string]bool{}}, steps: make([]step, len(steps))}
 	var matched *step
 	for i := range steps {
 		s := &r.steps[i]
-		if s.Step, s.index = steps[i], i; !s.hasInputs() {
+		s.Step, s.index = steps[i], i
+		if !s.hasInputs() {
 			continue
 		}
 		if matched != nil && sameLayout(matched.Observation, s.Observation) {
@@ -141,7 +142,8 @@ func newReview(steps []Step, options Options) *review {
 		if matched == nil {
 			r.Matching = s.matching
 		}
-		if matched = s; !s.Ours {
+		matched = s
+		if !s.Ours {
 			s.pictures = samplePictures(s.Observation)
 		}
 	}
@@ -155,7 +157,7 @@ func sameLayout(a, b decision.Observation) bool {
 		})
 }
 
-func (r *review) judge(rules ...*Rule) {
+func (r *analysis) judge(rules ...*Rule) {
 	for _, rule := range rules {
 		r.Judged[rule.ID] = true
 	}
@@ -219,19 +221,21 @@ const (
 )
 
 // add records a finding, unless the rule has one for that subject, or has its fill. The message follows the place's name.
-func (r *review) add(rule *Rule, sure bool, p place, format string, args ...any) *contract.Finding {
+func (r *analysis) add(rule *Rule, sure bool, p place, format string, args ...any) *contract.Finding {
 	r.judge(rule)
 	count := 0
 	for _, f := range r.Findings {
 		if f.ID != rule.ID {
 			continue
 		}
-		if count++; f.Subject == p.subject && (f.Certain || !sure) || count == contract.MaxFindings {
+		count++
+		if f.Subject == p.subject && (f.Certain || !sure) || count == contract.MaxFindings {
 			return &contract.Finding{}
 		}
 	}
 	f := Finding{ID: rule.ID, Party: rule.Party, Certain: sure, Step: p.step.index, InReply: p.inReply, Subject: p.subject}
-	if f.Level = contract.Warn; sure {
+	f.Level = contract.Warn
+	if sure {
 		f.Level = contract.Fail
 	}
 	f.Message = fmt.Sprintf(format, args...)
@@ -246,7 +250,8 @@ func (r *review) add(rule *Rule, sure bool, p place, format string, args ...any)
 	case !p.inReply && p.step.Observation.Value.Exists():
 		whole := p.step.Observation.Value
 		f.Span = wire.Span{Offset: whole.Span().Offset, Length: 1}
-		if f.Path = whole.Path(); p.subject != "" {
+		f.Path = whole.Path()
+		if p.subject != "" {
 			f.Path = wire.Join(f.Path, p.subject)
 		}
 	}

@@ -93,7 +93,8 @@ func TestActionsWithNoRobot(t *testing.T) {
 
 const arm = `{"hostcheckRobot": 1,
 "state": [{"joints": [{"name": "pan", "range": [-30, 12]}, {"range": [-99, 60]}, {"name": "flex", "range": [27, 100]}, {"name": "gripper", "range": [0, 60]}]}],
-"action": {"joints": [{"range": [-30, 12]}, {"range": [-99, 60]}, {"name": "flex", "range": [27, 100], "limits": [-5, 100.1]}, {"name": "gripper", "range": [0, 60]}]}}`
+"action": {"joints": [{"range": [-30, 12]}, {"range": [-99, 60]}, {"name": "flex", "range": [27, 100], "limits": [-5, 100.1]},
+{"name": "gripper", "range": [0, 60]}]}}`
 
 func TestWithARobot(t *testing.T) {
 	padded := `{"mean": [0,0,0,0.5` + strings.Repeat(",0", 28) + `], "std": [1,1,1,1` + strings.Repeat(",0", 28) + `]}`
@@ -134,7 +135,9 @@ func TestWhoMadeThePolicyRaise(t *testing.T) {
 	o := parse(t, wire.JSON, []byte(`{"observation.image": "", "state": [0, 0, 50, 0], "cam_side": 1}`))
 	for i, key := range []string{"cam_a", "cam_b"} {
 		size := int64(16 << i)
-		o.Images = append(o.Images, decision.Image{Key: decision.Key{key}, Pixels: new(decision.Uint8(slices.Repeat([]byte{9, 8, 7}, 256<<(2*i)), size, size, 3))})
+		o.Images = append(o.Images, decision.Image{Key: decision.Key{key},
+			Pixels: new(decision.Uint8(slices.Repeat([]byte{9, 8, 7}, 256<<(2*i)), size, size, 3)),
+		})
 	}
 	withArm := describe(t, arm)
 	for _, c := range []struct {
@@ -142,7 +145,8 @@ func TestWhoMadeThePolicyRaise(t *testing.T) {
 		options   Options
 		want      []string
 	}{
-		{"KeyError: 'observation/image'", Options{}, []string{`request.raised true: observation/image is missing from the request (there is "observation.image"`}},
+		{"KeyError: 'observation/image'", Options{},
+			[]string{`request.raised true: observation/image is missing from the request (there is "observation.image"`}},
 		{"KeyError: 'bridge_orig'", Options{}, []string{"request.raised false"}},
 		{"KeyError: 'state'", Options{}, []string{"server.raised false"}},
 		{"KeyError: 'actions'", Options{}, []string{"server.raised false"}},
@@ -221,7 +225,8 @@ func TestAListExplainsAnException(t *testing.T) {
 func TestMillimetres(t *testing.T) {
 	options := describe(t, `{"hostcheckRobot": 1, "action": {"joints": [{"range": [0.3, 0.7]}, {"range": [-0.2, 0.2]}, {"range": [0.1, 0.5]}]}}`)
 	result := Review([]Step{{Rows: block([]float64{500.2, -80.5, 240.1})}}, options)
-	if expect(t, result, "actions.units false"); !strings.Contains(result.Findings[0].Message, "millimetres") {
+	expect(t, result, "actions.units false")
+	if !strings.Contains(result.Findings[0].Message, "millimetres") {
 		t.Error(result.Findings[0].Message)
 	}
 }

@@ -27,7 +27,8 @@ func TestFalseAlarmsAreRare(t *testing.T) {
 		}
 	}
 	runs := runsOfEach * len(rigs)
-	if t.Logf("%d false alarms in %d runs", alarms, runs); alarms*1000 >= runs {
+	t.Logf("%d false alarms in %d runs", alarms, runs)
+	if alarms*1000 >= runs {
 		t.Error("that is not under 0.1%")
 	}
 }
@@ -132,14 +133,16 @@ func TestShareOfEachMistakeCaught(t *testing.T) {
 					mistake.change(r, i, &r.moments[i])
 				}
 				found := Review(r.steps(), Options{Robot: r.robot}).Findings
-				if runs++; slices.ContainsFunc(found, func(f Finding) bool { return f.Party == mistake.rule.Party }) {
+				runs++
+				if slices.ContainsFunc(found, func(f Finding) bool { return f.Party == mistake.rule.Party }) {
 					noticed++
 				}
 				if slices.ContainsFunc(found, func(f Finding) bool { return f.ID == mistake.rule.ID }) {
 					named++
 				}
 				if i := slices.IndexFunc(found, func(f Finding) bool { return f.Party != mistake.rule.Party }); i >= 0 {
-					if misplaced++; found[i].Certain {
+					misplaced++
+					if found[i].Certain {
 						t.Fatalf("%s, %s: the other party fails: %s", mistake.name, kind.name, found[i].Message)
 					}
 				}

@@ -50,7 +50,7 @@ func mentions(text string, phrases ...string) bool {
 }
 
 // explain ties an exception to the request. One that it cannot explain gets no finding, and is left to the wire's own check.
-func (r *review) explain(s *step) {
+func (r *analysis) explain(s *step) {
 	if s.Raised == "" {
 		if s.Rows != nil && s.isClients() {
 			r.judge(requestRaised, serverRaised)
@@ -75,7 +75,7 @@ func (r *review) explain(s *step) {
 	}
 }
 
-func (r *review) explainKey(s *step, key string) {
+func (r *analysis) explainKey(s *step, key string) {
 	_, isSlip := s.nearMiss(key)
 	isInput := isSlip || decision.NamesPicture(key) || robot.NamesState(key) || robot.NamesPrompt(key) || strings.HasPrefix(key, "obs")
 	isSent := s.Observation.Value.Get(key).Exists() ||
@@ -105,7 +105,7 @@ func (r *review) explainKey(s *step, key string) {
 }
 
 // explainSurplus looks for a key of the request that the exception names, and does not name as expected.
-func (r *review) explainSurplus(s *step, exception string) bool {
+func (r *analysis) explainSurplus(s *step, exception string) bool {
 	expected, got, lists := strings.Cut(exception, ", got ")
 	if !lists {
 		expected, got = "", exception
@@ -125,7 +125,7 @@ func (r *review) explainSurplus(s *step, exception string) bool {
 	return false
 }
 
-func (r *review) explainSizes(s *step, said string) bool {
+func (r *analysis) explainSizes(s *step, said string) bool {
 	pictures := slices.DeleteFunc(slices.Clone(s.pictures), func(p picture) bool { return p.Pixels == nil })
 	i := slices.IndexFunc(pictures, func(p picture) bool { return !slices.Equal(p.Pixels.Shape, pictures[0].Pixels.Shape) })
 	if i < 0 {
@@ -192,9 +192,11 @@ func CauseOf(raised string) (Cause, bool) {
 var readOnly = Cause{Server, "it writes to an array of the request, and decoded arrays are read-only",
 	"Copy the array on the server before changing it.", "array = np.array(array)"}
 
-func isReadOnly(lower string) bool { return mentions(lower, "is read-only", "not writeable", "not writable") }
+func isReadOnly(lower string) bool {
+	return mentions(lower, "is read-only", "not writeable", "not writable")
+}
 
-func (r *review) explainBroadcast(s *step, exception string) bool {
+func (r *analysis) explainBroadcast(s *step, exception string) bool {
 	widths, ofRows := clash(exception)
 	if len(widths) < 2 || widths[0] == widths[1] || ofRows && slices.Min(widths) <= 4 {
 		return false // a picture's channels, perhaps
@@ -222,7 +224,8 @@ func (r *review) explainBroadcast(s *step, exception string) bool {
 				WithFix(fmt.Sprintf("Send the %d joints of training.", len(m.Joints())))
 		default:
 			r.add(requestRaised, probable, at, "is %d wide, and the policy wants %d: it raised %s", v.Width(), other, said).
-				WithFix(fmt.Sprintf("Send %d numbers. If the robot does have %d, the server has another robot's statistics: give its dataset to tell which.", other, v.Width()))
+				WithFix(fmt.Sprintf("Send %d numbers. "+
+					"If the robot does have %d, the server has another robot's statistics: give its dataset to tell which.", other, v.Width()))
 		}
 		return true
 	}
@@ -232,7 +235,7 @@ func (r *review) explainBroadcast(s *step, exception string) bool {
 }
 
 // explainByFinding blames a fault of the request's form for an exception about types or shapes.
-func (r *review) explainByFinding(s *step, lower, said string) {
+func (r *analysis) explainByFinding(s *step, lower, said string) {
 	for _, f := range r.Findings {
 		isOfShape := f.ID == pictureAxes.ID || f.ID == stateWidth.ID
 		explains := f.ID == pictureList.ID && mentions(lower, "list", "dtype", "data type") ||

@@ -16,7 +16,7 @@ import (
 // frozenRun is how many equal pictures in a row make a camera frozen. One that is slower than the control loop repeats a few.
 const frozenRun = 6
 
-func (r *review) reviewFreezes() {
+func (r *analysis) checkFreezes() {
 	runs := map[[2]string][]*step{} // by episode and camera, the latest steps that have one picture
 	for i := range r.steps {
 		s := &r.steps[i]
@@ -26,7 +26,8 @@ func (r *review) reviewFreezes() {
 			if len(run) > 0 && !sameFrame(run[len(run)-1], s, p.Key) {
 				run = nil
 			}
-			if runs[id] = append(run, s); len(runs[id]) < frozenRun || p.blank || p.binary {
+			runs[id] = append(run, s)
+			if len(runs[id]) < frozenRun || p.blank || p.binary {
 				continue
 			}
 			r.judge(pictureFrozen)
@@ -106,8 +107,8 @@ func lastRow(n decision.Numbers) []float64 {
 	return table[len(table)-1]
 }
 
-// reviewShapes looks at a picture's last three axes and a vector's last, since a history may grow.
-func (r *review) reviewShapes() {
+// checkShapes looks at a picture's last three axes and a vector's last, since a history may grow.
+func (r *analysis) checkShapes() {
 	first := map[[2]string]decision.Numbers{}
 	compare := func(s *step, key decision.Key, v wire.Value, now decision.Numbers, axes int) {
 		id := [2]string{s.Episode, key.String()}
@@ -156,8 +157,8 @@ func chunkRows(n *decision.Numbers) int {
 	return int(n.Shape[len(n.Shape)-2])
 }
 
-// reviewTiming goes by the median, and leaves out the first decision, which may compile.
-func (r *review) reviewTiming() {
+// checkTiming goes by the median, and leaves out the first decision, which may compile.
+func (r *analysis) checkTiming() {
 	timed := slices.DeleteFunc(slices.Clone(r.steps), func(s step) bool { return s.Rows == nil || s.Elapsed <= 0 })
 	if r.Robot == nil || r.Robot.RateHz == 0 || len(timed) < 2 {
 		return

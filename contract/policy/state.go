@@ -28,13 +28,13 @@ func jointName(joints []robot.Joint, column int) string {
 	return "(" + shown(joints[column].Name) + ") "
 }
 
-func (r *review) reviewState(s *step) {
+func (r *analysis) checkState(s *step) {
 	for _, v := range s.Observation.Vectors {
 		m := s.matchOf(v.Key)
 		var joints []robot.Joint
 		if m != nil {
 			joints = m.Joints()
-			r.reviewWidth(s, v, m)
+			r.checkWidth(s, v, m)
 		}
 		// Other numbers, such as a laser scan, may hold NaN by design.
 		if m == nil && !robot.NamesState(v.Key.String()) {
@@ -69,8 +69,9 @@ func fitsWidth(v decision.Vector, m *robot.StateMatch) bool {
 	return v.Find(func(column int, x float64) bool { return column >= want && x != 0 }).Count == 0
 }
 
-func (r *review) reviewWidth(s *step, v decision.Vector, m *robot.StateMatch) {
-	if r.judge(stateWidth); fitsWidth(v, m) {
+func (r *analysis) checkWidth(s *step, v decision.Vector, m *robot.StateMatch) {
+	r.judge(stateWidth)
+	if fitsWidth(v, m) {
 		return
 	}
 	r.stateIsOff = true
@@ -89,7 +90,7 @@ func jointList(joints []robot.Joint) string {
 	return ", from " + shown(first) + " to " + shown(last)
 }
 
-func (r *review) reviewStateRanges() {
+func (r *analysis) checkStateRanges() {
 	var keys []string
 	byKey := map[string]*track{}
 	for i := range r.steps {
@@ -107,11 +108,11 @@ func (r *review) reviewStateRanges() {
 		}
 	}
 	for _, key := range keys {
-		r.reviewStateTrack(byKey[key])
+		r.checkStateTrack(byKey[key])
 	}
 }
 
-func (r *review) reviewStateTrack(t *track) {
+func (r *analysis) checkStateTrack(t *track) {
 	if len(t.judged()) == 0 {
 		return
 	}

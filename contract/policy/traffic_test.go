@@ -126,7 +126,8 @@ func newRun(kind rig, seed uint64, length int) *run {
 			m.front = r.frame()
 		}
 		m.state, m.rows, m.prompt = nil, make([][]float64, chunk), "stack the cups"
-		if m.elapsed = time.Duration(r.between(20, 250)) * time.Millisecond; i == 0 {
+		m.elapsed = time.Duration(r.between(20, 250)) * time.Millisecond
+		if i == 0 {
 			m.elapsed = 20 * time.Second
 		}
 		for j, path := range paths {

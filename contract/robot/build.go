@@ -122,7 +122,8 @@ func pose(key decision.Key, joints []Joint) decision.Vector {
 	values := make([]float64, len(joints))
 	for i, joint := range joints {
 		band, _ := joint.Band()
-		if values[i] = band.Low + band.Span()/2; joint.Mean != nil {
+		values[i] = band.Low + band.Span()/2
+		if joint.Mean != nil {
 			values[i] = *joint.Mean
 		}
 	}

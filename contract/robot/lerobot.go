@@ -29,12 +29,14 @@ func (r *reader) readInfo(info wire.Value) {
 		r.fail(version, "is %s, and hostcheck reads %s: convert the dataset, or write a profile", version, strings.Join(versions, ", "))
 	}
 	fps := r.need(info, "fps")
-	if r.RateHz, _ = fps.Finite(); !(r.RateHz >= minRateHz && r.RateHz <= maxRateHz) {
+	r.RateHz, _ = fps.Finite()
+	if !(r.RateHz >= minRateHz && r.RateHz <= maxRateHz) {
 		r.fail(fps, "must be a number of frames a second, not %s", fps)
 	}
 	r.Name = r.text(info.Get("robot_type"))
 	features := r.need(info, "features")
-	if r.listed = features; features.Kind() != wire.Map {
+	r.listed = features
+	if features.Kind() != wire.Map {
 		r.fail(features, "must be an object, not %s", features)
 	}
 	for name, feature := range features.Entries() {

@@ -17,7 +17,8 @@ func words(key string) []string {
 		if start >= 0 && breaks {
 			all, start = append(all, strings.ToLower(key[start:i])), -1
 		}
-		if last = r; start < 0 && inWord {
+		last = r
+		if start < 0 && inWord {
 			start = i
 		}
 	}

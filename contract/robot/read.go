@@ -146,7 +146,8 @@ func lastKey(data []byte) string {
 func (r *reader) eachLine(file File, read func(wire.Value)) {
 	number := 0
 	for line := range bytes.Lines(file.Data) {
-		if number++; len(bytes.TrimSpace(line)) > 0 && r.err == nil {
+		number++
+		if len(bytes.TrimSpace(line)) > 0 && r.err == nil {
 			read(r.parse(fmt.Sprintf("%s, line %d", file.Name, number), bytes.TrimSpace(line)))
 		}
 	}

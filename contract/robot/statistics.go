@@ -149,7 +149,8 @@ func (r *reader) addModelStatistics(at wire.Value, columns []Joint, ofAction, tr
 		if !transformed {
 			used = len(columns)
 		}
-		if v = r.addVector(at, key, used, ofAction); used < len(columns) {
+		v = r.addVector(at, key, used, ofAction)
+		if used < len(columns) {
 			v.PaddedTo = len(columns)
 		}
 	case !fits(*v):
@@ -175,7 +176,8 @@ func (r *reader) readOpenVLA(file wire.Value) {
 		if !isOpenVLADataset(dataset) {
 			continue
 		}
-		if names = append(names, wire.Quote(name.Text())); r.Dataset == "" || r.Dataset == name.Text() {
+		names = append(names, wire.Quote(name.Text()))
+		if r.Dataset == "" || r.Dataset == name.Text() {
 			datasets = append(datasets, dataset)
 		}
 	}
