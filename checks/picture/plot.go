@@ -52,9 +52,10 @@ type Rule struct {
 }
 
 const (
-	// MaxSeries and MaxMarks bound the lines and the faults of one picture.
+	// MaxSeries bounds the lines of one picture.
 	MaxSeries = 64
-	MaxMarks  = 20
+	// MaxMarks bounds its faults.
+	MaxMarks = 20
 	// PointBudget is about how many points the lines of one picture have together.
 	PointBudget = 4000
 )
