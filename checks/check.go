@@ -48,7 +48,7 @@ func Judge[E any](list []Check[E], t *Transcript, evidence E) *Report {
 	lacks := make([]*lack, len(list))
 	for i, check := range list {
 		o := newOutcome(report, check.Info)
-		o.saved = t.URL == ""
+		o.saved, o.transcript = t.URL == "", t
 		if !report.holdBack(check.Info, o) {
 			if slices.Contains(t.Pending, check.Phase) {
 				o.result.Status = Pending
@@ -116,11 +116,22 @@ type Protocol struct {
 
 // Report judges a transcript and completes the report, but for its tool and inputs.
 func (p *Protocol) Report(t *Transcript) *Report {
-	r := p.Judge(t)
+	r, _ := p.report(t)
+	return r
+}
+
+// report also returns the decisions that it read.
+func (p *Protocol) report(t *Transcript) (r *Report, decisions []Decision) {
+	r = p.Judge(t)
+	if p.Decisions != nil {
+		decisions = p.Decisions(t)
+		t.judgeTime(r, decisions)
+	}
+	t.tellLeftOut(r)
 	r.Schema, r.Contract = cmp.Or(p.ReportSchema, "hostcheck.report/v1"), cmp.Or(r.Contract, p.Contract)
 	r.Error = cmp.Or(r.Error, t.ownFailure())
 	p.adviseUnused(t, r)
-	r.Complete = r.Error == ""
+	r.Complete = r.Error == "" && t.Unjudged == 0
 	for _, result := range r.Checks {
 		switch result.Status {
 		case Pass:
@@ -137,7 +148,7 @@ func (p *Protocol) Report(t *Transcript) *Report {
 		}
 	}
 	r.OK = r.Error == "" && r.Summary.Fail == 0 && (!t.Options.Strict || r.Summary.Warn == 0)
-	return r
+	return r, decisions
 }
 
 // AdviceRole starts the role of an exchange that only advice reads, and whose

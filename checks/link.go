@@ -34,7 +34,7 @@ func (r *Run) Dial(ctx context.Context, role, label string, limit time.Duration)
 	return l
 }
 
-// handshake sends a key as openpi's client does, if there is one and the dialer can.
+// handshake sends a key as the stock client does, if there is one and the dialer can.
 func (l *Link) handshake(ctx context.Context) (Conn, error) {
 	dialer, sendsHeaders := l.run.Dialer.(HeaderDialer)
 	if l.run.Token == "" || !sendsHeaders {

@@ -35,7 +35,7 @@ var (
 	DecisionsOption = &Option{
 		Name: "decisions", Label: "Decisions", Type: OptionInteger, In: InLive,
 		Arg: "N", Help: "decisions to send",
-		Default: defaultDecisions, Min: 1, Max: 1000,
+		Default: defaultDecisions, Min: 1, Max: 1_000_000,
 	}
 	ReplanEveryOption = &Option{
 		Name: "replanEvery", Label: "Replan every", Hint: "(steps of 0.1 s)", Type: OptionInteger, In: InSaved | InLive,

@@ -16,8 +16,9 @@ type Outcome struct {
 	fails, warns int
 	seen         map[string]contract.Level
 	// saved is true when the evidence is the user's files, and no live run.
-	saved bool
-	lacks *lack
+	saved      bool
+	transcript *Transcript
+	lacks      *lack
 	// party answers for the next finding, and blamed for the first of each level.
 	party  Party
 	blamed map[contract.Level]Party

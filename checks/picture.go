@@ -23,6 +23,7 @@ var registered = map[string]*Protocol{}
 // Register lets [ProtocolOf] find a protocol by its name, and by any further
 // names. A protocol's package calls it from init, as an image format's does.
 func Register(p *Protocol, further ...string) {
+	p.describeTime()
 	for _, name := range append(further, p.Name) {
 		registered[name] = p
 	}

@@ -139,6 +139,12 @@ type Report struct {
 	Checks  []Result `json:"checks"`
 	Advice  []Advice `json:"advice"`
 	Inputs  []Input  `json:"inputs,omitempty"`
+	// Timings is nil if no decision has a time.
+	Timings *Timings `json:"timings,omitempty"`
+	// LeftOut counts the decisions that were judged, and that the evidence no longer holds.
+	// Unjudged counts the messages that were not even judged.
+	LeftOut  int `json:"leftOut,omitempty"`
+	Unjudged int `json:"unjudged,omitempty"`
 	// Notes say what else was done or left undone, such as the deep probes.
 	Notes []string `json:"notes,omitempty"`
 }

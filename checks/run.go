@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -32,7 +33,10 @@ type Run struct {
 	OnStep  func(label string)
 	OnPhase func()
 
-	recorded, largest int // bytes in all, and of one exchange or frame
+	// mu guards the transcript's exchanges and error, and what follows, while several clients ask at once.
+	mu                sync.Mutex
+	recorded, largest int      // bytes in all, and of one exchange or frame
+	trimmer           *Trimmer // nil outside of Repeat
 }
 
 const (
@@ -89,17 +93,44 @@ func (r *Run) Step(label string) {
 	}
 }
 
-// record counts bytes that join the transcript, and stops the run while it can still be saved:
+// record counts the messages of an exchange, or a frame, that join the transcript, and stops the run while it can still be saved:
 // as soon as one more record like its largest would not fit.
-func (r *Run) record(size int) {
+func (r *Run) record(sizes ...int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	size := 0
+	for _, message := range sizes {
+		size += message
+		if r.trimmer != nil {
+			r.trimmer.Add(message)
+		}
+	}
 	r.recorded, r.largest = r.recorded+size+entrySize, max(r.largest, size)
 	if r.recorded+r.largest > maxRecorded && r.Transcript.Error == "" {
 		r.Transcript.Error = fmt.Sprintf("the run stopped at hostcheck's limit of %d MiB for a saved run: send fewer or smaller requests", MaxRun>>20)
 	}
 }
 
+// recount forgets the bytes that a trim has dropped.
+func (r *Run) recount() {
+	r.recorded = 0
+	for _, body := range r.Transcript.Bodies() {
+		r.recorded += len(body.Data) + entrySize
+	}
+}
+
+func (r *Run) isTrimDue() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.trimmer.Due()
+}
+
 // Stopped reports whether the driver should only clean up from here on.
-func (r *Run) Stopped(ctx context.Context) bool { return ctx.Err() != nil || r.Transcript.Error != "" }
+func (r *Run) Stopped(ctx context.Context) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return ctx.Err() != nil || r.Transcript.Error != ""
+}
 
 // Do sends a call within the deadline, records it and returns the record.
 func (r *Run) Do(ctx context.Context, call Call) *Exchange {
@@ -132,11 +163,14 @@ func (r *Run) Do(ctx context.Context, call Call) *Exchange {
 		x.Failure = explain(ctx, err, limit)
 	} else {
 		x.Response, x.Elapsed = response, cmp.Or(response.Elapsed, x.Elapsed)
-		r.record(len(call.Body) + len(response.Body.Data))
+		r.record(len(call.Body), len(response.Body.Data))
 	}
 	// Whole microseconds survive a saved run, and zero would mean "not timed".
 	x.Elapsed = max(x.Elapsed.Truncate(time.Microsecond), time.Microsecond)
+	x.Started = x.Started.Truncate(time.Microsecond)
 	x.nameBodies()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.Transcript.Exchanges = append(r.Transcript.Exchanges, x)
 	return x
 }

@@ -38,6 +38,8 @@ type Frame struct {
 	Text bool // a text frame, not a binary one
 	At   time.Time
 	Body *Body
+	// AfterGap marks a request that follows calls which the transcript leaves out.
+	AfterGap bool
 }
 
 // Close is the error with which a [Conn] reports that the server closed it.

@@ -29,6 +29,17 @@ type Transcript struct {
 	Error string
 	// Pending lists the phases that a live run has yet to end.
 	Pending []string
+	// Notes are the recorder's own, for the report.
+	Notes []string
+	// LeftOut is nil unless a [Trimmer] has dropped calls that it judged.
+	// Unjudged counts the messages that passed without being recorded at all.
+	LeftOut  *LeftOut
+	Unjudged int
+	// Alone labels the decisions for which the other clients of the run waited.
+	Alone []string
+
+	// counted is where a [Trimmer] learns what the checks count. It is nil otherwise.
+	counted map[string]int
 }
 
 // Document is a message or file with no transport around it.
@@ -133,6 +144,8 @@ type Exchange struct {
 	// Started and Elapsed are zero when the evidence has no timing.
 	Started time.Time
 	Elapsed time.Duration
+	// AfterGap marks a request that follows calls which the transcript leaves out.
+	AfterGap bool
 }
 
 // Body is the body of the response, or nil.

@@ -15,10 +15,10 @@ import (
 // Bounds on a spent episode.
 const (
 	maxActionSize = 1 << 16
-	maxDecisions  = 1000      // the most that --decisions takes
-	maxPlayed     = 128 << 20 // bytes of transitions, which leaves room in a saved run for the rest
-	maxDownload   = 16 << 20  // bytes of the files that finish lists
-	maxReads      = 200       // requests for them
+	maxDecisions  = 1000     // the most steps that an episode is played for
+	maxPlayed     = 48 << 20 // bytes of transitions, all of which stay in memory
+	maxDownload   = 16 << 20 // bytes of the files that finish lists
+	maxReads      = 200      // requests for them
 )
 
 func (d *driver) episode(id string) error {
@@ -76,7 +76,7 @@ func (d *driver) play(s *session) {
 	if d.server.receipts {
 		d.wrongActions(s, action)
 	}
-	steps, played := int64(max(d.Transcript.Options.Decisions, 2)), 0
+	steps, played := int64(min(max(d.Transcript.Options.Decisions, 2), maxDecisions)), 0
 	if s.limit > 0 {
 		steps = min(steps, s.limit)
 	}

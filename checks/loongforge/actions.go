@@ -90,7 +90,7 @@ func onArrays(part func(*spec.Arrays) *contract.Findings, passed string) func(*e
 		}
 		switch {
 		case count > 0:
-			o.Pass("%s %s", checks.Plural(count, "packed array"), passed)
+			o.Pass("%s %s", o.Count(count, "packed array"), passed)
 		case plain:
 			o.Skip(checks.SkipNotApplicable, "the server sends plain lists, and no packed array")
 		default:

@@ -48,8 +48,8 @@ type sighting struct {
 // cacheReview is the calls, replayed through a model of the stock cache.
 type cacheReview struct {
 	cycle, reset, isolation, rows []*sighting
-	// refilled is true once a whole chunk was seen to be used up.
-	refilled bool
+	// refills counts the chunks that were seen to be used up.
+	refills int
 }
 
 // entry is what is known of one episode's place in the cache.
@@ -103,7 +103,7 @@ func sight(list *[]*sighting, c *call) *contract.Findings {
 func (r *cacheReview) follow(c *call, at *entry, live bool) {
 	before := *at
 	step, _ := c.Payload.Get("episode_step").Int()
-	if step != before.step+1 {
+	if step != before.step+1 || c.request.AfterGap {
 		before = entry{used: before.used}
 	}
 	*at = entry{used: true, step: step}
@@ -166,7 +166,7 @@ func (r *cacheReview) continuation(c *call, before entry) {
 	case c.hit() && before.served == horizon:
 		fs.At(c.server.strict(), c.latency(), "is still nil after the %s that the metadata declares: the chunk is longer, or is never renewed", checks.Plural(horizon, "row")).WithFix(fixCycle)
 	case c.ran():
-		r.refilled = true
+		r.refills++
 	}
 	if c.hit() && c.actions != nil && c.actions.Rows() == 1 && before.served < len(before.chunk) {
 		row, planned := c.actions.Table(1, comparedColumns)[0], before.chunk[before.served]
@@ -208,13 +208,15 @@ func checkCycle(e *evidence, o *checks.Outcome) {
 			break
 		}
 	}
-	switch r := e.replay(); {
+	r := e.replay()
+	rows := o.Count(len(r.cycle), "row")
+	switch {
 	case !report(o, r.cycle):
 		e.lackCache(o, "consecutive inferences of one episode, with their replies")
-	case r.refilled:
+	case o.Total(r.refills, "refill") > 0:
 		o.Pass("the model ran once for each chunk, and the other rows came from the cache")
 	default:
-		o.Pass("%s came from the cache, and the end of the chunk was not reached", checks.Plural(len(r.cycle), "row"))
+		o.Pass("%s came from the cache, and the end of the chunk was not reached", rows)
 	}
 }
 

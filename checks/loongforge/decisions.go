@@ -3,6 +3,7 @@ package loongforge
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"hostcheck/checks"
 	"hostcheck/contract/decision"
@@ -38,15 +39,21 @@ func (c *call) decision(dialect spec.Dialect) checks.Decision {
 	d := checks.Decision{Label: c.label()}
 	if c.request != nil {
 		d.Request, d.Started = c.request.Body, c.request.At
+		d.AfterGap = c.request.AfterGap
 		d.Observation = dialect.ReadObservation(c.request.value)
 	}
 	if c.reply == nil {
 		d.Missed = c.socket != nil && c.socket.Failure != nil && c.socket.Failure.Kind == checks.TimedOut
 		return d
 	}
-	d.Reply = c.reply.Body
-	if !d.Started.IsZero() && c.reply.At.After(d.Started) {
-		d.Elapsed = c.reply.At.Sub(d.Started)
+	d.Reply, d.Cached = c.reply.Body, dialect == spec.LoongForge && c.hit() && c.server.timed
+	d.ServerTime = checks.Milliseconds(c.latency())
+	if dialect == spec.OpenPI {
+		d.ServerTime = checks.Milliseconds(spec.Scalar(c.result.Get("server_timing", "infer_ms")))
+	}
+	if !d.Started.IsZero() && !c.reply.At.Before(d.Started) {
+		// A browser's clock is coarse, and zero would mean "not timed".
+		d.Elapsed = max(c.reply.At.Sub(d.Started), time.Microsecond)
 	}
 	switch {
 	case c.actions != nil:

@@ -218,10 +218,10 @@ func (d *driver) provoke() {
 
 func (d *driver) playOpenPI() {
 	c, request := d.firstInference()
-	// The third call shows a server that answers twice, however slow its model is.
-	for i := 2; i <= 3 && c.said().Get("actions").Exists(); i++ {
-		c = d.send(spec.Infer, fmt.Sprintf("infer %d", i), request, d.deadline())
-	}
 	d.over = d.over || !c.said().Get("actions").Exists()
+	if d.going() {
+		// The third call of a default run shows a server that answers twice, however slow its model is.
+		d.repeatOpenPI(request)
+	}
 	d.finish()
 }

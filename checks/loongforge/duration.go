@@ -50,12 +50,13 @@ func checkDuration(e *evidence, o *checks.Outcome) {
 	if pinged && longest > mayDrop {
 		pongs = ", and the server answered pings meanwhile"
 	}
-	o.Pass("the slowest of %s took %d ms%s", checks.Plural(count, "inference"), longest.Milliseconds(), pongs)
+	o.Pass("the slowest of %s took %d ms%s", o.Count(count, "inference"), longest.Milliseconds(), pongs)
 	if !pinged && longest > mayDrop {
 		o.Add(slowest.reply.name(), contract.Finding{Level: contract.Warn, Fix: fixKeepalive, Code: codeKeepalive,
 			Message: fmt.Sprintf("%s took %.1f s, and this run could not ping, which the command can: a server that answers no ping meanwhile "+
 				"may lose the client to its keepalive after 20 s, and after 40 s it will", slowest.label(), longest.Seconds())})
 	}
+	late, count = o.Total(late, "late inference"), o.Total(count, "inference")
 	if late > 0 && e.dialect == spec.LoongForge {
 		o.Add(slowest.reply.name(), contract.Finding{Level: contract.Warn,
 			Message: fmt.Sprintf("%s took %.1f s, and %d of %d took over 5 s: LIBERO and CALVIN give up on such a call by default",

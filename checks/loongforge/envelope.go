@@ -92,7 +92,7 @@ func checkEnvelope(e *evidence, o *checks.Outcome) {
 			}
 		})
 	})
-	o.Pass("ok, status and type agree in %s", checks.Plural(count, "envelope"))
+	o.Pass("ok, status and type agree in %s", o.Count(count, "envelope"))
 }
 
 func checkRequestID(e *evidence, o *checks.Outcome) {
@@ -111,7 +111,7 @@ func checkRequestID(e *evidence, o *checks.Outcome) {
 			reported = reported || fs.Count() > 0
 		})
 	})
-	o.Pass("the id of %s came back", checks.Plural(count, "request"))
+	o.Pass("the id of %s came back", o.Count(count, "request"))
 }
 
 func checkErrorShape(e *evidence, o *checks.Outcome) {
@@ -124,7 +124,7 @@ func checkErrorShape(e *evidence, o *checks.Outcome) {
 			}
 		})
 	})
-	o.Pass("%s, each with a message", checks.Plural(count, "refusal"))
+	o.Pass("%s, each with a message", o.Count(count, "refusal"))
 }
 
 // survived reports a connection that did not outlive the refusal of a probe.
@@ -167,7 +167,7 @@ func checkPing(e *evidence, o *checks.Outcome) {
 
 func checkResetAnswered(e *evidence, o *checks.Outcome) {
 	count := e.each(o, "the reply to a reset", func(c *call) bool { return c.kind == kindReset && c.arrived(o, "a valid reset") })
-	o.Pass("%s answered", checks.Plural(count, "reset"))
+	o.Pass("%s answered", o.Count(count, "reset"))
 }
 
 func checkResetAck(e *evidence, o *checks.Outcome) {

@@ -71,7 +71,7 @@ func checkBinary(e *evidence, o *checks.Outcome) {
 			}
 		}
 	}
-	if o.Pass("%s from the server, all binary%s", checks.Plural(count, "frame"), apart); count == 0 {
+	if o.Pass("%s from the server, all binary%s", o.Count(count, "frame"), apart); count == 0 {
 		o.Lack("the bytes of a frame from the server")
 	}
 }
@@ -106,7 +106,7 @@ func checkMsgpack(e *evidence, o *checks.Outcome) {
 	for _, c := range e.calls {
 		look(c.reply, c.kind.level())
 	}
-	if o.Pass("%s, each one msgpack map", checks.Plural(count, "frame")); count == 0 {
+	if o.Pass("%s, each one msgpack map", o.Count(count, "frame")); count == 0 {
 		o.Lack("the bytes of a binary frame from the server")
 	}
 }
@@ -157,7 +157,7 @@ func checkOneReply(e *evidence, o *checks.Outcome) {
 			}
 		}
 	}
-	if o.Pass("%s got one reply each, and nothing else came", checks.Plural(count, "request")); count == 0 {
+	if o.Pass("%s got one reply each, and nothing else came", o.Count(count, "request")); count == 0 {
 		o.Lack(wantLive)
 	}
 }

@@ -82,7 +82,7 @@ func checkInferOK(e *evidence, o *checks.Outcome) {
 		return c.kind == kindInfer && c.said().Exists() && c.served(o, e.inference(),
 			"Mend the error that the message names. If the model needs more views or a state, declare num_camera_views, or choose its --benchmark.")
 	})
-	o.Pass("%s got actions", checks.Plural(count, "inference"))
+	o.Pass("%s got actions", o.Count(count, "inference"))
 }
 
 func checkExtraKeys(e *evidence, o *checks.Outcome) {
@@ -169,5 +169,5 @@ func checkRequests(e *evidence, o *checks.Outcome) {
 	if slices.ContainsFunc(e.frames, func(f *frame) bool { return f.Sent && f.printed }) {
 		checked += ", and a printout does not show how arrays are packed"
 	}
-	o.Pass("in %s, %s", checks.Plural(count, "request"), checked)
+	o.Pass("in %s, %s", o.Count(count, "request"), checked)
 }

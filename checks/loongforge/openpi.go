@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hostcheck/checks"
+	robots "hostcheck/checks/robot"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
 )
@@ -92,7 +93,7 @@ func checkBareActions(e *evidence, o *checks.Outcome) {
 			}
 		})
 	})
-	o.Pass("%s got actions", checks.Plural(count, "observation"))
+	o.Pass("%s got actions", o.Count(count, "observation"))
 }
 
 func checkTiming(e *evidence, o *checks.Outcome) {
@@ -149,6 +150,10 @@ func (e *evidence) robot(c *call) *spec.Observation {
 }
 
 func checkRobotWidth(e *evidence, o *checks.Outcome) {
+	if described, _ := robots.Of(e.Options); described != nil && described.Action != nil {
+		o.Skip(checks.SkipNotApplicable, "actions.width compares them with the robot that was given")
+		return
+	}
 	unknown := 0
 	onActions("the actions are as wide as the robot of their stock observation takes", func(c *call, fs *contract.Findings) {
 		switch robot, width := e.robot(c), c.actions.Width(); {

@@ -39,12 +39,12 @@ var deepCost = checks.DeepCost{Summary: "also send a malformed frame, which make
 
 var loongForgeUsage = checks.Usage{
 	Address: "ws://127.0.0.1:10093",
-	Options: []*checks.Option{benchmarkOption, evictOption, checks.HealthPortOption, checks.DeepOption},
+	Options: checks.WithLongRun(benchmarkOption, evictOption, checks.HealthPortOption, checks.DeepOption),
 	Deep:    deepCost,
 }
 
 var openPIUsage = checks.Usage{
 	Address: "ws://127.0.0.1:8000",
-	Options: []*checks.Option{observationOption, requestOption, checks.HealthPortOption, checks.DeepOption},
+	Options: checks.WithLongRun(observationOption, requestOption, checks.HealthPortOption, checks.DeepOption),
 	Deep:    deepCost,
 }

@@ -50,7 +50,8 @@ func expectFaults(t *testing.T, name, file string, wanted func(check string) boo
 	}
 	text := ""
 	for _, fault := range contract.Reference.Faults {
-		if wanted(fault.Check) {
+		// Which client sends which decision differs from run to run.
+		if wanted(fault.Check) && fault.Check != checks.CrosstalkAdvice.ID {
 			text += verdict(fault.Name+": "+fault.Summary, demo(t, name, fault.Name).Report, func(r checks.Result) bool {
 				return r.Status == checks.Skipped && !strings.Contains(r.ID, ".request.")
 			})

@@ -60,6 +60,7 @@ func (d *driver) playLoongForge() {
 		bad := r.begin("episode with no images")
 		r.probe("bad-payload-probe", "infer with no images", d.envelope(spec.Infer, r.payload(bad).Without("images")))
 	}
+	r.repeat()
 	// The cache outlives the connection, and only a reset frees an entry.
 	for i, e := range r.episodes {
 		r.reset(roleCleanup, fmt.Sprintf("cleanup %d", i+1), e)

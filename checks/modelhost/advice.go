@@ -35,7 +35,7 @@ func (e *evidence) advise(report *checks.Report) {
 			add("key.near_miss", a.body, *f)
 		}
 		plan := a.object().Get("trajectories").At(0)
-		for _, mistake := range spec.PlanMistakes(drivenPlan(a), e.egoSpeed()) {
+		for _, mistake := range spec.PlanMistakes(drivenPlan(a), e.egoSpeed(a)) {
 			// The decisions of one run repeat a mistake in slightly different figures.
 			if e.live() && report.Advised(mistake.ID) {
 				continue
@@ -49,8 +49,11 @@ func (e *evidence) advise(report *checks.Report) {
 	}
 }
 
-// egoSpeed is the speed at which the answers were made, or nil if that is unknown.
-func (e *evidence) egoSpeed() *float64 {
+// egoSpeed is the speed at which an answer was made, or nil if that is unknown.
+func (e *evidence) egoSpeed(a *answer) *float64 {
+	if e.live() && a.exchange != nil && e.Options.Has(checks.ClientsOption.Name) {
+		return new(speedOf(a.exchange))
+	}
 	if e.live() {
 		return new(spec.EgoSpeed)
 	}

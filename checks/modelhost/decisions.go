@@ -18,6 +18,7 @@ func decisions(t *checks.Transcript) (list []checks.Decision) {
 		}
 		if m.isOK() {
 			d.Rows = spec.DrivenRows(m.object())
+			d.ServerTime = checks.Milliseconds(m.object().Get("timings", "inference_ms"))
 		} else {
 			d.Raised = m.object().Get("error", "message").Text()
 		}

@@ -2,7 +2,6 @@ package modelhost
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
 
@@ -76,13 +75,10 @@ func (d *driver) mainSession() bool {
 	if id == "" {
 		return false
 	}
-	for n := range d.Transcript.Options.Decisions {
-		if !isAccepted(d.invoke(id, RoleDecision, fmt.Sprintf("decision %d", n+1), d.episode.Decision(n))) {
-			break
-		}
-	}
+	first := &client{driver: d, id: id, episode: d.episode}
+	d.Repeat(d.ctx, checks.Loop{First: checks.Session{Ask: first.ask}, Open: d.openClient})
 	d.End(phaseDecisions)
-	answered := !unanswered(d.close(id, roleClose, "close"))
+	answered := !unanswered(first.leave("close"))
 	d.End(phaseClose)
 	return answered
 }

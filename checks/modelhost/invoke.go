@@ -105,7 +105,7 @@ func accepted(e *evidence, o *checks.Outcome) {
 	if count == 0 {
 		o.Lack(wantAnswer)
 	}
-	o.Pass("%s answered with ok: true", checks.Plural(count, "decision"))
+	o.Pass("%s answered with ok: true", o.Count(count, "decision"))
 }
 
 // interleavedRefusal reports whether a refusal may be due to what the contract leaves open.

@@ -9,10 +9,10 @@ import (
 var usage = checks.Usage{
 	Address: "http://127.0.0.1:8765",
 	Routes:  []string{"/healthz", "/v1/sessions"},
-	Options: []*checks.Option{
-		checks.DecisionsOption, checks.ReplanEveryOption, checks.CameraIDsOption, checks.FrameSizeOption,
+	Options: checks.WithLongRun(
+		checks.ReplanEveryOption, checks.CameraIDsOption, checks.FrameSizeOption,
 		checks.RigOption, checks.EgoSpeedOption, checks.DeepOption,
-	},
+	),
 	FileFlags: []checks.FileFlag{
 		{Flag: "healthz-file", Role: RoleDeclaration, Help: "a saved /healthz document"},
 		{Flag: "answer-file", Role: RoleAnswer, Help: "a captured invoke answer; repeatable", Repeatable: true},

@@ -71,6 +71,9 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 			fmt.Fprintf(&out, "     Fix: %s\n", Line(advice.Fix))
 		}
 	}
+	if report.Timings != nil {
+		fmt.Fprintf(&out, "NOTE the times of %s\n", report.Timings)
+	}
 	for _, input := range report.Inputs {
 		fmt.Fprintf(&out, "NOTE %s was read as %s\n", Line(input.Name), Line(input.ReadAs))
 	}
@@ -80,7 +83,7 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 	if report.Dialect != "" {
 		fmt.Fprintf(&out, "NOTE the dialect is %s\n", Line(report.Dialect))
 	}
-	if report.OK && !report.Complete {
+	if report.OK && !report.Complete && report.Summary.Skipped > 0 {
 		fmt.Fprintf(&out, "NOTE this is a partial verdict: %s could not be made\n", checks.Plural(report.Summary.Skipped, "check"))
 	}
 	verdict := []struct{ word, colour string }{labels[checks.Pass], labels[checks.Fail], {"ERROR", "1;31"}}[report.ExitStatus()]

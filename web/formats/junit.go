@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
@@ -66,12 +67,33 @@ func JUnit(w io.Writer, r *engine.Result) error {
     <properties>
       <property name="hostcheck.version" value="%s"/>
       <property name="hostcheck.complete" value="%t"/>
-    </properties>
+%s    </properties>
 %s    <system-out>%s</system-out>
   </testsuite>
 </testsuites>
-`, counts, class, timestamp, xmlLine(report.Tool.Version), report.Complete, cases.String(), html.EscapeString(output.String()))
+`, counts, class, timestamp, xmlLine(report.Tool.Version), report.Complete, timingProperties(report.Timings),
+		cases.String(), html.EscapeString(output.String()))
 	return err
+}
+
+// timingProperties has a line for each figure of the timings, which may be nil.
+func timingProperties(t *checks.Timings) (lines string) {
+	if t == nil {
+		return ""
+	}
+	for _, figure := range []struct {
+		name  string
+		value float64
+	}{
+		{"count", float64(t.Count)}, {"firstMs", t.FirstMs}, {"p50Ms", t.P50Ms}, {"p95Ms", t.P95Ms}, {"p99Ms", t.P99Ms}, {"maxMs", t.MaxMs},
+		{"perSecond", t.PerSecond}, {"serverP50Ms", t.ServerP50Ms}, {"otherP50Ms", t.OtherP50Ms},
+	} {
+		if figure.value > 0 {
+			value := strconv.FormatFloat(figure.value, 'f', -1, 64)
+			lines += fmt.Sprintf("      <property name=\"hostcheck.timings.%s\" value=\"%s\"/>\n", figure.name, value)
+		}
+	}
+	return lines
 }
 
 // elapsed is the time spent on requests, and on each WebSocket up to its last frame.
@@ -90,6 +112,9 @@ func elapsed(t *checks.Transcript) (total time.Duration) {
 			}
 		}
 		total += last.Sub(first)
+	}
+	if t.LeftOut != nil {
+		total = max(total, time.Duration(t.LeftOut.Times.End)*time.Microsecond)
 	}
 	if total > 0 {
 		return max(total, time.Millisecond) // the least that JUnit's three decimals show

@@ -80,6 +80,9 @@ func circumstances(r *engine.Result) (lines string) {
 	add("Error", r.Report.Error)
 	add("Host", r.Transcript.URL)
 	add("Dialect", r.Report.Dialect)
+	if timings := r.Report.Timings; timings != nil {
+		add("Times", timings.String())
+	}
 	for _, input := range r.Report.Inputs[:min(len(r.Report.Inputs), mostInputs)] {
 		add("Input", input.Name+", read as "+input.ReadAs)
 	}

@@ -12,7 +12,15 @@ import (
 )
 
 // formatVersion rises when an older hostcheck would misjudge a saved run. Adding a field does not raise it.
-const formatVersion = 1
+const formatVersion = 2
+
+// versionOf is the oldest version that holds a transcript. Version 2 may leave messages out, and have further clients.
+func versionOf(t *checks.Transcript) int {
+	if t.LeftOut != nil || t.Unjudged > 0 || len(t.Alone) > 0 {
+		return formatVersion
+	}
+	return 1
+}
 
 // runNote is log._hostcheck.
 type runNote struct {
@@ -27,6 +35,11 @@ type runNote struct {
 	Inputs    []checks.Input `json:"inputs,omitempty"`
 	Documents []document     `json:"documents,omitempty"`
 	Sources   []source       `json:"sources,omitempty"`
+
+	Notes    []string        `json:"notes,omitempty"`
+	LeftOut  *checks.LeftOut `json:"leftOut,omitempty"`
+	Unjudged int             `json:"unjudged,omitempty"`
+	Alone    []string        `json:"alone,omitempty"`
 }
 
 type document struct {
@@ -168,6 +181,7 @@ type frameNote struct {
 	// Encoding is base64 for a text frame that is not text.
 	Encoding string  `json:"encoding,omitempty"`
 	Origin   *origin `json:"origin,omitempty"`
+	AfterGap bool    `json:"afterGap,omitempty"`
 }
 
 type entryNote struct {
@@ -183,4 +197,5 @@ type entryNote struct {
 	Pings     *checks.Pings   `json:"pings,omitempty"`
 	Request   *origin         `json:"request,omitempty"`
 	Reply     *origin         `json:"reply,omitempty"`
+	AfterGap  bool            `json:"afterGap,omitempty"`
 }

@@ -163,10 +163,11 @@ func (r *reader) restore(file *File) {
 	t, note := file.Transcript, r.note
 	t.Contract, t.URL, t.Error, t.Options, file.Inputs = note.Contract, note.URL, note.Error, note.Options, note.Inputs
 	t.Guessed = note.Guessed
+	t.Notes, t.LeftOut, t.Unjudged, t.Alone = note.Notes, note.LeftOut, note.Unjudged, note.Alone
 	if note.Rig != "" {
 		t.Options.Rig = []byte(note.Rig)
 	}
-	r.err = cmp.Or(r.err, t.Options.Validate())
+	r.err = cmp.Or(r.err, t.Options.Validate(), t.LeftOut.Validate())
 	for _, s := range note.Sources {
 		data, err := s.unpack()
 		r.err = cmp.Or(r.err, err)
@@ -228,6 +229,7 @@ func (r *reader) exchange(e *entry) *checks.Exchange {
 	const yearMs = 3e10
 	note := e.Note
 	x := &checks.Exchange{Role: note.Role, Label: note.Label, Bearer: note.Bearer, Via: note.Via, Failure: note.Failure, Started: e.started()}
+	x.AfterGap = note.AfterGap
 	x.Elapsed = time.Duration(math.Round(min(max(e.Time, 0), yearMs) * float64(time.Millisecond)))
 	x.Request = checks.Request{Method: e.Request.Method, URL: e.Request.URL, Header: e.Request.header()}
 	if posted := e.Request.PostData; posted != nil {
@@ -263,7 +265,7 @@ func (r *reader) socket(e *entry) *checks.Socket {
 			continue
 		}
 		frameNote := cmp.Or(m.Note, &frameNote{})
-		f := &checks.Frame{Role: frameNote.Role, Sent: m.Type == "send", Text: m.Opcode == opText}
+		f := &checks.Frame{Role: frameNote.Role, Sent: m.Type == "send", Text: m.Opcode == opText, AfterGap: frameNote.AfterGap}
 		data := payload{&m.Data, "base64"}
 		if f.Text {
 			data.Encoding = frameNote.Encoding

@@ -141,7 +141,7 @@ func TestOptionsThatBearOnJudgingApplyToASavedRun(t *testing.T) {
 func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 	saved := string(version1(t))
 	for words, text := range map[string]string{
-		"version 2 of the format": strings.Replace(saved, `"version":1,`, `"version":2,"options":7,`, 1),
+		"version 3 of the format": strings.Replace(saved, `"version":1,`, `"version": 3,"options":7,`, 1),
 		"no version":              strings.Replace(saved, `"version":1,`, "", 1),
 		"cut short":               saved[:len(saved)/2],
 		"broken after byte":       strings.Replace(saved, `"time":`, `"time"`, 1),

@@ -27,8 +27,9 @@ func Write(out io.Writer, p *checks.Protocol, t *checks.Transcript, inputs []che
 
 func write(out io.Writer, t *checks.Transcript, inputs []checks.Input, places traced) error {
 	w := &writer{out: bufio.NewWriter(out), places: places, sources: map[*checks.Source]int{}}
-	w.note = runNote{Version: formatVersion, Contract: t.Contract, URL: t.URL, Error: t.Error, Options: t.Options, Rig: string(t.Options.Rig), Inputs: inputs}
+	w.note = runNote{Version: versionOf(t), Contract: t.Contract, URL: t.URL, Error: t.Error, Options: t.Options, Rig: string(t.Options.Rig), Inputs: inputs}
 	w.note.Guessed, w.note.Options.Rig = t.Guessed, nil
+	w.note.Notes, w.note.LeftOut, w.note.Unjudged, w.note.Alone = t.Notes, t.LeftOut, t.Unjudged, t.Alone
 	for _, d := range t.Documents {
 		w.note.Documents = append(w.note.Documents, document{d.Role, pack(d.Body.Data), w.origin(d.Body)})
 	}
@@ -132,6 +133,7 @@ func newHead(header checks.Header, body *checks.Body) head {
 func (w *writer) exchange(x *checks.Exchange) *entry {
 	e := newEntry(x.Started, x.Elapsed)
 	e.Note = &entryNote{Role: x.Role, Label: x.Label, Bearer: x.Bearer, Via: x.Via, Failure: x.Failure, Request: w.origin(x.Request.Body), Reply: w.origin(x.Body())}
+	e.Note.AfterGap = x.AfterGap
 	e.Request = request{Method: x.Request.Method, URL: x.Request.URL, head: newHead(x.Request.Header, x.Request.Body)}
 	if body := x.Request.Body; body != nil {
 		e.Request.PostData = &content{MimeType: x.Request.Header.Get("Content-Type"), payload: pack(body.Data)}
@@ -162,7 +164,7 @@ func (w *writer) socket(s *checks.Socket) *entry {
 		e.Response.Status = statusSwitching
 	}
 	for _, f := range s.Frames {
-		m := message{Type: "receive", Opcode: opBinary, Note: &frameNote{Role: f.Role, Origin: w.origin(f.Body)}}
+		m := message{Type: "receive", Opcode: opBinary, Note: &frameNote{Role: f.Role, Origin: w.origin(f.Body), AfterGap: f.AfterGap}}
 		if f.Sent {
 			m.Type = "send"
 		}

@@ -112,6 +112,9 @@ func (r *reader) restore(saved *checks.Transcript) {
 	if given.ReplanEvery != defaults.ReplanEvery && saved.URL == "" {
 		options.ReplanEvery = given.ReplanEvery
 	}
+	if given.Has(checks.BudgetOption.Name) {
+		options.Set(checks.BudgetOption, checks.OptionValue[float64](given, checks.BudgetOption))
+	}
 	if given.Rig != nil {
 		options.Rig = given.Rig
 	}
@@ -119,5 +122,6 @@ func (r *reader) restore(saved *checks.Transcript) {
 		options.CameraIDs = given.CameraIDs
 	}
 	r.t.Options, r.t.URL, r.t.Error = options, saved.URL, saved.Error
+	r.t.Notes, r.t.LeftOut, r.t.Unjudged, r.t.Alone = saved.Notes, saved.LeftOut, saved.Unjudged, saved.Alone
 	r.t.Guessed = r.t.Guessed && saved.Guessed
 }

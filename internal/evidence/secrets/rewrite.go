@@ -21,6 +21,7 @@ func (r rewriter) transcript(t *checks.Transcript) *checks.Transcript {
 	if t.Options.Request != nil {
 		copied.Options.Request = r.body(checks.NewBody("", t.Options.Request)).Data
 	}
+	copied.Notes, copied.Alone = eachText(t.Notes, r.remark), eachText(t.Alone, r.name)
 	copied.Documents = each(t.Documents, func(d *checks.Document) { d.Body = r.anyBody(d.Body) })
 	copied.Exchanges = each(t.Exchanges, r.exchange)
 	copied.Sockets = each(t.Sockets, r.socket)
@@ -33,6 +34,13 @@ func each[T any](items []*T, change func(*T)) (copies []*T) {
 		copies = append(copies, changed(item, change))
 	}
 	return copies
+}
+
+func eachText(texts []string, change func(string) string) (changed []string) {
+	for _, text := range texts {
+		changed = append(changed, change(text))
+	}
+	return changed
 }
 
 // changed is a changed copy of an item, which may be nil.

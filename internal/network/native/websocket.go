@@ -64,7 +64,7 @@ func handshake(ctx context.Context, url string, header checks.Header) (checks.Co
 	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPClient: handshaker, HTTPHeader: sent})
 	switch {
 	case err == nil:
-		return newSocket(conn), nil
+		return keepListening(newSocket(conn)), nil
 	case response == nil:
 		return nil, classifySocket(err)
 	case response.StatusCode/100 == 3:
@@ -118,11 +118,6 @@ func (s socket) Send(ctx context.Context, data []byte, text bool) error {
 // Receive reads apart from ctx, because the library drops the connection when
 // a read's context ends, and the server would log that as an error. Close ends the read.
 func (s socket) Receive(ctx context.Context) ([]byte, bool, error) {
-	type message struct {
-		data []byte
-		text bool
-		err  error
-	}
 	arrived := make(chan message, 1)
 	go func() {
 		data, text, err := s.read(context.WithoutCancel(ctx))

@@ -33,7 +33,7 @@ var noFault = map[string]string{
 }
 
 func reference(dialect spec.Dialect, list func() []fault, examples func() []refhost.Example, tune func(*checks.Options)) refhost.Reference {
-	faults := list()
+	faults := append(list(), fault{Fault: refhost.SharesInput})
 	r := refhost.Reference{Faults: refhost.Describe(faults), Examples: examples, NoFault: noFault}
 	r.Tune = func(o *checks.Options) {
 		o.Deep, o.HealthPort = true, 10094
@@ -44,7 +44,7 @@ func reference(dialect spec.Dialect, list func() []fault, examples func() []refh
 		h.fault = refhost.Find(faults, config.Fault)
 		return refhost.Host{HTTP: h, Dialer: h}
 	}
-	return r
+	return r.WithTimeFaults()
 }
 
 type host struct {
@@ -53,6 +53,8 @@ type host struct {
 	mutex   sync.Mutex
 	cache   map[string]*cached
 	runs    int
+	// shown and shownBefore stand for the last two pictures that any client sent.
+	shown, shownBefore byte
 }
 
 func newHost(dialect spec.Dialect) *host { return &host{dialect: dialect, cache: map[string]*cached{}} }
@@ -105,6 +107,11 @@ func (h *host) serve(data []byte, text bool) []output {
 		return crash("ValueError: the frame is not one msgpack map with arrays that decode")
 	}
 	x := exchange{Request: spec.ReadRequest(v)}
+	if h.Name == refhost.SharesInput.Name {
+		if images := h.dialect.ReadObservation(v).Images; len(images) > 0 && images[0].Pixels != nil && len(images[0].Pixels.Data) > 0 {
+			h.shown, h.shownBefore = images[0].Pixels.Data[0], h.shown
+		}
+	}
 	var exception string
 	if h.dialect == spec.OpenPI {
 		x.reply, exception = h.act(v)
@@ -126,8 +133,12 @@ func (h *host) serve(data []byte, text bool) []output {
 // rotation and a gripper. The rotation is oblique, so it is sound in both layouts.
 func (h *host) chunk(rows, width int) [][]float64 {
 	chunk := make([][]float64, rows)
+	start := float64(h.runs%8) / 8
+	if h.Name == refhost.SharesInput.Name {
+		start = float64(h.shownBefore) / 256
+	}
 	for i := range chunk {
-		t := float64(i)/float64(rows) + float64(h.runs%8)/8
+		t := float64(i)/float64(rows) + start
 		sinA, cosA := math.Sincos(0.4 + 0.3*t)
 		sinB, cosB := math.Sincos(0.3 + 0.2*t)
 		arm := []float64{0.3 + 0.2*t, 0.15 * math.Sin(3*t), 0.4 - 0.2*t*t, cosA * cosB, sinA * cosB, -sinB, -sinA, cosA, 0, 1 / (1 + math.Exp(12*(0.7-t)))}

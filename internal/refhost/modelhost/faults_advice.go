@@ -27,6 +27,7 @@ func refuseDecisions(status int, format wire.Format, failure wire.Object) func(s
 
 // adviceFaults pass every check, and draw advice.
 var adviceFaults = []fault{
+	{Fault: refhost.SharesInput},
 	{Fault: refhost.Advises("near-miss-key", "key.near_miss", "writes requires_route for requiresRoute"), declaration: observe("requires_route", true)},
 	{
 		Fault:       refhost.Advises("offsets-in-ms", "observation.milliseconds", "gives its frame offsets in milliseconds"),

@@ -18,7 +18,7 @@ import (
 )
 
 // Reference is the reference host, with its faults and examples.
-var Reference = refhost.Reference{Faults: refhost.Describe(faults), New: newHost, Examples: examples}
+var Reference = refhost.Reference{Faults: refhost.Describe(faults), New: newHost, Examples: examples}.WithTimeFaults()
 
 const (
 	profile     = "alpamayo-4cam"
@@ -34,7 +34,8 @@ type host struct {
 
 	mutex    sync.Mutex
 	opened   int
-	clock    int // the tick of the last decision of any session
+	clock    int    // the tick of the last decision of any session
+	ego      motion // that of the last decision of any session
 	sessions map[string]*session
 }
 

@@ -10,6 +10,7 @@ import (
 	"hostcheck/checks"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/refhost"
 )
 
 type frame struct{ camera, tick int }
@@ -50,7 +51,11 @@ func (h *host) invoke(s *session, request *checks.Request) (wire.Object, *refusa
 		return nil, refused
 	}
 	h.clock = s.last
-	ego := motionOf(decision)
+	ego, earlier := motionOf(decision), h.ego
+	h.ego = ego
+	if h.fault.Name == refhost.SharesInput.Name && earlier != (motion{}) {
+		ego = earlier
+	}
 	plan := ego.plan(0.1)
 	if h.fault.plan != nil {
 		plan = h.fault.plan(ego, s.number)
