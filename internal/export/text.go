@@ -57,6 +57,7 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 		label := labels[result.Status]
 		fmt.Fprintf(&out, "%s %s: %s\n", paint(label.colour, label.word), result.ID, Line(result.Message))
 		writeFindings(&out, result.Message, result.Findings)
+		writeParty(&out, result)
 		if result.Omitted > 0 {
 			fmt.Fprintf(&out, "     and %d more\n", result.Omitted)
 		}
@@ -69,6 +70,9 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 		writeFindings(&out, advice.Message, advice.Findings)
 		if len(advice.Findings) == 0 && advice.Fix != "" {
 			fmt.Fprintf(&out, "     Fix: %s\n", Line(advice.Fix))
+		}
+		if advice.Party == checks.Client {
+			out.WriteString(clientLine)
 		}
 	}
 	if report.Timings != nil {
@@ -97,6 +101,7 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 func Details(r checks.Result) string {
 	var out strings.Builder
 	writeFindings(&out, r.Message, r.Findings)
+	writeParty(&out, r)
 	if r.Omitted > 0 {
 		fmt.Fprintf(&out, "     and %d more\n", r.Omitted)
 	}
@@ -104,6 +109,15 @@ func Details(r checks.Result) string {
 		fmt.Fprintf(&out, "     The run would end with %s.\n", Line(r.RunError))
 	}
 	return Line(r.Message) + "\n" + strings.ReplaceAll("\n"+out.String(), "\n   ", "\n")[1:]
+}
+
+// clientLine marks what the server need not change. It is indented as the other details are, which scripts pass over.
+const clientLine = "     This is for the client to change, not the server.\n"
+
+func writeParty(out *strings.Builder, result checks.Result) {
+	if result.Party == checks.Client && len(result.Findings) > 0 {
+		out.WriteString(clientLine)
+	}
 }
 
 func writeFindings(out *strings.Builder, headline string, findings []checks.Finding) {
