@@ -2,6 +2,7 @@ package loongforge
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -125,10 +126,11 @@ func brokenRole(dialect spec.Dialect, body *checks.Body) string {
 }
 
 // adopt takes the sockets of a recording on which a frame is plainly the
-// dialect's, and a LoongForge server's health reply.
+// dialect's, and a LoongForge server's health reply. If the recording names the dialect, a socket need not show it.
 func adopt(dialect spec.Dialect, t *checks.Transcript) (found bool) {
+	named := map[string]spec.Dialect{nameLoongForge: spec.LoongForge, nameOpenPI: spec.OpenPI}[t.Contract]
 	for i, s := range t.Sockets {
-		if s.Role != "" || socketDialectOf(s) != dialect {
+		if s.Role != "" || cmp.Or(socketDialectOf(s), named) != dialect {
 			continue
 		}
 		found, s.Role = true, socketMain

@@ -35,9 +35,12 @@ func main() {
 func (c console) run(ctx context.Context, args []string) int {
 	var status int
 	var err error
-	if len(args) > 0 && args[0] == "reference-host" {
+	switch {
+	case len(args) > 0 && args[0] == "reference-host":
 		err = c.referenceHost(ctx, args[1:])
-	} else {
+	case len(args) > 0 && args[0] == "watch":
+		status, err = c.watch(ctx, args[1:])
+	default:
 		status, err = c.check(ctx, args)
 	}
 	switch {

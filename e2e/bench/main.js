@@ -9,6 +9,7 @@ import { row } from "./measure.js";
 import { command, scale, size } from "./native.js";
 import { refusals } from "./refusals.js";
 import { startup } from "./startup.js";
+import { watch } from "./watch.js";
 
 const site = await serve(devserverPath, ["--addr", "127.0.0.1:0", "--dir", staticPath]);
 site.host = (await (await fetch(`${site.url}/devserver.json`)).json()).hosts["model-host"];
@@ -22,6 +23,7 @@ const benchmarks = {
   longDay,
   live,
   command,
+  watch,
   refusals,
   scale,
   size,

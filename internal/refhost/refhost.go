@@ -20,6 +20,10 @@ type Config struct {
 	// Token is the bearer to want. Without one, any bearer is served but the
 	// one that hostcheck's own probe sends to be refused.
 	Token string
+	// AnyClient makes a host that stands in for the user's own policy, and so takes keys that it does not know.
+	AnyClient bool
+	// Actions gives the rows with which such a host answers, for the user's robot. It may be nil.
+	Actions func(rows int) [][]float64
 }
 
 // Host is a reference host. It has the transport that its protocol uses, and
@@ -40,6 +44,8 @@ type Reference struct {
 	Tune func(*checks.Options)
 	// Examples are saved inputs to try. The first is sound, and opens the page.
 	Examples func() []Example
+	// UsualSocket marks the host that answers a WebSocket of no named contract. The server speaks first, so the client cannot show which.
+	UsualSocket bool
 }
 
 // Example is a sample input.

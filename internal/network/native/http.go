@@ -28,8 +28,11 @@ type HTTP struct{}
 // a request that meets a closed idle one. It uses no proxy: a run contacts one host.
 var transport = &http.Transport{
 	DisableKeepAlives: true, MaxResponseHeaderBytes: 1 << 20,
-	DialContext: dial, TLSClientConfig: &tls.Config{RootCAs: authorities()}, ForceAttemptHTTP2: true,
+	DialContext: dial, TLSClientConfig: TLS(), ForceAttemptHTTP2: true,
 }
+
+// TLS is how hostcheck verifies a server.
+func TLS() *tls.Config { return &tls.Config{RootCAs: authorities()} }
 
 // authorities adds SSL_CERT_FILE to the system's, since Go ignores it on macOS and
 // Windows. It is nil, which means the system's alone, if there is no such file.

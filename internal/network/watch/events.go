@@ -72,8 +72,8 @@ type Counts struct {
 type recorder struct {
 	events  *queue[Event]
 	backlog int64
-	// waiting is the bytes of the events, and undecoded those of all chunks.
-	waiting, undecoded atomic.Int64
+	// waiting is the bytes of the events.
+	waiting atomic.Int64
 
 	mu     sync.Mutex
 	counts Counts

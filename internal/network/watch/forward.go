@@ -1,14 +1,12 @@
 package watch
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
 	"io"
 	"net"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"hostcheck/internal/network/native"
@@ -16,8 +14,6 @@ import (
 
 const (
 	readSize = 256 << 10
-	// maxUndecoded bounds the bytes that wait for the decoders of all connections.
-	maxUndecoded = 128 << 20
 	// drainLimit is how long a peer has to take the last bytes of one that has gone.
 	drainLimit = time.Second
 )
@@ -35,10 +31,9 @@ func (f *Forwarder) forward(client net.Conn, label string) {
 		reset(client)
 		return
 	}
-	t := &tap{recorder: f.recorder, chunks: newQueue[chunk]()}
-	f.running.Go(func() { t.drain(newDecoder(f.recorder, f.server.url, label, f.doubtServer)) })
+	t := &tap{copies: f.copies, decoder: newDecoder(f.recorder, f.server.url, label, f.doubtServer)}
 	hangUp := func() {
-		t.chunks.close() // first, so that neither peer is seen to have hung up
+		t.close() // first, so that neither peer is seen to have hung up
 		_ = client.Close()
 		_ = server.Close()
 	}
@@ -108,37 +103,3 @@ func (c *tapped) Read(buffer []byte) (int, error) {
 
 // now is the time in whole microseconds, which survive a saved run.
 func now() time.Time { return time.Now().Truncate(time.Microsecond) }
-
-// tap carries the copy of one connection to its decoder.
-type tap struct {
-	*recorder
-	chunks *queue[chunk]
-	// overrun is set once a chunk had no room. Nothing after a hole can be read.
-	overrun atomic.Bool
-}
-
-func (t *tap) add(c chunk) {
-	if t.undecoded.Load() > maxUndecoded {
-		t.overrun.Store(true)
-		t.chunks.close()
-	}
-	c.data = bytes.Clone(c.data)
-	if t.chunks.push(c) {
-		t.undecoded.Add(c.size())
-	}
-}
-
-func (t *tap) drain(d *decoder) {
-	for {
-		c, more := t.chunks.pop()
-		if !more {
-			break
-		}
-		t.undecoded.Add(-c.size())
-		d.feed(c)
-	}
-	if t.overrun.Load() {
-		d.giveUp("it came faster than hostcheck could read it")
-	}
-	d.finish(now())
-}

@@ -16,15 +16,14 @@ func newQueue[T any]() *queue[T] {
 	return q
 }
 
-// push adds an item, and reports false if the queue is closed.
-func (q *queue[T]) push(item T) bool {
+// push adds an item, unless the queue is closed.
+func (q *queue[T]) push(item T) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if !q.closed {
 		q.items = append(q.items, item)
 		q.changed.Signal()
 	}
-	return !q.closed
 }
 
 // pop waits for an item. It reports false once the queue is closed and empty.

@@ -38,11 +38,12 @@ type Forwarder struct {
 	*recorder
 	server  *server
 	address string
+	copies  *copies
 
 	// stopping ends when no more connections are taken, and cut when the open ones are closed.
-	stopping, cut context.Context
-	stop, cutOff  context.CancelFunc
-	running       sync.WaitGroup
+	stopping, cut     context.Context
+	stop, cutOff      context.CancelFunc
+	running, decoding sync.WaitGroup
 	// doubts has a value when the server may have gone down.
 	doubts chan struct{}
 }
@@ -74,6 +75,8 @@ func Start(ctx context.Context, config Config) (*Forwarder, error) {
 		_ = listener.Close()
 		listener = nil
 	}
+	f.copies = &copies{queue: newQueue[func()]()}
+	f.decoding.Go(f.copies.decode)
 	f.running.Go(func() { f.mirror(listener) })
 	return f, nil
 }
@@ -98,11 +101,13 @@ func (f *Forwarder) Close() {
 	f.running.Wait()
 	f.cutOff()
 	f.server.dropSpare()
+	f.copies.close()
+	f.decoding.Wait()
 	f.events.close()
 }
 
-// mirror listens only while the server does. A client that waits for its server to load,
-// as openpi's does, tries again after a refusal, and gives up after anything else.
+// mirror listens only while the server does. A client that waits for its server to load
+// may try again after a refusal, and give up after anything else.
 func (f *Forwarder) mirror(listener net.Listener) {
 	for f.stopping.Err() == nil {
 		if listener != nil {

@@ -3,6 +3,7 @@ package watch
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -15,6 +16,9 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"hostcheck/checks"
+	"hostcheck/internal/network/native"
 )
 
 func must[T any](value T, err error) T {
@@ -76,6 +80,21 @@ func TestAResetPassesAsOne(t *testing.T) {
 	}
 }
 
+func TestCallsKeepTheirOrderAcrossConnections(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	f := start(t, server.URL, Config{})
+	const calls = 300
+	for i := range calls {
+		must(native.HTTP{}.RoundTrip(t.Context(), &checks.Request{Method: "GET", URL: fmt.Sprintf("http://%s/%d", f.Address(), i)}))
+	}
+	for i := range calls {
+		if event, _ := f.Next(); event.Exchange.Request.URL != fmt.Sprintf("%s/%d", server.URL, i) {
+			t.Fatalf("call %d is %s", i, event.Exchange.Request.URL)
+		}
+	}
+}
+
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
@@ -114,26 +133,20 @@ func TestItDoesNotForwardToItself(t *testing.T) {
 	}
 }
 
-// echo sends each message back, or only its start if brief.
-func echo(brief bool) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		conn := must(websocket.Accept(w, r, &websocket.AcceptOptions{CompressionMode: websocket.CompressionContextTakeover}))
-		defer func() { _ = conn.CloseNow() }()
-		conn.SetReadLimit(-1)
-		for {
-			kind, data, err := conn.Read(r.Context())
-			if brief {
-				data = data[:min(len(data), 1000)]
-			}
-			if err != nil || conn.Write(r.Context(), kind, data) != nil {
-				return
-			}
+func echo(w http.ResponseWriter, r *http.Request) {
+	conn := must(websocket.Accept(w, r, &websocket.AcceptOptions{CompressionMode: websocket.CompressionContextTakeover}))
+	defer func() { _ = conn.CloseNow() }()
+	conn.SetReadLimit(-1)
+	for {
+		kind, data, err := conn.Read(r.Context())
+		if err != nil || conn.Write(r.Context(), kind, data) != nil {
+			return
 		}
 	}
 }
 
 func TestACompressedSocketOverTLS(t *testing.T) {
-	server := httptest.NewTLSServer(echo(false))
+	server := httptest.NewTLSServer(http.HandlerFunc(echo))
 	defer server.Close()
 	f := start(t, server.URL, Config{TLS: server.Client().Transport.(*http.Transport).TLSClientConfig})
 	options := &websocket.DialOptions{CompressionMode: websocket.CompressionContextTakeover}

@@ -35,13 +35,14 @@ var noFault = map[string]string{
 func reference(dialect spec.Dialect, list func() []fault, examples func() []refhost.Example, tune func(*checks.Options)) refhost.Reference {
 	faults := append(list(), fault{Fault: refhost.SharesInput})
 	r := refhost.Reference{Faults: refhost.Describe(faults), Examples: examples, NoFault: noFault}
+	r.UsualSocket = dialect == spec.OpenPI
 	r.Tune = func(o *checks.Options) {
 		o.Deep, o.HealthPort = true, 10094
 		tune(o)
 	}
 	r.New = func(config refhost.Config) refhost.Host {
 		h := newHost(dialect)
-		h.fault = refhost.Find(faults, config.Fault)
+		h.fault, h.config = refhost.Find(faults, config.Fault), config
 		return refhost.Host{HTTP: h, Dialer: h}
 	}
 	return r.WithTimeFaults()
@@ -50,6 +51,7 @@ func reference(dialect spec.Dialect, list func() []fault, examples func() []refh
 type host struct {
 	fault
 	dialect spec.Dialect
+	config  refhost.Config
 	mutex   sync.Mutex
 	cache   map[string]*cached
 	runs    int
@@ -175,16 +177,28 @@ func float32s(dialect spec.Dialect, rows [][]float64) wire.Object {
 	return dialect.Pack(dtype, []int{len(rows), len(rows[0])}, data)
 }
 
+// oneArm is the width of the actions for a robot of which nothing is known.
+const oneArm = 7
+
 // act is the openpi policy.
 func (h *host) act(request wire.Value) (reply wire.Object, exception string) {
 	observation := spec.ObservationOf(request)
-	if observation == nil {
+	isEnvelope := spec.Has(request, "payload") && spec.Has(request, "type")
+	var rows [][]float64
+	switch {
+	case h.config.Actions != nil && !isEnvelope:
+		rows = h.config.Actions(horizon)
+	case observation != nil:
+		rows = h.chunk(horizon, observation.Width)
+	case h.config.AnyClient && !isEnvelope:
+		rows = h.chunk(horizon, oneArm)
+	default:
 		nearest := spec.NearestObservation(request)
 		if key := nearest.Lacks(request); key != "" {
 			return nil, "KeyError: '" + key + "'"
 		}
 		return nil, "ValueError: the state is not the vector that a " + nearest.Title + " observation has"
 	}
-	return wire.Obj("actions", h.pack(h.chunk(10, observation.Width)),
+	return wire.Obj("actions", h.pack(rows),
 		"policy_timing", wire.Obj("infer_ms", latencyMs), "server_timing", wire.Obj("infer_ms", latencyMs)), ""
 }
