@@ -27,9 +27,9 @@ func writeJSON(w io.Writer, r *engine.Result) error { return export.JSON(w, r.Re
 
 func writeHAR(w io.Writer, r *engine.Result) error { return export.Inert(w, r.WriteHAR) }
 
-// Find looks a format up by its name. It knows the profile too, which only a run with a robot has.
+// Find looks a format up by its name.
 func Find(name string) (export.Format, error) {
-	for _, format := range append([]export.Format{export.Profile}, All...) {
+	for _, format := range All {
 		if format.Name == name {
 			return format, nil
 		}
