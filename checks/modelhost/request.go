@@ -89,6 +89,9 @@ func (e *evidence) readRequests() (all clientRequests) {
 		if !isKnown {
 			session = unopened
 		}
+		if x.AfterGap {
+			session.IsFirst, session.LastS = false, nil
+		}
 		isJudged := request.Exists() && request.Format() == wire.Msgpack && (x.Role == RoleDecision || x.Role == roleRefusedDecision)
 		if isJudged {
 			r := &clientRequest{body: x.Request.Body, exchange: x}
