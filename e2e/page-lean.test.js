@@ -88,7 +88,9 @@ test("a failed load of the whole engine gives no verdict, keeps the input, and c
   const { page } = await open(t, (path, response) => broken && path === WHOLE && response.writeHead(503).end());
   await assert.rejects(ui.paste(page, METADATA), /could not be loaded/);
   assert.equal(await page.locator(".verdict").count(), 0);
-  assert.deepEqual(failed(await ui.paste(page, BROKEN_DECLARATION).catch(() => ui.settled(page))), ["health.horizon"]);
+  assert.equal(await page.inputValue("#text"), METADATA);
+  await page.fill("#text", BROKEN_DECLARATION);
+  assert.deepEqual(failed(await ui.settled(page)), ["health.horizon"]);
   broken = false;
   assert.match((await ui.paste(page, METADATA)).contract, /^loongforge/);
 });

@@ -19,7 +19,7 @@ async function openStalled(t, fragment = "") {
   });
   const site = await ui.serveStatic({
     async intercept(path, response) {
-      if (!path.endsWith(".wasm.gz")) return false;
+      if (!path.endsWith("-lean.wasm.gz")) return false;
       response.setHeader("Cache-Control", "no-store").write(engine.subarray(0, engine.length >> 1));
       await finished;
       return response.end(engine.subarray(engine.length >> 1));

@@ -38,7 +38,10 @@ export class Channel {
     const holder = MAKERS.includes(request.op) ? undefined : this.#slots.get(request.slot ?? "");
     const thread = holder ?? this.#threads[await this.#engine.choose(request.contract)];
     const reply = await this.#askOf(thread, request, how);
-    return reply.needsWhole ? this.#askOf(this.#threads.whole, request, how) : reply;
+    if (!reply.needsWhole) return reply;
+    const second = await this.#askOf(this.#threads.whole, request, how);
+    if (second.needsWhole) throw new Error("the server sent the lean engine for hostcheck.wasm.gz");
+    return second;
   }
 
   /**
