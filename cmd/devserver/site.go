@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -31,9 +32,10 @@ var mediaTypes = map[string]string{
 // site serves files. Every answer is revalidated by its hash, so that after a
 // rebuild a cached script never meets a new engine, and a second visit downloads nothing.
 type site struct {
-	files fs.FS
-	mu    sync.Mutex
-	cache map[string]*asset
+	files  fs.FS
+	repack bool // whether engines are packed with brotli too
+	mu     sync.Mutex
+	cache  map[string]*asset
 }
 
 // asset is a file, hashed and compressed once.
@@ -41,7 +43,8 @@ type asset struct {
 	modified time.Time
 	hash     string
 	plain    []byte
-	packed   func() []byte // nil where gzip would gain nothing
+	packed   func() []byte          // nil where gzip would gain nothing
+	brotli   atomic.Pointer[[]byte] // an engine, once it is repacked
 }
 
 func newSite(files fs.FS) *site { return &site{files: files, cache: map[string]*asset{}} }
@@ -70,13 +73,21 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
-	header, data, tag := w.Header(), file.plain, file.hash
-	if file.packed != nil && acceptsGzip(r) && r.Header.Get("Range") == "" {
-		data, tag = file.packed(), tag+"-gzip"
-		header.Set("Content-Encoding", "gzip")
+	header, data, tag, kind := w.Header(), file.plain, file.hash, mediaType(name)
+	coding := ""
+	switch repacked := file.brotli.Load(); {
+	case r.Header.Get("Range") != "":
+	case repacked != nil && accepts(r, "br"): // the page takes an engine that the browser has unpacked, too
+		data, coding, kind = *repacked, "br", mediaTypes[".wasm"]
+	case file.packed != nil && accepts(r, "gzip"):
+		data, coding = file.packed(), "gzip"
+	}
+	if coding != "" {
+		tag += "-" + coding
+		header.Set("Content-Encoding", coding)
 		header.Set("Content-Length", strconv.Itoa(len(data)))
 	}
-	header.Set("Content-Type", mediaType(name))
+	header.Set("Content-Type", kind)
 	header.Set("ETag", `"`+tag+`"`)
 	header.Set("Cache-Control", "no-cache")
 	header.Set("Vary", "Accept-Encoding")
@@ -104,6 +115,9 @@ func (s *site) load(name string, info fs.FileInfo) (*asset, error) {
 	if extension := path.Ext(name); mediaTypes[extension] != "" && extension != ".gz" {
 		file.packed = sync.OnceValue(func() []byte { return compress(data) })
 	}
+	if s.repack && strings.HasSuffix(name, engineEnding) {
+		go file.repack()
+	}
 	s.cache[name] = file
 	return file, nil
 }
@@ -116,9 +130,9 @@ func compress(data []byte) []byte {
 	return packed.Bytes()
 }
 
-func acceptsGzip(r *http.Request) bool {
+func accepts(r *http.Request, wanted string) bool {
 	for coding := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
-		if name, parameters, _ := mime.ParseMediaType(coding); name == "gzip" {
+		if name, parameters, _ := mime.ParseMediaType(coding); name == wanted {
 			quality, _ := strconv.ParseFloat(cmp.Or(parameters["q"], "1"), 64)
 			return quality > 0
 		}
