@@ -1,5 +1,5 @@
-// Package standin declares the few names of net/http and html/template that
-// templ's library mentions. In the engine's build it takes the place of both.
+// Package standin declares the few names of net/http, html/template and crypto/sha256 that
+// templ's library mentions. In the engine's build it takes the place of all three.
 // The engine calls none of the functions that use these names, so the linker
 // drops them all.
 package standin
@@ -47,3 +47,6 @@ type (
 	// Template is template.Template.
 	Template struct{ Execute func(io.Writer, any) error }
 )
+
+// Sum256 is sha256.Sum256.
+var Sum256 func(data []byte) [32]byte
