@@ -29,12 +29,14 @@ async function startShownRelay(t, page) {
   return relay;
 }
 
-test("Detect names an openpi server that wants DROID, and offers Observation", async (t) => {
+test("Detect names an openpi server that wants DROID, and marks Observation while it is wrong", async (t) => {
   const page = await open(t);
   const droid = await serve(pythonPath, [join(peers, "policy_server.py"), "openpi"]);
   t.after(droid.stop);
   assert.deepEqual(ui.failed(await ui.runLive(page, droid.url)), []);
   assert.equal(await menuText(page), "Detect: openpi policy server");
+  await ui.setOptions(page, { observation: "libero" });
+  assert.deepEqual(ui.failed(await click(page, "Check host")), []);
   assert.doesNotMatch(await page.textContent("#result"), /Mend the exception/);
   const observation = page.locator(".needed [name=observation]");
   await observation.selectOption("droid");
