@@ -68,6 +68,21 @@ export interface Advice {
   findings?: Finding[];
 }
 
+/** How long the decisions took. */
+export interface Timings {
+  count: number;
+  firstMs: number;
+  p50Ms?: number;
+  p95Ms?: number;
+  p99Ms?: number;
+  maxMs?: number;
+  /** The decisions that all the clients together got in a second. */
+  perSecond?: number;
+  /** The median of the time that the server reports as its own, and that of the rest. */
+  serverP50Ms?: number;
+  otherP50Ms?: number;
+}
+
 /** The document that `hostcheck --json` prints. */
 export interface Report {
   schema: string;
@@ -88,6 +103,11 @@ export interface Report {
   /** What else was done, or left undone. */
   notes?: string[];
   inputs?: { name: string; readAs: string }[];
+  timings?: Timings;
+  /** How many decisions were judged, and are no longer in the evidence. */
+  leftOut?: number;
+  /** How many messages were not judged. */
+  unjudged?: number;
 }
 
 /** Judges saved input. It rejects on misuse, and when the engine cannot load or dies. */
