@@ -29,7 +29,7 @@ var (
 		},
 	}
 	requestOption = &checks.Option{
-		Name: "requestFile", Label: "Captured request", Hint: "to send in its place",
+		Name: "requestFile", Label: "Captured request", Hint: "to send in place of ours",
 		Type: checks.OptionFile, In: checks.InLive,
 		Arg: "FILE", Help: "a captured request to send instead",
 	}
