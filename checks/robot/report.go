@@ -87,7 +87,11 @@ func (v verdict) place(f policy.Finding) checks.Finding {
 
 func (v verdict) result(rule policy.Rule, failures []policy.Finding, t *checks.Transcript) checks.Result {
 	result := checks.Result{ID: rule.ID, Party: checks.Party(rule.Party), Status: checks.Pass, Findings: []checks.Finding{}}
-	result.Message = "in " + checks.Plural(len(v.decisions), "decision") + ": " + rule.Summary
+	count := len(v.decisions)
+	if t.LeftOut != nil {
+		count += t.LeftOut.Decisions
+	}
+	result.Message = "in " + checks.Plural(count, "decision") + ": " + rule.Summary
 	if len(t.Pending) > 0 && failures == nil {
 		result.Status, result.Message = checks.Pending, ""
 	}
