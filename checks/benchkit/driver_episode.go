@@ -64,7 +64,8 @@ func (d *driver) play(s *session) {
 			label = fmt.Sprintf("step 1, action %d", i+1)
 		}
 		// Of the refusals only a receipt leaves the session running. It proves that nothing ran, so this is no retry.
-		if moving = d.step(s, label, s.next, candidate).served; moving {
+		moving = d.step(s, label, s.next, candidate).served
+		if moving {
 			action = candidate
 			break
 		}
@@ -82,7 +83,8 @@ func (d *driver) play(s *session) {
 	}
 	for moving && s.state == running && s.next <= steps && played < maxPlayed {
 		c := d.step(s, fmt.Sprint("step ", s.next), s.next, action)
-		if moving = c.served; moving {
+		moving = c.served
+		if moving {
 			played += len(c.got.Data)
 		}
 	}
@@ -147,14 +149,16 @@ func (d *driver) download(s *session) {
 	files := slices.SortedFunc(maps.Values(s.files), func(a, b spec.File) int { return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Path, b.Path)) })
 	room, reads := int64(maxDownload), 0
 	for _, f := range files {
-		if room -= f.Size; room < 0 {
+		room -= f.Size
+		if room < 0 {
 			break
 		}
 		for offset := int64(0); offset < f.Size && reads < maxReads; {
 			reads++
 			c := d.ask(fmt.Sprint("read ", reads), d.inSession(s, "read_artifact", "path", f.Path, "offset", offset))
 			chunk, sound := spec.ReviewChunk(new(contract.Findings), c.result, f.Size-offset)
-			if offset += int64(len(chunk)); !sound {
+			offset += int64(len(chunk))
+			if !sound {
 				reads = maxReads // the client would stop here too
 			}
 		}

@@ -13,8 +13,9 @@ func arrayChecks(prefix string) []check {
 	return []check{
 		{Info: checks.Info{
 			ID: prefix + ".array.keys", Party: checks.Server, Phase: phaseCalls,
-			Rule: "A packed array is a map with the bin keys __ndarray__, dtype, shape and data. Str keys, the nd form of msgpack-numpy and pickles are named. openpi's packed scalar has __npgeneric__, dtype and data.",
-			Why:  "The decoder looks for the bin key. Any other map stays a map, with no error until the actions are used.",
+			Rule: "A packed array is a map with the bin keys __ndarray__, dtype, shape and data. Str keys, " +
+				"the nd form of msgpack-numpy and pickles are named. openpi's packed scalar has __npgeneric__, dtype and data.",
+			Why: "The decoder looks for the bin key. Any other map stays a map, with no error until the actions are used.",
 		}, Run: onArrays(func(a *spec.Arrays) *contract.Findings { return &a.Keys }, "with the four bin keys")},
 		{Info: checks.Info{
 			ID: prefix + ".array.layout", Party: checks.Server, Phase: phaseCalls,
@@ -48,7 +49,7 @@ func actionChecks() []check {
 			ID: "lf.actions.shape", Party: checks.Server, Phase: phaseCalls,
 			Rule: "The actions have the shape [1,D], or [H,D] when the chunk was asked for. Rank 3 before an ee6d decoder fails.",
 			Why:  "The runners act on row 0 alone, and ask again at the next step.",
-		}, Run: onActions("the actions have two axes, rows and columns", reviewShape)},
+		}, Run: onActions("the actions have two axes, rows and columns", checkShape)},
 		{Info: checks.Info{
 			ID: "lf.actions.dim", Party: checks.Server, Phase: phaseCalls,
 			Rule: "D is the same in every reply, and equals action_dim if that is declared.",
@@ -112,7 +113,7 @@ func checkNumeric(e *evidence, o *checks.Outcome) {
 
 // onActions applies a rule to every reply's actions, and lists the first reply
 // that it fails and the first that it warns of: the others would repeat them with other numbers.
-func onActions(passed string, review func(*call, *contract.Findings)) func(*evidence, *checks.Outcome) {
+func onActions(passed string, inspect func(*call, *contract.Findings)) func(*evidence, *checks.Outcome) {
 	return func(e *evidence, o *checks.Outcome) {
 		listed := map[contract.Level]bool{}
 		e.each(o, wantActions, func(c *call) bool {
@@ -120,7 +121,8 @@ func onActions(passed string, review func(*call, *contract.Findings)) func(*evid
 				return false
 			}
 			var fs contract.Findings
-			if review(c, &fs); fs.Count() == 0 {
+			inspect(c, &fs)
+			if fs.Count() == 0 {
 				return true
 			}
 			if level := fs.List[0].Level; listed[level] && c.socket != nil {
@@ -173,13 +175,15 @@ func (s *server) rotations() spec.Rotations {
 	return spec.Rotations{Starts: []int{3}, Concatenated: true, Interleaved: true}
 }
 
-func reviewShape(c *call, fs *contract.Findings) {
+func checkShape(c *call, fs *contract.Findings) {
 	a := c.actions
 	switch rank := len(a.Shape); {
 	case rank > 2 && len(c.server.rotations().Starts) == 1: // RoboTwin's decoder reshapes
-		fs.At(c.kind.level(), a.Value, "has the shape %s, not [1,%d]: the ee6d decoder slices the wrong axis, and raises", a, a.Width()).WithFix("Drop the batch axis.").WithCode("actions.reshape(-1, actions.shape[-1])")
+		fs.At(c.kind.level(), a.Value, "has the shape %s, not [1,%d]: the ee6d decoder slices the wrong axis, "+
+			"and raises", a, a.Width()).WithFix("Drop the batch axis.").WithCode("actions.reshape(-1, actions.shape[-1])")
 	case rank != 2:
-		fs.Warn(a.Value, "has the shape %s, not [1,%d]: the stock server always sends rows", a, a.Width()).WithFix("Send two axes, rows and columns.").WithCode("actions.reshape(-1, actions.shape[-1])")
+		fs.Warn(a.Value, "has the shape %s, not [1,%d]: the stock server always sends rows", a, a.Width()).
+			WithFix("Send two axes, rows and columns.").WithCode("actions.reshape(-1, actions.shape[-1])")
 	case a.Rows() > 1 && c.request != nil && !c.flag("return_action_chunk"):
 		fs.Warn(a.Value, "has %d rows, and the chunk was not asked for: the runners act on row 0 and drop the rest", a.Rows()).
 			WithFix("Send one row, and keep the others for the episode's next calls.").WithCode("chunk[cursor : cursor + 1]")
@@ -212,7 +216,8 @@ func checkWidth(e *evidence, o *checks.Outcome) {
 func reviewWidth(c *call, fs *contract.Findings) {
 	switch a, s := c.actions, c.server; {
 	case s.Width > 0 && a.Width() != s.Width:
-		fs.Warn(a.Value, "is %d wide, and the metadata's action_dim is %d", a.Width(), s.Width).WithFix(widthFix(a.Width(), s.Width) + ", or declare the true width.")
+		fs.Warn(a.Value, "is %d wide, and the metadata's action_dim is %d", a.Width(), s.Width).
+			WithFix(widthFix(a.Width(), s.Width) + ", or declare the true width.")
 	case s.Width == 0 && a.Width() != s.width:
 		fs.Warn(a.Value, "is %d wide, and the first reply's was %d", a.Width(), s.width).WithFix("Send the same columns in every reply.")
 	}

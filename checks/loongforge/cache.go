@@ -45,8 +45,8 @@ type sighting struct {
 	contract.Findings
 }
 
-// cacheReview is the calls, replayed through a model of the stock cache.
-type cacheReview struct {
+// cacheReplay is the calls, replayed through a model of the stock cache.
+type cacheReplay struct {
 	cycle, reset, isolation, rows []*sighting
 	// refills counts the chunks that were seen to be used up.
 	refills int
@@ -70,11 +70,11 @@ type episodeKey struct {
 // The part of a chunk that is compared with the hits that follow it.
 const comparedRows, comparedColumns = 256, 64
 
-func (e *evidence) replay() *cacheReview {
+func (e *evidence) replay() *cacheReplay {
 	if e.cache != nil {
 		return e.cache
 	}
-	e.cache = &cacheReview{}
+	e.cache = &cacheReplay{}
 	entries := map[episodeKey]*entry{}
 	for _, c := range e.calls {
 		if c.request == nil || c.kind.wrong() || c.kind == kindPing {
@@ -100,7 +100,7 @@ func sight(list *[]*sighting, c *call) *contract.Findings {
 
 // follow judges one inference by what came before it. Saved frames may leave
 // steps out, and nothing is known of the cache after such a gap.
-func (r *cacheReview) follow(c *call, at *entry, live bool) {
+func (r *cacheReplay) follow(c *call, at *entry, live bool) {
 	before := *at
 	step, _ := c.Payload.Get("episode_step").Int()
 	if step != before.step+1 || c.request.AfterGap {
@@ -141,10 +141,11 @@ func (s *server) strict() contract.Level {
 const fixCycle = "Run the model once, give out its H rows one a call, and send a latency only with row 0."
 
 // opening judges the first call after a reset. A fresh id has never been used before.
-func (r *cacheReview) opening(c *call, fresh bool) {
+func (r *cacheReplay) opening(c *call, fresh bool) {
 	switch {
 	case !c.server.timed:
-		sight(&r.cycle, c).At(c.server.strict(), c.latency(), "is nil on an episode's first call, and never a number: nobody can tell when the model ran").WithFix(fixCycle)
+		sight(&r.cycle, c).At(c.server.strict(), c.latency(),
+			"is nil on an episode's first call, and never a number: nobody can tell when the model ran").WithFix(fixCycle)
 	case !fresh:
 		if fs := sight(&r.reset, c); c.hit() {
 			fs.Fail(c.latency(), "is nil on the first call after a reset: the row is left over from the episode before").
@@ -158,13 +159,17 @@ func (r *cacheReview) opening(c *call, fresh bool) {
 	}
 }
 
-func (r *cacheReview) continuation(c *call, before entry) {
+func (r *cacheReplay) continuation(c *call, before entry) {
 	fs, horizon := sight(&r.cycle, c), c.server.Horizon
 	switch {
 	case c.ran() && before.served < horizon:
-		fs.At(c.server.strict(), c.latency(), "says that the model ran again after %d of the %s that the metadata declares", before.served, checks.Plural(horizon, "row")).WithFix(fixCycle)
+		fs.At(c.server.strict(), c.latency(),
+			"says that the model ran again after %d of the %s that the metadata declares", before.served,
+			checks.Plural(horizon, "row")).WithFix(fixCycle)
 	case c.hit() && before.served == horizon:
-		fs.At(c.server.strict(), c.latency(), "is still nil after the %s that the metadata declares: the chunk is longer, or is never renewed", checks.Plural(horizon, "row")).WithFix(fixCycle)
+		fs.At(c.server.strict(), c.latency(),
+			"is still nil after the %s that the metadata declares: the chunk is longer, or is never renewed",
+			checks.Plural(horizon, "row")).WithFix(fixCycle)
 	case c.ran():
 		r.refills++
 	}
@@ -172,7 +177,8 @@ func (r *cacheReview) continuation(c *call, before entry) {
 		row, planned := c.actions.Table(1, comparedColumns)[0], before.chunk[before.served]
 		same := slices.EqualFunc(row, planned, func(a, b float64) bool { return float32(a) == float32(b) || a != a && b != b })
 		if fs := sight(&r.rows, c); !same {
-			fs.Warn(c.actions.Value, "is not row %d of the chunk that the server sent for this episode", before.served).WithFix("Give out the stored chunk's rows in order, unchanged.")
+			fs.Warn(c.actions.Value, "is not row %d of the chunk that the server sent for this episode", before.served).
+				WithFix("Give out the stored chunk's rows in order, unchanged.")
 		}
 	}
 }
@@ -221,7 +227,8 @@ func checkCycle(e *evidence, o *checks.Outcome) {
 }
 
 func checkCacheReset(e *evidence, o *checks.Outcome) {
-	if o.Pass("the model ran on the first call after a reset"); !report(o, e.replay().reset) {
+	o.Pass("the model ran on the first call after a reset")
+	if !report(o, e.replay().reset) {
 		e.lackCache(o, "a reset and the inference that follows it, with their replies")
 	}
 }
@@ -231,7 +238,8 @@ func checkIsolation(e *evidence, o *checks.Outcome) {
 	if c := e.asked(kindIsolation); c != nil && c.arrived(o, what) {
 		c.served(o, what, "Keep a cache for each episode_id, so that runners can share the server.")
 	}
-	if o.Pass("a new episode did not get another's rows"); !report(o, e.replay().isolation) {
+	o.Pass("a new episode did not get another's rows")
+	if !report(o, e.replay().isolation) {
 		e.lackCache(o, wantLive)
 	}
 }
@@ -259,14 +267,16 @@ func checkDisable(e *evidence, o *checks.Outcome) {
 		if c.server.Model == spec.LingBot && c.server.timed {
 			level = contract.Fail
 		}
-		if seen = true; c.hit() {
+		seen = true
+		if c.hit() {
 			c.in(o, func(fs *contract.Findings) {
 				fs.At(level, c.latency(), "is nil although the request disabled the cache: the model did not see this observation").WithFix(fix)
 			})
 		}
 		c.use(o)
 	}
-	switch o.Pass("the model ran when the cache was disabled"); {
+	o.Pass("the model ran when the cache was disabled")
+	switch {
 	case seen:
 	case e.unconsented():
 		o.Lack("")

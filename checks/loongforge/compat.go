@@ -32,7 +32,7 @@ func compatChecks() []check {
 }
 
 // onChain runs a rule that gives the message for a pass, or "" if it cannot decide.
-func onChain(review func(*server, *checks.Outcome) string, want string) func(*evidence, *checks.Outcome) {
+func onChain(inspect func(*server, *checks.Outcome) string, want string) func(*evidence, *checks.Outcome) {
 	return func(e *evidence, o *checks.Outcome) {
 		if e.benchmark == nil {
 			o.Skip(checks.SkipNotApplicable, "no --benchmark was chosen")
@@ -43,7 +43,7 @@ func onChain(review func(*server, *checks.Outcome) string, want string) func(*ev
 			if s.chain == nil {
 				continue
 			}
-			if passed := review(s, o); passed != "" {
+			if passed := inspect(s, o); passed != "" {
 				decided = true
 				o.Pass("%s", passed)
 			}

@@ -264,7 +264,9 @@ func checkFatal(e *evidence, o *checks.Outcome) {
 	})
 	for _, c := range e.conversations {
 		if how := ending(c.socket); c.socket != nil && c.socket.Role == socketAfterFatal && c.first == nil && how != "" {
-			o.Add(c.socket.Label, contract.Finding{Level: contract.Warn, Message: "the server did not outlive a malformed frame, for the next connection got no metadata: " + how, Fix: fixFatal})
+			o.Add(c.socket.Label, contract.Finding{Level: contract.Warn,
+				Message: "the server did not outlive a malformed frame, for the next connection got no metadata: " + how,
+				Fix:     fixFatal})
 		}
 	}
 }

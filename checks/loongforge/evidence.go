@@ -26,7 +26,7 @@ type evidence struct {
 	frames        []*frame
 	health        []*checks.Body // saved with no status
 	logs          []*clientLog
-	cache         *cacheReview
+	cache         *cacheReplay
 }
 
 // server is one process. Its connections share its metadata and its cache.

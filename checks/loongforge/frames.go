@@ -50,7 +50,8 @@ func checkBinary(e *evidence, o *checks.Outcome) {
 			return
 		}
 		count++
-		if o.Used(f.name()); f.Text {
+		o.Used(f.name())
+		if f.Text {
 			o.In(f.Body, func(fs *contract.Findings) { fs.Add(f.textFinding(level, what)) })
 		}
 	}
@@ -60,8 +61,8 @@ func checkBinary(e *evidence, o *checks.Outcome) {
 		}
 		for _, call := range c.calls {
 			switch {
-			case call.crashed() && e.unsuited(call):
-				call.reportUnsuited(o)
+			case call.crashed() && e.raisedOnOurGuess(call):
+				call.reportOurGuess(o)
 			case call.crashed() && call.kind == kindInfer:
 				call.reportCrash(o, e)
 			case call.kind == kindUnseen || !call.crashed():
@@ -71,7 +72,8 @@ func checkBinary(e *evidence, o *checks.Outcome) {
 			}
 		}
 	}
-	if o.Pass("%s from the server, all binary%s", o.Count(count, "frame"), apart); count == 0 {
+	o.Pass("%s from the server, all binary%s", o.Count(count, "frame"), apart)
+	if count == 0 {
 		o.Lack("the bytes of a frame from the server")
 	}
 }
@@ -86,7 +88,7 @@ func checkMsgpack(e *evidence, o *checks.Outcome) {
 		count++
 		o.Used(f.name())
 		var fs contract.Findings
-		f.review(o, &fs)
+		f.inspect(o, &fs)
 		o.Take(f.Body, atMost(level, &fs))
 	}
 	for _, c := range e.conversations {
@@ -99,20 +101,22 @@ func checkMsgpack(e *evidence, o *checks.Outcome) {
 		look(c.first, level)
 		if s := c.socket; s != nil && s.Failure != nil && s.Failure.Kind == checks.TooLarge {
 			o.Add(s.Label, contract.Finding{Level: contract.Warn,
-				Message: fmt.Sprintf("a frame went past %d MiB, where hostcheck stops reading: the stock client has no limit, but no chunk of actions is near that size", wire.MaxMessage>>20),
-				Fix:     "Send the actions alone, with no images or activations beside them, and end the frame."})
+				Message: fmt.Sprintf("a frame went past %d MiB, where hostcheck stops reading: "+
+					"the stock client has no limit, but no chunk of actions is near that size", wire.MaxMessage>>20),
+				Fix: "Send the actions alone, with no images or activations beside them, and end the frame."})
 		}
 	}
 	for _, c := range e.calls {
 		look(c.reply, c.kind.level())
 	}
-	if o.Pass("%s, each one msgpack map", o.Count(count, "frame")); count == 0 {
+	o.Pass("%s, each one msgpack map", o.Count(count, "frame"))
+	if count == 0 {
 		o.Lack("the bytes of a binary frame from the server")
 	}
 }
 
-// review says why a binary frame does not unpack to a map, if it does not.
-func (f *frame) review(o *checks.Outcome, fs *contract.Findings) {
+// inspect says why a binary frame does not unpack to a map, if it does not.
+func (f *frame) inspect(o *checks.Outcome, fs *contract.Findings) {
 	v, err := f.parse()
 	var syntax *wire.SyntaxError
 	switch {
@@ -152,12 +156,13 @@ func checkOneReply(e *evidence, o *checks.Outcome) {
 			c.reportSurplus(o)
 		}
 		for _, call := range c.calls {
-			if call.kind == kindInfer && !e.unsuited(call) {
+			if call.kind == kindInfer && !e.raisedOnOurGuess(call) {
 				call.unanswered(o)
 			}
 		}
 	}
-	if o.Pass("%s got one reply each, and nothing else came", o.Count(count, "request")); count == 0 {
+	o.Pass("%s got one reply each, and nothing else came", o.Count(count, "request"))
+	if count == 0 {
 		o.Lack(wantLive)
 	}
 }

@@ -66,7 +66,8 @@ func (c *call) served(o *checks.Outcome, what, fix string) bool {
 func checkInferOK(e *evidence, o *checks.Outcome) {
 	if e.unconsented() {
 		o.In(e.servers[0].first.Body, func(fs *contract.Findings) {
-			fs.Warn(e.servers[0].Value.Get("model_type"), "is lingbot_va, so no inference was sent: it holds one episode, and a new one would end an evaluation in progress").
+			fs.Warn(e.servers[0].Value.Get("model_type"), "is lingbot_va, so no inference was sent: "+
+				"it holds one episode, and a new one would end an evaluation in progress").
 				WithFix("When no evaluation is running, check again with --evict.")
 		})
 		return
@@ -146,9 +147,10 @@ func checkRequests(e *evidence, o *checks.Outcome) {
 		}
 		var unpacking contract.Findings
 		if f.Text {
-			unpacking.Add(contract.Finding{Level: contract.Fail, Message: "the request is a text frame, which the server cannot unpack", Fix: "Send msgpack in a binary frame."})
+			unpacking.Add(contract.Finding{Level: contract.Fail,
+				Message: "the request is a text frame, which the server cannot unpack", Fix: "Send msgpack in a binary frame."})
 		} else {
-			f.review(o, &unpacking)
+			f.inspect(o, &unpacking)
 		}
 		refused := c.crashed() || c.said().Get("ok").Exists() && !c.ok()
 		for _, fs := range []*contract.Findings{&unpacking, &f.arrays.Keys, &f.arrays.Layout, &c.faults} {

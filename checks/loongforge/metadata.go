@@ -35,14 +35,14 @@ func metadataChecks() []check {
 	}
 }
 
-func onMetadata(review func(spec.Metadata, *contract.Findings), passed func(*server) string) func(*evidence, *checks.Outcome) {
+func onMetadata(inspect func(spec.Metadata, *contract.Findings), passed func(*server) string) func(*evidence, *checks.Outcome) {
 	return func(e *evidence, o *checks.Outcome) {
 		seen := false
 		for _, s := range e.servers {
 			if s.Value.Exists() {
 				seen = true
 				o.Used(s.first.name())
-				o.In(s.first.Body, func(fs *contract.Findings) { review(s.Metadata, fs) })
+				o.In(s.first.Body, func(fs *contract.Findings) { inspect(s.Metadata, fs) })
 				o.Pass("%s", passed(s))
 			}
 		}

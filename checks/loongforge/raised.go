@@ -22,9 +22,9 @@ func (c *call) raised() bool {
 	return c.crashed() && spec.IsTraceback(c.reply.Body.Data) || c.closedOnException()
 }
 
-// unsuited reports whether an openpi policy raised on the first observation of a
+// raisedOnOurGuess reports whether an openpi policy raised on the first observation of a
 // live run, and the observation may be to blame. That is no failure of the server.
-func (e *evidence) unsuited(c *call) bool {
+func (e *evidence) raisedOnOurGuess(c *call) bool {
 	if e.dialect != spec.OpenPI || !e.live() || c.kind != kindInfer || c != c.calls[0] || !c.raised() {
 		return false
 	}
@@ -65,7 +65,7 @@ func (c *call) outOfMemory() bool {
 func (e *evidence) wrongObservation() string {
 	const choose = "choose its --observation (libero, droid or aloha), or give a --request-file"
 	for _, c := range e.calls {
-		if !e.unsuited(c) {
+		if !e.raisedOnOurGuess(c) {
 			continue
 		}
 		sent, exception := "the captured request", "an exception that only the server's log shows"
@@ -108,8 +108,8 @@ func (e *evidence) inference() string {
 
 const fixEither = "The cause may lie in the request or in the policy: compare the request with what the policy was trained on."
 
-// reportUnsuited shows the traceback, which the report's error only sums up.
-func (c *call) reportUnsuited(o *checks.Outcome) {
+// reportOurGuess shows the traceback, which the report's error only sums up.
+func (c *call) reportOurGuess(o *checks.Outcome) {
 	span, line := c.reply.lastLine()
 	o.Used(c.reply.name())
 	o.In(c.reply.Body, func(fs *contract.Findings) {

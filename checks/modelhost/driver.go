@@ -88,8 +88,10 @@ func (d *driver) mainSession() bool {
 func (d *driver) probes() {
 	if d.takesDecisions() {
 		first := d.episode.Decision(0)
-		d.inSession(roleProbeOpen, roleProbeClose, "refusal probe", func(id, label string) { d.invoke(id, roleRefusalProbe, label, spec.WithoutEgoHistory(first)) })
-		d.inSession(roleProbeOpen, roleProbeClose, "unknown-field decision", func(id, label string) { d.invoke(id, roleInvokeProbe, label, spec.WithUnknownField(first)) })
+		d.inSession(roleProbeOpen, roleProbeClose, "refusal probe",
+			func(id, label string) { d.invoke(id, roleRefusalProbe, label, spec.WithoutEgoHistory(first)) })
+		d.inSession(roleProbeOpen, roleProbeClose, "unknown-field decision",
+			func(id, label string) { d.invoke(id, roleInvokeProbe, label, spec.WithUnknownField(first)) })
 	}
 	const label = "unknown-field opening"
 	if id := d.open(roleOpenProbe, label, spec.WithUnknownField(d.episode.Opening())); id != "" {

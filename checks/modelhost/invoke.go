@@ -92,7 +92,8 @@ func accepted(e *evidence, o *checks.Outcome) {
 			addOn(o, a.message, contract.Finding{
 				Level: contract.Warn,
 				Message: fmt.Sprintf("%s was refused%s. With these offsets and this replanning interval the frame windows interleave, "+
-					"so it needs frames older than the last one sent. The contract does not say what is sent then, and the real run may fail too", a.label(), said(a.message)),
+					"so it needs frames older than the last one sent. The contract does not say what is sent then, "+
+					"and the real run may fail too", a.label(), said(a.message)),
 				Fix: "Keep frames by their time, and accept them in any order; or replan at an interval that keeps the offsets aligned.",
 			})
 		case succeeded(o, a.message, 299):
@@ -132,10 +133,10 @@ func (e *evidence) acceptedAnswers(o *checks.Outcome) []*answer {
 	return answers
 }
 
-func eachAnswer(review func(*contract.Findings, wire.Value), passed string) func(*evidence, *checks.Outcome) {
+func eachAnswer(inspect func(*contract.Findings, wire.Value), passed string) func(*evidence, *checks.Outcome) {
 	return func(e *evidence, o *checks.Outcome) {
 		for _, a := range e.acceptedAnswers(o) {
-			o.In(a.body, func(fs *contract.Findings) { review(fs, a.object()) })
+			o.In(a.body, func(fs *contract.Findings) { inspect(fs, a.object()) })
 		}
 		o.Pass("%s", passed)
 	}
@@ -158,14 +159,16 @@ return web.Response(body=msgpack.packb(answer), content_type="application/msgpac
 			f.Fix = "If these are the host's own bytes, pack the answer with msgpack."
 		case isJSON:
 			f.Found = a.exchange.Response.Header.Get("Content-Type")
-			f.Message = fmt.Sprintf("the answer is JSON, sent as %s: v1 requires msgpack as %s, though today's loop also decodes JSON", wire.Quote(f.Found), wanted)
+			f.Message = fmt.Sprintf("the answer is JSON, sent as %s: v1 requires msgpack as %s, "+
+				"though today's loop also decodes JSON", wire.Quote(f.Found), wanted)
 			f.Fix = "Pack the answer yourself: a framework sends a returned dict as JSON."
 		case a.exchange.Response.Header.MediaType() != wanted:
 			f.Found = a.exchange.Response.Header.Get("Content-Type")
 			f.Message = fmt.Sprintf("Content-Type must be %s, not %s: v1 requires it", wanted, wire.Quote(f.Found))
 			f.Fix = "Set the media type. Without one, Flask says text/html and aiohttp application/octet-stream."
 		}
-		if judged = true; f.Message != "" {
+		judged = true
+		if f.Message != "" {
 			o.In(a.body, func(fs *contract.Findings) { fs.Add(f) })
 		}
 	}
