@@ -204,7 +204,9 @@ func TestEveryFlagIsInTheUsageAndTheManual(t *testing.T) {
 	for _, flag := range regexp.MustCompile(`--[a-z][a-z-]+`).FindAllString(usage(), -1) {
 		_, _, asCheck := environment{}.run(t, "", flag+"=", "--=")
 		_, _, asHost := environment{}.run(t, "", "reference-host", flag+"=", "--=")
-		if strings.Contains(asCheck, "no flag") && strings.Contains(asHost, "no flag") || !strings.Contains(string(manual), "`"+flag) {
+		_, _, asWatch := environment{}.run(t, "", "watch", flag+"=", "--=")
+		unknown := strings.Contains(asCheck, "no flag") && strings.Contains(asHost, "no flag") && strings.Contains(asWatch, "no flag")
+		if unknown || !strings.Contains(string(manual), "`"+flag) {
 			t.Errorf("%s is in the usage, but not in the program or not in the manual", flag)
 		}
 	}

@@ -164,7 +164,8 @@ func (r *frameReader) inflate(m *message) (err error) {
 	if !r.compressed {
 		return nil
 	}
-	if r.lost = r.lost || m.opaque; r.lost {
+	r.lost = r.lost || m.opaque
+	if r.lost {
 		m.data, m.opaque = nil, true
 		return nil
 	}

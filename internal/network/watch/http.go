@@ -171,11 +171,12 @@ func (d *decoder) readResponse(in *bufio.Reader, c *call) error {
 	if err == nil {
 		data, err = decompress(data, response.Header)
 	}
-	if err != nil && !errors.Is(err, errOpaque) {
+	opaque := errors.Is(err, errOpaque)
+	if err != nil && !opaque {
 		return err
 	}
 	// A server may refuse a request that the client broke off. That says nothing of the server.
-	c.opaque = c.opaque || err != nil || !c.sent && d.left == fromClient
+	c.opaque = c.opaque || opaque || !c.sent && d.left == fromClient
 	c.Elapsed, d.answeredAt = d.since(c.Started), d.at
 	c.Response = &checks.Response{
 		Status: response.StatusCode, Proto: response.Proto,
@@ -259,7 +260,8 @@ func decompress(data []byte, header http.Header) ([]byte, error) {
 	case encoding == "gzip":
 		plain, err = gzip.NewReader(bytes.NewReader(data))
 	case encoding == "deflate":
-		if plain, err = zlib.NewReader(bytes.NewReader(data)); err != nil {
+		plain, err = zlib.NewReader(bytes.NewReader(data))
+		if err != nil {
 			err = errOpaque // some servers leave zlib's header out, and clients allow it
 		}
 	default:

@@ -34,9 +34,10 @@ type Judge struct {
 	trimmer *checks.Trimmer
 	roles   *roles
 	sockets map[*checks.Socket]*socketState
-	// gap is true when calls went unjudged since the last exchange, and missed counts all such messages.
-	gap    bool
-	missed int
+	// missed counts the messages that went unjudged. sinceGap has the URLs that were called since the
+	// last of them, since any session may have lost a call. It is nil while there has been no gap.
+	missed   int
+	sinceGap map[string]bool
 	// served is the last Authorization header that the server accepted.
 	served string
 	// heads are header lines from which secrets are learnt. No record holds them.
@@ -58,6 +59,7 @@ const (
 	// verdictEvery is the least time between two verdicts so far.
 	verdictEvery = 250 * time.Millisecond
 	maxHeads     = 1000
+	maxURLs      = 1000
 )
 
 // Run judges until the source has no more events.
@@ -114,7 +116,9 @@ func (j *Judge) guard(work func()) {
 
 func (j *Judge) add(event Event) {
 	j.missed += event.Missed
-	j.gap = j.gap || event.Missed > 0
+	if event.Missed > 0 || len(j.sinceGap) > maxURLs {
+		j.sinceGap = map[string]bool{}
+	}
 	switch {
 	case event.Exchange != nil:
 		j.addExchange(event.Exchange)
@@ -144,8 +148,9 @@ func (j *Judge) trim() {
 
 func (j *Judge) addExchange(x *checks.Exchange) {
 	if x.Failure.Ours() {
-		if x.Failure = j.overdue(x.Elapsed); x.Failure == nil {
-			j.gap = true
+		x.Failure = j.overdue(x.Elapsed)
+		if x.Failure == nil {
+			j.sinceGap = map[string]bool{}
 			return
 		}
 	}
@@ -153,7 +158,9 @@ func (j *Judge) addExchange(x *checks.Exchange) {
 		j.refused, j.firstRefused = j.refused+1, cmp.Or(j.firstRefused, describeExchange(x))
 	}
 	x.Bearer = j.bearerOf(x)
-	x.AfterGap, j.gap = j.gap, false
+	if j.sinceGap != nil && !j.sinceGap[x.Request.URL] {
+		x.AfterGap, j.sinceGap[x.Request.URL] = true, true
+	}
 	j.roles.addExchange(x)
 }
 

@@ -115,6 +115,45 @@ func TestSoundHostsPassAndFaultyOnesFail(t *testing.T) {
 	}
 }
 
+// sluggish is a source that its judge cannot keep up with.
+type sluggish struct{ *Forwarder }
+
+func (s sluggish) Next() (Event, bool) {
+	time.Sleep(2 * time.Millisecond)
+	return s.Forwarder.Next()
+}
+
+func TestGapsBlameNobody(t *testing.T) {
+	for _, c := range protocols.All.Contracts {
+		if scheme := c.Schemes[0]; scheme != "http" && scheme != "ws" || !c.Takes(checks.ClientsOption.Name) {
+			continue
+		}
+		server := httptest.NewServer(native.Handler(c.Reference.New(refhost.Config{})))
+		j, f := newJudge(), start(t, server.URL, Config{Backlog: 32 << 10})
+		go func() {
+			defer f.Close()
+			options := checks.DefaultOptions()
+			options.FrameSize, options.Decisions = "64x48", 200
+			options.Set(checks.ClientsOption, 2)
+			must(protocols.All.Live(t.Context(), engine.Target{
+				URL: f.Address(), Contract: c.Name, Options: options, HTTP: native.HTTP{}, Dialer: native.Dialer{},
+			}))
+		}()
+		j.Run(sluggish{f})
+		server.Close()
+		report := j.Result(f.Counts(), "").Report
+		if report.Unjudged == 0 || report.Error != "" {
+			t.Errorf("%s: %d unjudged, and %q", c.Name, report.Unjudged, report.Error)
+		}
+		for _, id := range faults(report) {
+			// Only the driver's probes draw a warning.
+			if result := report.Check(id); result.Status == checks.Fail || result.Party == checks.Server {
+				t.Errorf("%s: %s: %s", c.Name, id, result.Message)
+			}
+		}
+	}
+}
+
 func TestOnlyAServerThatOwesAReplyIsBlamed(t *testing.T) {
 	request := ask(string(observation(8, 0)))
 	actions := spec.OpenPI.Pack("<f4", []int{2, 7}, bytes.Repeat([]byte{0, 0, 0, 0x3e}, 14))

@@ -35,7 +35,8 @@ func targetAt(server *url.URL, target string) string {
 	case !strings.HasPrefix(path+"/", base+"/"):
 		path = base + path
 	}
-	if query = cmp.Or(query, server.RawQuery); hasQuery || query != "" {
+	query = cmp.Or(query, server.RawQuery)
+	if hasQuery || query != "" {
 		return path + "?" + query
 	}
 	return path

@@ -87,7 +87,8 @@ func (s *socket) read(in *bufio.Reader, from side) {
 		case m.opcode == opPong && from == fromServer:
 			s.timePing()
 		case m.opcode == opText || m.opcode == opBinary:
-			if s.take(m, from); s.refusal != nil {
+			s.take(m, from)
+			if s.refusal != nil {
 				s.end(nil, nil)
 			}
 		}
