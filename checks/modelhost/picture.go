@@ -16,7 +16,7 @@ func init() { checks.Register(Protocol, "") }
 func pictures(t *checks.Transcript, report *checks.Report) []picture.Panel {
 	run := draw.Run{Transcript: t, Report: report, Decisions: decisions(t)}
 	run.Pace = func(pace draw.Pace) (picture.Fact, string) { return simulatedMinute(t, pace) }
-	return slices.Concat(plansPanel(t, report), declarationPanel(t), run.Latency(), run.Cameras())
+	return slices.Concat(plansPanel(t, report, run.LeftOut()), declarationPanel(t), run.Latency(), run.Cameras())
 }
 
 // simulatedMinute is the wall time of a minute's decisions, and how that was worked out.

@@ -34,7 +34,8 @@ type drawnAnswer struct {
 // waypoint is a place in a list of plans.
 type waypoint struct{ plan, index int }
 
-func plansPanel(t *checks.Transcript, report *checks.Report) []picture.Panel {
+// plansPanel draws the answers. leftOut says what a long run did not keep, and may be nil.
+func plansPanel(t *checks.Transcript, report *checks.Report, leftOut picture.Part) []picture.Panel {
 	bodies := replies(t, RoleAnswer, RoleDecision)
 	if !slices.ContainsFunc(bodies, hasPlans) {
 		return nil
@@ -63,7 +64,7 @@ func plansPanel(t *checks.Transcript, report *checks.Report) []picture.Panel {
 			const thinned = "%d of %d answers are drawn: those with a finding, and others evenly spread."
 			parts = append(parts, picture.Note(fmt.Sprintf(thinned, len(chosen), len(bodies))))
 		}
-		return picture.Group(append(parts, picture.Fold{Summary: "The driven plans as a table", Content: planTable(answers)}))
+		return picture.Group(append(parts, leftOut, picture.Fold{Summary: "The driven plans as a table", Content: planTable(answers)}))
 	}
 	return []picture.Panel{{ID: "plans", Title: "The plans", Draw: content, Heavy: bytes > picture.HeavyInput}}
 }

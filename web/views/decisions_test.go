@@ -206,3 +206,26 @@ func TestAFaultNamesItsParty(t *testing.T) {
 		}
 	}
 }
+
+func TestALongRunIsDrawnWholeAndSaysWhatItLeftOut(t *testing.T) {
+	options := smallOptions()
+	options.Decisions = 1200
+	r, err := protocols.All.Demo(t.Context(), engine.Target{Options: options}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	latency := fragment(t, r, "panel/latency")
+	if facts := latency.facts(); facts["1199 later ones"] == "" || facts["Percentiles"] == "" {
+		t.Error(facts)
+	}
+	if captions := latency.named("figcaption").text(); !strings.Contains(captions, "all 1199 later decisions") {
+		t.Error(captions)
+	}
+	const want = "of its 1200 decisions as evidence"
+	if notes := fragment(t, r, "panel/plans").with("class", "hv-note").text(); !strings.Contains(notes, want) {
+		t.Error(notes)
+	}
+	if text := fragment(t, demo(t, "model-host", ""), "panel/plans").text(); strings.Contains(text, "as evidence") {
+		t.Error("a short run says that it left decisions out")
+	}
+}

@@ -89,7 +89,11 @@ func exchangesPanel(t *checks.Transcript) []Panel {
 		}
 		return templ.Join(j.list(p.entries, -1), left).Render(ctx, w)
 	})
-	return []Panel{{ID: exchangesID, Title: "The exchanges (" + strings.Join(counts, ", ") + ")", Folded: true, Content: content}}
+	title := "The exchanges"
+	if t.LeftOut != nil {
+		title = "The exchanges that this long run kept"
+	}
+	return []Panel{{ID: exchangesID, Title: title + " (" + strings.Join(counts, ", ") + ")", Folded: true, Content: content}}
 }
 
 // part resolves a reference by a label or by an entry's index. It is nil if there is no such entry.

@@ -43,7 +43,7 @@ func (r Run) Cameras() []picture.Panel {
 		for _, d := range shown {
 			parts = append(parts, picture.Heading(picture.Plain(d.Label, 200)), moment(d.Observation, &room))
 		}
-		return append(parts, r.leftOut())
+		return append(parts, r.LeftOut())
 	}
 	return []picture.Panel{panel}
 }

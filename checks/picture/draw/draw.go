@@ -3,6 +3,7 @@
 package draw
 
 import (
+	"fmt"
 	"slices"
 
 	"hostcheck/checks"
@@ -70,10 +71,18 @@ func (r Run) byEpisode(list []checks.Decision, draw func([]checks.Decision) pict
 	if omitted > 0 {
 		parts = append(parts, picture.Note("Not drawn: "+checks.Plural(omitted, "later episode")+"."))
 	}
-	return append(parts, r.leftOut())
+	return append(parts, r.LeftOut())
 }
 
-func (r Run) leftOut() picture.Part { return nil }
+// LeftOut says that a picture has only the decisions that a long run kept. It is nil if all were kept.
+func (r Run) LeftOut() picture.Part {
+	left := r.Transcript.LeftOut
+	if left == nil || left.Decisions == 0 {
+		return nil
+	}
+	const text = "This long run kept %d of its %d decisions as evidence, and only those can be drawn."
+	return picture.Note(fmt.Sprintf(text, len(r.Decisions), len(r.Decisions)+left.Decisions))
+}
 
 // stretch names decisions by the first and the last of them.
 func stretch(list []checks.Decision) string {

@@ -12,6 +12,9 @@ import (
 	"hostcheck/checks/picture"
 )
 
+// mostRows is how many decisions get a row each. A run of more is a long one.
+const mostRows = 8
+
 // Pace is the time that a decision usually takes.
 type Pace struct {
 	// Usual is the mean of the later decisions or, if OnlyFirst, the time of the one that there was.
@@ -42,24 +45,82 @@ func (r Run) Latency() []picture.Panel {
 		timed[i].Elapsed = cmp.Or(timed[i].Elapsed, deadline)
 	}
 	return []picture.Panel{{ID: "latency", Title: "How long decisions take", Draw: func() picture.Part {
-		return picture.Row{latencyChart(timed, deadline), r.latencyFacts(timed)}
+		later, _ := r.later(timed)
+		return picture.Group{picture.Row{latencyChart(timed, later, deadline), r.latencyFacts(timed)}, r.overTime()}
 	}}}
+}
+
+func fromMs(ms float64) time.Duration { return time.Duration(ms * float64(time.Millisecond)) }
+
+// later counts the decisions after the first, with those that a long run left out, and sums their time.
+func (r Run) later(timed []checks.Decision) (count int, sum time.Duration) {
+	if timings := r.Report.Timings; r.Transcript.LeftOut != nil && timings != nil && len(timings.Series) > 0 {
+		for _, period := range timings.Series {
+			count, sum = count+period.Count, sum+fromMs(period.MeanMs*float64(period.Count))
+		}
+		return count, sum
+	}
+	for _, d := range timed[1:] {
+		sum += d.Elapsed
+	}
+	return len(timed) - 1, sum
+}
+
+// timingFacts are the report's own figures. t may be nil.
+func timingFacts(t *checks.Timings) (list picture.Facts) {
+	if t == nil {
+		return nil
+	}
+	ms := func(ms float64) string { return picture.Duration(fromMs(ms)) }
+	if t.Count > mostRows {
+		list = append(list, picture.Fact{Name: "Percentiles", Value: "p50 " + ms(t.P50Ms) + ", p95 " + ms(t.P95Ms) + ", p99 " + ms(t.P99Ms)})
+	}
+	if t.Count > mostRows && t.PerSecond > 0 {
+		list = append(list, picture.Fact{Name: "Rate", Value: picture.Number(t.PerSecond) + " a second"})
+	}
+	if t.ServerP50Ms > 0 {
+		value := "the server reports " + ms(t.ServerP50Ms) + ", and the rest takes " + ms(t.OtherP50Ms)
+		list = append(list, picture.Fact{Name: "At the median", Value: value})
+	}
+	return list
+}
+
+// overTime plots the whole of a long run from the report's timings, or is nil for a short one.
+func (r Run) overTime() picture.Part {
+	timings := r.Report.Timings
+	if timings == nil || timings.Count <= mostRows || len(timings.Series) < 2 {
+		return nil
+	}
+	periods := timings.Series
+	line := func(name, class string, ms func(checks.Period) float64) picture.Series {
+		at := func(i int) (x, y float64) { return periods[i].AtS, ms(periods[i]) }
+		return picture.Series{Name: name, Class: class, N: len(periods), At: at}
+	}
+	p := picture.Plot{XLabel: "seconds into the run", YLabel: "ms", FromZero: true, Series: []picture.Series{
+		line("slowest", "hv-sample hv-c2", func(p checks.Period) float64 { return p.MaxMs }),
+		line("fastest", "hv-sample hv-c1", func(p checks.Period) float64 { return p.MinMs }),
+		line("mean", "hv-c0", func(p checks.Period) float64 { return p.MeanMs }),
+	}}
+	p.Title = fmt.Sprintf("The time of all %d later decisions, in %d periods.", timings.Count-1, len(periods))
+	if options := r.Transcript.Options; options.Has(checks.BudgetOption.Name) {
+		budget := checks.OptionValue[float64](options, checks.BudgetOption)
+		p.Rules = []picture.Rule{{Y: budget, Label: "budget, " + picture.Duration(fromMs(budget))}}
+	}
+	return p.Figure()
 }
 
 func (r Run) latencyFacts(timed []checks.Decision) picture.Part {
 	list := picture.Facts{{Name: "First decision", Value: timeTaken(timed[0])}}
 	pace := Pace{Usual: timed[0].Elapsed, OnlyFirst: len(timed) == 1}
 	pace.AtLeast = slices.ContainsFunc(timed, func(d checks.Decision) bool { return d.Missed })
-	if later := timed[1:]; len(later) > 0 {
-		var sum time.Duration
-		for _, d := range later {
-			sum += d.Elapsed
-		}
-		pace.Usual = sum / time.Duration(len(later))
-		slowest := slices.MaxFunc(later, func(a, b checks.Decision) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
+	if len(timed) > 1 {
+		count, sum := r.later(timed)
+		pace.Usual = sum / time.Duration(count)
+		slowest := slices.MaxFunc(timed[1:], func(a, b checks.Decision) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
 		value := "mean " + picture.Duration(pace.Usual) + ", slowest " + timeTaken(slowest)
-		list = append(list, picture.Fact{Name: checks.Plural(len(later), "later one"), Value: value})
+		list = append(list, picture.Fact{Name: checks.Plural(count, "later one"), Value: value})
 	}
+	list = append(list, timingFacts(r.Report.Timings)...)
 	list = append(list, picture.Fact{Name: "Deadline", Value: picture.Duration(r.Transcript.Options.Deadline())})
 	var notes []string
 	if r.Pace != nil {
@@ -86,11 +147,11 @@ func powerOfTen(tick float64) string {
 // latencyChart has a row for each decision, or one for all the later ones when
 // they are many. Its axis is logarithmic, since the deadline may be a million
 // times an answer's time.
-func latencyChart(timed []checks.Decision, deadline time.Duration) picture.Part {
-	const mostRows, top, rowGap = 8, 22, 24
+func latencyChart(timed []checks.Decision, later int, deadline time.Duration) picture.Part {
+	const top, rowGap = 22, 24
 	rows := len(timed)
-	if rows > mostRows {
-		rows = 2
+	if later >= mostRows {
+		rows = min(rows, 2)
 	}
 	power := func(d time.Duration) float64 { return math.Log10(d.Seconds()) }
 	xs := picture.NewScale(88, picture.Width-24)
@@ -123,7 +184,7 @@ func latencyChart(timed []checks.Decision, deadline time.Duration) picture.Part 
 		if late {
 			class = "hv-fail"
 		}
-		if i == 0 || rows == len(timed) {
+		if i == 0 || later < mostRows {
 			d.Write("hv-strong", 0, y+4, picture.Plain(x.Label, 12))
 			d.Add("hv-stroke "+class, picture.Outline{}.Line(xs.From, y, at, y))
 			if at < picture.Width*0.7 {
@@ -138,10 +199,14 @@ func latencyChart(timed []checks.Decision, deadline time.Duration) picture.Part 
 			d.Add("hv-stroke hv-dots "+class, picture.Outline{}.Dot(at, y))
 		}
 	}
-	if rows < len(timed) {
-		d.Write("hv-strong", 0, top+1.5*rowGap+4, fmt.Sprint(len(timed)-1, " later"))
+	if later >= mostRows {
+		d.Write("hv-strong", 0, top+1.5*rowGap+4, fmt.Sprint(later, " later"))
 	}
 	d.Label = fmt.Sprintf("The time of %s against the deadline of %s. The list beside it gives the figures.",
-		checks.Plural(len(timed), "decision"), picture.Duration(deadline))
-	return picture.Figure{Drawing: d, Caption: "Wall time on a logarithmic scale."}
+		checks.Plural(1+later, "decision"), picture.Duration(deadline))
+	caption := "Wall time on a logarithmic scale."
+	if kept := len(timed) - 1; kept < later {
+		caption += fmt.Sprintf(" The dots are the %d later ones that were kept, the slowest among them. The figures are of all.", kept)
+	}
+	return picture.Figure{Drawing: d, Caption: caption}
 }

@@ -28,8 +28,11 @@ func (r Run) Actions() []picture.Panel {
 		if longest.Rows.Rows() > 1 {
 			return r.actions([]checks.Decision{longest})
 		}
-		episode := slices.DeleteFunc(slices.Clone(list), func(d checks.Decision) bool { return d.Episode != longest.Episode })
-		return picture.Stack{r.actions(episode), r.leftOut()}
+		episode := list
+		if end := slices.IndexFunc(list, func(d checks.Decision) bool { return d.Episode != longest.Episode }); end > 0 {
+			episode = list[:end]
+		}
+		return picture.Stack{r.actions(episode), r.LeftOut()}
 	}
 	return []picture.Panel{panel}
 }
@@ -104,6 +107,9 @@ func newTrack(name string, list []checks.Decision, block func(checks.Decision) *
 		return t
 	}
 	t.axis = "decision"
+	if slices.ContainsFunc(list, func(d checks.Decision) bool { return d.AfterGap }) {
+		t.axis = "kept decision"
+	}
 	t.follow(list, block)
 	return t
 }
@@ -119,7 +125,7 @@ func (t *track) follow(list []checks.Decision, block func(checks.Decision) *deci
 			unlike, skipped = unlike+1, true
 			continue
 		}
-		if len(t.rows) > 0 && (skipped || n.Rows() > 1) {
+		if len(t.rows) > 0 && (skipped || d.AfterGap || n.Rows() > 1) {
 			t.breaks = append(t.breaks, len(t.rows))
 		}
 		for row, numbers := range n.Table(most, maxColumns) {
