@@ -106,7 +106,9 @@ func TestAForeignHARNeverFailsWhatTheLiveRunPassed(t *testing.T) {
 				for _, got := range report.Checks {
 					// Without its request, a probe that crashes the host looks like a decision that does.
 					crash := !r.whole && got.ID == "invoke.accepted" && !live.Report.OK
-					if want := live.Report.Check(got.ID); got.Status == checks.Fail && want.Status != checks.Fail && !crash {
+					// The deep one-frame probe leaves out frames on purpose, which in another's recording is its client's fault.
+					probe := fault.Name == "" && got.ID == "invoke.request" && len(got.Findings) == 1 && got.RunError == "frame_window_incomplete"
+					if want := live.Report.Check(got.ID); got.Status == checks.Fail && want.Status != checks.Fail && !crash && !probe {
 						t.Errorf("%s: %s fails, and live is %s: %s", r.name, got.ID, want.Status, got.Message)
 					}
 				}
@@ -121,7 +123,7 @@ func TestAForeignHARNeverFailsWhatTheLiveRunPassed(t *testing.T) {
 
 func TestASoundRunPassesAllThatItsHARShows(t *testing.T) {
 	live := demo(t, "model-host", "", false)
-	for i, passes := range []int{21, 21, 20, 19, 18} {
+	for i, passes := range []int{22, 22, 20, 19, 18} { // whole requests add invoke.request
 		if report := judge(t, recorders[i].entries(live.Transcript)...); !report.OK || report.Summary.Pass != passes || report.Summary.Warn > 0 {
 			t.Errorf("%s: %+v %s", recorders[i].name, report.Summary, report.Error)
 		}
@@ -188,7 +190,7 @@ func TestFirefoxsHAROfAWholeRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	result := open(t, data)
-	if report := result.Report; report.Summary != (checks.Summary{Pass: 20, Skipped: 1}) || report.Check("invoke.deadline").Status != checks.Skipped {
+	if report := result.Report; report.Summary != (checks.Summary{Pass: 21, Skipped: 1}) || report.Check("invoke.deadline").Status != checks.Skipped {
 		t.Errorf("%+v", report)
 	}
 	if strings.Contains(string(save(t, result)), "example-token-123") {
