@@ -19,7 +19,8 @@ func OptionValue[T any](options Options, o *Option) T {
 // lookUp fails for an option that has no value, or one of another type.
 func lookUp[T any](options Options, name string) (value T, ok bool) {
 	held := options.value(name)
-	if value, ok = held.(T); ok || held == nil {
+	value, ok = held.(T)
+	if ok || held == nil {
 		return value, ok
 	}
 	// It was read from JSON, which does not say what Go type it has.

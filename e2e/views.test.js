@@ -141,7 +141,8 @@ test("a host's markup stays text in every panel and download, and its echo of th
     await loaded();
   }
   assert.equal(await page.locator("marquee, img[src=x]").count(), 0);
-  assert.match(await panel("exchanges").innerText(), /x-echo: <marquee>Bearer \*{24}/i);
+  assert.match(await panel("exchanges").innerText(), /x-echo: \*{3}\n/i);
+  assert.match(await panel("exchanges").innerText(), /cache-control: <marquee>Bearer \*{24}/i);
   assertNoSecret(await page.locator("#result").innerHTML(), "the page");
   for (const name of ["JSON", "JUnit", "HTML", "Markdown", "Save run", "Save decision-1-reply.msgpack"])
     assertNoSecret((await download(page, name)).toString(), name);

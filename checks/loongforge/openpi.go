@@ -47,8 +47,9 @@ func openpiChecks() []check {
 		fatalCheck(nameOpenPI),
 		{Info: checks.Info{
 			ID: "openpi.request.observation", Party: checks.Client, Phase: phaseCalls,
-			Rule: "A captured request is a bare observation with arrays that decode, and has the keys that the policy asks for. One that the server is seen to refuse only warns.",
-			Why:  "openpi has no error reply: any mistake in a request ends the connection.",
+			Rule: "A captured request is a bare observation with arrays that decode, and has the keys that the policy " +
+				"asks for. One that the server is seen to refuse only warns.",
+			Why: "openpi has no error reply: any mistake in a request ends the connection.",
 		}, Run: checkRequests},
 		{Info: checks.Info{
 			ID: "openpi.health.status", Party: checks.Server, Phase: phaseCalls,
@@ -73,11 +74,13 @@ func (c *call) reviewObservation() {
 	}
 	switch {
 	case isEnvelope(f.value):
-		c.faults.Fail(f.value, "is a LoongForge envelope, which an openpi server takes for an observation").WithFix("Send the bare observation: openpi has no envelope, ping or reset.")
+		c.faults.Fail(f.value, "is a LoongForge envelope, which an openpi server takes for an observation").
+			WithFix("Send the bare observation: openpi has no envelope, ping or reset.")
 	case missing != "":
 		c.faults.Missing(contract.Fail, f.value, missing, "the policy raises KeyError", "Send the keys that the policy's input transform reads.")
 	case f.arrays.Count == 0 && !f.printed:
-		c.faults.Warn(f.value, "holds no packed array, so it has no image and no state").WithFix("Send images and state as numpy arrays, packed with openpi_client.msgpack_numpy.")
+		c.faults.Warn(f.value, "holds no packed array, so it has no image and no state").
+			WithFix("Send images and state as numpy arrays, packed with openpi_client.msgpack_numpy.")
 	}
 }
 
@@ -123,7 +126,8 @@ func reviewChunk(c *call, fs *contract.Findings) {
 		fs.Fail(a.Value, "has the shape %s, not [H,%d]: a client takes each item of the first axis for one step's action", a, a.Width()).
 			WithFix("Send the whole chunk, with no batch axis.").WithCode("actions.reshape(-1, actions.shape[-1])")
 	case a.DType == "" && !c.reply.printed:
-		fs.Fail(a.Value, "is a plain list, not an ndarray: the chunk broker would pass on all of it as one step, and the example clients call numpy's methods on it").
+		fs.Fail(a.Value, "is a plain list, not an ndarray: the chunk broker would pass on all of it as one step, and "+
+			"the example clients call numpy's methods on it").
 			WithFix("Send a numpy array, packed with openpi_client.msgpack_numpy.").WithCode("np.asarray(actions)")
 	}
 }

@@ -24,7 +24,6 @@ type Wire struct {
 func Extend(p *checks.Protocol, w Wire) {
 	p.Options = append(slices.Clip(p.Options), Option)
 	p.Joints = jointsOf
-	p.Joints = joints
 	for _, rule := range policy.Rules() {
 		info := checks.Info{ID: rule.ID, Party: checks.Party(rule.Party), Rule: rule.Summary, Why: why[rule.ID]}
 		if rule.Check {

@@ -21,7 +21,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", media_type)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("X-Echo", f"<marquee>{self.headers.get('Authorization')}")
+        for name in ("X-Echo", "Cache-Control"):  # the value of the second is shown
+            self.send_header(name, f"<marquee>{self.headers.get('Authorization')}")
         self.send_header("Access-Control-Allow-Origin", "*")
         self.send_header("Access-Control-Allow-Methods", "GET, POST, DELETE")
         self.send_header("Access-Control-Allow-Headers", "Authorization, Content-Type")

@@ -126,7 +126,8 @@ func readZip(body *checks.Body) (t *checks.Transcript, readAs string, err error)
 			return nil, "", fmt.Errorf("%q in the zip cannot be read (%w)", entry.Name, err)
 		}
 	}
-	if t, _ = sortRecords(inputs); t == nil {
+	t, _ = sortRecords(inputs)
+	if t == nil {
 		return nil, "", errors.New("the zip holds no benchkit run record: that is a folder with manifest.json, status.json, summary.json and episodes.jsonl")
 	}
 	return t, "a zip of a run record", nil

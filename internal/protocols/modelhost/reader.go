@@ -129,7 +129,8 @@ func nameFlattened(v wire.Value) *intake.Wrong {
 		if text := deep.Bytes(); len(text) > 0 && flattened().Match(text[:min(len(text), 200)]) {
 			return &intake.Wrong{
 				What: "JSON that PowerShell's ConvertTo-Json has flattened: at its default depth, " + deep.Path() + " becomes a string", At: deep.Span(),
-				Fix: "Save the reply itself with Invoke-WebRequest -OutFile FILE, or add -Depth 9. If the host itself sends this string, make it send the values.",
+				Fix: "Save the reply itself with Invoke-WebRequest -OutFile FILE, or add -Depth 9. If the host itself sends " +
+					"this string, make it send the values.",
 			}
 		}
 	}
