@@ -198,11 +198,10 @@ func (l *looper) askAlone(witnesses []*client, times int) {
 	}
 }
 
-// askTogether is one round: every client asks until it is time to trim.
+// askTogether is one round: every client asks at least once, and then until it is time to trim.
 func (l *looper) askTogether(limit int) {
 	keepAsking := func(c *client) {
-		for served := true; served && l.hasTime() && !l.run.isTrimDue(); {
-			served = l.ask(c, limit) != ""
+		for l.ask(c, limit) != "" && l.hasTime() && !l.run.isTrimDue() {
 			if l.wanted > 1 {
 				runtime.Gosched() // a host in this process may answer without ever letting another client run
 			}

@@ -85,7 +85,8 @@ func adviseGrowth(r *Report, timings *Timings) {
 		if parts := typicalMs(timings.Series, weight); keepsGrowing(parts) {
 			message := fmt.Sprintf("the time of a decision keeps growing: from about %s early in the run to %s near its end",
 				msText(parts[0]), msText(parts[growthParts-1]))
-			r.Advise(GrowthAdvice, message, "Look for something that grows with each call: a history of frames, a cache, a list of tensors or a log.")
+			const fix = "Look for something that grows with each call: a history of frames, a cache, a list of tensors or a log."
+			r.Advise(GrowthAdvice, message, fix)
 			return
 		}
 	}

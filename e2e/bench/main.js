@@ -5,6 +5,7 @@ import { staticPath } from "../page-support.js";
 import { devserverPath, launchChromium, serve } from "../support.js";
 import { declaration, largeAnswer, longDay, typing } from "./browser.js";
 import { live } from "./live.js";
+import { longMemory, perDecision } from "./long_runs.js";
 import { row } from "./measure.js";
 import { command, scale, size } from "./native.js";
 import { refusals } from "./refusals.js";
@@ -24,6 +25,8 @@ const benchmarks = {
   live,
   command,
   watch,
+  longMemory,
+  perDecision,
   refusals,
   scale,
   size,

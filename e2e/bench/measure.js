@@ -1,5 +1,6 @@
 // The inputs that the benchmarks share, and how they time and print.
 import { encode } from "@msgpack/msgpack";
+import { pythonPath, run } from "../support.js";
 
 /** A sound answer of float64 waypoints. Each waypoint takes 28 bytes. */
 export function answer(plans, waypoints) {
@@ -27,6 +28,19 @@ export const timed = (work) => async () => {
   await work();
   return performance.now() - start;
 };
+
+/** Prints a program's status, milliseconds and peak memory in KiB. Node cannot read a child's memory. */
+const METER = `import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(os.waitstatus_to_exitcode(status), (time.perf_counter() - start) * 1000, usage.ru_maxrss)`;
+
+/** Runs a program, and measures its milliseconds and its peak memory. */
+export async function metered(program, args) {
+  const { stdout, stderr } = await run(pythonPath, ["-c", METER, program, ...args]);
+  const [status, time, kibibytes] = stdout.trim().split("\n").at(-1).split(" ").map(Number);
+  return { status, time, mebibytes: kibibytes / 1024, stdout, stderr };
+}
 
 export const ms = (value) => `${value < 10 ? value.toFixed(1) : Math.round(value)} ms`;
 export const ratio = (a, b) => `${(a / b).toFixed(2)}×`;

@@ -3,14 +3,8 @@ import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { listen } from "../page-support.js";
-import { hostcheckPath, pythonPath, run, scratch } from "../support.js";
-import { ms, row } from "./measure.js";
-
-/** Prints a program's status, milliseconds and peak memory in KiB. Node cannot read a child's memory. */
-const METER = `import os, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
-print(os.waitstatus_to_exitcode(status), (time.perf_counter() - start) * 1000, usage.ru_maxrss)`;
+import { hostcheckPath, scratch } from "../support.js";
+import { metered, ms, row } from "./measure.js";
 
 const MiB = 2 ** 20;
 
@@ -39,12 +33,11 @@ export async function refusals() {
   };
   const worst = { time: [0], memory: [0] };
   for (const [name, args] of Object.entries(cases)) {
-    const { stdout, stderr } = await run(pythonPath, ["-c", METER, hostcheckPath, ...args]);
-    const [status, time, memory] = stdout.trim().split("\n").at(-1).split(" ").map(Number);
+    const { status, time, mebibytes: memory, stderr } = await metered(hostcheckPath, args);
     if (status !== 2 || !stderr.includes("limit of")) throw new Error(`${name} was not refused: ${stderr}`);
     if (time > worst.time[0]) worst.time = [time, name];
     if (memory > worst.memory[0]) worst.memory = [memory, name];
   }
   row(`The slowest of ${Object.keys(cases).length} refusals (${worst.time[1]})`, ms(worst.time[0]), "", "");
-  row(`The largest of them (${worst.memory[1]})`, `${Math.round(worst.memory[0] / 1024)} MiB`, "", "");
+  row(`The largest of them (${worst.memory[1]})`, `${Math.round(worst.memory[0])} MiB`, "", "");
 }

@@ -18,12 +18,6 @@ import (
 // Dialer is the command's WebSocket transport.
 type Dialer struct{}
 
-// handshaker follows no redirect: a run contacts one host.
-var handshaker = &http.Client{
-	Transport:     transport,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
 // Dial opens a WebSocket, with no subprotocol and no compression.
 func (d Dialer) Dial(ctx context.Context, url string) (checks.Conn, error) {
 	return d.DialHeader(ctx, url, nil)
@@ -60,11 +54,17 @@ func handshake(ctx context.Context, url string, header checks.Header) (checks.Co
 	for _, field := range header {
 		sent.Add(field.Name, field.Value)
 	}
+	writes := &gatherer{}
+	// It follows no redirect: a run contacts one host.
+	handshaker := &http.Client{
+		Transport:     writes,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	//nolint:bodyclose // the library closes the response's body
 	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPClient: handshaker, HTTPHeader: sent})
 	switch {
 	case err == nil:
-		return keepListening(newSocket(conn)), nil
+		return newClientSocket(newSocket(conn), writes), nil
 	case response == nil:
 		return nil, classifySocket(err)
 	case response.StatusCode/100 == 3:

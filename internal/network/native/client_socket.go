@@ -5,10 +5,11 @@ import (
 	"net"
 )
 
-// listeningSocket always has a read open, since only then does the library answer the
+// clientSocket always has a read open, since only then does the library answer the
 // pings of a server's keepalive. A client may be idle for long, while another has its turn.
-type listeningSocket struct {
+type clientSocket struct {
 	socket
+	writes *gatherer
 	// arrived hands over each message, and once the connection has ended its error, until stop is called.
 	arrived chan message
 	stopped <-chan struct{}
@@ -21,14 +22,14 @@ type message struct {
 	err  error
 }
 
-func keepListening(s socket) listeningSocket {
+func newClientSocket(s socket, writes *gatherer) clientSocket {
 	ctx, stop := context.WithCancel(context.Background())
-	listening := listeningSocket{s, make(chan message), ctx.Done(), stop}
-	go listening.readAhead()
-	return listening
+	client := clientSocket{s, writes, make(chan message), ctx.Done(), stop}
+	go client.readAhead()
+	return client
 }
 
-func (s listeningSocket) readAhead() {
+func (s clientSocket) readAhead() {
 	var m message
 	for {
 		if m.err == nil {
@@ -42,7 +43,16 @@ func (s listeningSocket) readAhead() {
 	}
 }
 
-func (s listeningSocket) Receive(ctx context.Context) ([]byte, bool, error) {
+func (s clientSocket) Send(ctx context.Context, data []byte, text bool) error {
+	s.writes.hold()
+	err := s.socket.Send(ctx, data, text)
+	if unsent := s.writes.release(ctx); err == nil && unsent != nil {
+		return classifySocket(unsent)
+	}
+	return err
+}
+
+func (s clientSocket) Receive(ctx context.Context) ([]byte, bool, error) {
 	select {
 	case m := <-s.arrived:
 		return m.data, m.text, m.err
@@ -53,7 +63,7 @@ func (s listeningSocket) Receive(ctx context.Context) ([]byte, bool, error) {
 	}
 }
 
-func (s listeningSocket) Close() error {
+func (s clientSocket) Close() error {
 	s.stop()
 	return s.socket.Close()
 }
