@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
@@ -23,8 +24,8 @@ import (
 
 var own = lean.Engine.Contracts[0]
 
-// varying matches what differs from run to run: times and random ids.
-var varying = regexp.MustCompile(`[\d.]+ ms\b|hostcheck-[0-9a-f]{4,16}|Ms":[\d.e-]+`)
+// varying matches what differs from run to run: random ids.
+var varying = regexp.MustCompile(`hostcheck-[0-9a-f]{4,16}`)
 
 func smallFrames() checks.Options {
 	options := checks.DefaultOptions()
@@ -151,6 +152,10 @@ func TestOtherContractsAndTheirOptionsNeedTheWholeEngine(t *testing.T) {
 
 func TestEveryFaultGetsTheSameReportInADemoLiveAndSaved(t *testing.T) {
 	t.Parallel()
+	synctest.Test(t, everyFault) // whose clock gives two runs the same times
+}
+
+func everyFault(t *testing.T) {
 	for _, fault := range append([]refhost.Fault{{}}, own.Reference.Faults...) {
 		var saved bytes.Buffer
 		var options checks.Options
