@@ -40,6 +40,12 @@ func agree(t *testing.T, name string, ask func(*engine.Engine) (*engine.Result, 
 		if err != nil {
 			return err.Error()
 		}
+		// Which of several clients is served first is a matter of chance, and shows in the words of the advice.
+		if result.Transcript.Options.Has("clients") {
+			for i, advice := range result.Report.Advice {
+				result.Report.Advice[i] = checks.Advice{ID: advice.ID}
+			}
+		}
 		text, err := json.Marshal([]any{result.Report, result.Transcript.Guessed})
 		if err != nil {
 			t.Fatal(err)
