@@ -16,6 +16,6 @@ export async function watch() {
 
   const memory = await figures("Memory", 1);
   const [late, early] = [memory("late-MB"), memory("early-MB")];
-  const beside = `${early.toFixed(0)} MB, over the first 10,000`;
-  row("watch's peak heap over 100,000 decisions", `${late.toFixed(0)} MB`, beside, ratio(late, early));
+  const beside = `${early.toFixed(1)} MB, over the first 10,000`;
+  row("watch's heap at 100,000 decisions", `${late.toFixed(1)} MB`, beside, ratio(late, early));
 }

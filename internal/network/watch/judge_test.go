@@ -268,25 +268,30 @@ func BenchmarkLatency(b *testing.B) {
 	b.ReportMetric(float64(end().Report.Unjudged), "unjudged")
 }
 
-// BenchmarkMemory gives the peak of the live heap over the first 10,000 decisions, and over 100,000.
+// BenchmarkMemory gives the median of the live heap over the first and the last 10,000 of 100,000 decisions.
+// The client keeps to the judge's pace, so that every decision is judged.
 func BenchmarkMemory(b *testing.B) {
 	for b.Loop() {
 		f, end := watched(b, referenceServer(b), newJudge(), Config{})
 		conn := connect(b, f.Address())
-		var peak uint64
+		var heap []float64
 		for step := 1; step <= 100_000; step++ {
 			infer(conn, observation(32, step))
-			if step%997 == 0 {
+			for f.waiting.Load() > 1<<20 {
+				time.Sleep(time.Millisecond)
+			}
+			if step%250 == 0 {
 				var stats runtime.MemStats
 				runtime.GC()
 				runtime.ReadMemStats(&stats)
-				peak = max(peak, stats.HeapAlloc)
-			}
-			if step == 10_000 {
-				b.ReportMetric(float64(peak)/1e6, "early-MB")
+				heap = append(heap, float64(stats.HeapAlloc)/1e6)
 			}
 		}
-		b.ReportMetric(float64(peak)/1e6, "late-MB")
+		tenth := len(heap) / 10
+		for unit, samples := range map[string][]float64{"early-MB": heap[:tenth], "late-MB": heap[len(heap)-tenth:]} {
+			slices.Sort(samples)
+			b.ReportMetric(samples[tenth/2], unit)
+		}
 		b.ReportMetric(float64(end().Report.Unjudged), "unjudged")
 	}
 }
