@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,11 +41,13 @@ func agree(t *testing.T, name string, ask func(*engine.Engine) (*engine.Result, 
 		if err != nil {
 			return err.Error()
 		}
-		// Which of several clients is served first is a matter of chance, and shows in the words of the advice.
+		// The order in which several clients are served is a matter of chance, and shows in the evidence.
 		if result.Transcript.Options.Has("clients") {
-			for i, advice := range result.Report.Advice {
-				result.Report.Advice[i] = checks.Advice{ID: advice.ID}
+			verdict := fmt.Sprint(result.Report.Summary)
+			for _, advice := range result.Report.Advice {
+				verdict += " " + advice.ID
 			}
+			return verdict
 		}
 		text, err := json.Marshal([]any{result.Report, result.Transcript.Guessed})
 		if err != nil {
@@ -57,7 +60,12 @@ func agree(t *testing.T, name string, ask func(*engine.Engine) (*engine.Result, 
 		return false
 	}
 	if got, want := words(result, err), words(ask(protocols.All)); got != want {
-		t.Errorf("%s:\nlean  %s\nwhole %s", name, got, want)
+		same := 0
+		for same < min(len(got), len(want)) && got[same] == want[same] {
+			same++
+		}
+		from := max(same-100, 0)
+		t.Errorf("%s:\nlean  …%.300s\nwhole …%.300s", name, got[from:], want[from:])
 	}
 	return true
 }
