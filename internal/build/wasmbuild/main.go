@@ -3,11 +3,12 @@
 //	go run ./internal/build/wasmbuild -o bin/hostcheck.wasm -lean bin/hostcheck-lean.wasm
 //
 // A plain `GOOS=js GOARCH=wasm go build ./wasm` works too, and is about a
-// quarter larger. This build differs in three ways:
+// quarter larger. This build differs in four ways:
 //
 //   - It uses patched copies of two pinned libraries. Each file in patches/ says why.
 //   - It inlines calls only in the packages that large inputs spend their time in.
 //   - It joins the module's data segments.
+//   - It drops the lean engine's line numbers.
 package main
 
 import (
@@ -58,7 +59,17 @@ func build(pkg, output, leanOutput, ldflags string) error {
 		return err
 	}
 	// Only the main package differs, so this costs little more than a link.
-	return compile(pkg, leanOutput, "-ldflags", ldflags, "-tags", "lean")
+	if err := compile(pkg, leanOutput, "-ldflags", ldflags, "-tags", "lean"); err != nil {
+		return err
+	}
+	module, err := os.ReadFile(leanOutput)
+	if err != nil {
+		return err
+	}
+	if err := dropLineNumbers(module); err != nil {
+		return err
+	}
+	return os.WriteFile(leanOutput, module, 0o644)
 }
 
 func compile(pkg, output string, flags ...string) error {
