@@ -23,7 +23,7 @@ var (
 		Default: 1, Min: 1, Max: 64,
 	}
 	BudgetOption = &Option{
-		Name: "budgetMs", Label: "Budget", Hint: "(ms, for the 99th percentile)", Type: OptionNumber, In: InSaved | InLive,
+		Name: "budgetMs", Label: "Budget", Hint: "(ms, at p99)", Type: OptionNumber, In: InSaved | InLive,
 		Arg: "N", Help: "fail if the 99th percentile of the decisions, the first apart, is over this",
 		Unset: "none", Min: 0.001, Max: 86_400_000, Unit: "ms",
 	}

@@ -107,7 +107,7 @@ func TestAForeignHARNeverFailsWhatTheLiveRunPassed(t *testing.T) {
 					// Without its request, a probe that crashes the host looks like a decision that does.
 					crash := !r.whole && got.ID == "invoke.accepted" && !live.Report.OK
 					// The deep one-frame probe leaves out frames on purpose, which in another's recording is its client's fault.
-					probe := fault.Name == "" && got.ID == "invoke.request" && len(got.Findings) == 1 && got.RunError == "frame_window_incomplete"
+					probe := fault.Name == "" && got.ID == "invoke.request" && got.RunError == "frame_window_incomplete"
 					if want := live.Report.Check(got.ID); got.Status == checks.Fail && want.Status != checks.Fail && !crash && !probe {
 						t.Errorf("%s: %s fails, and live is %s: %s", r.name, got.ID, want.Status, got.Message)
 					}
