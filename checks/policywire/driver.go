@@ -1,0 +1,232 @@
+package policywire
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"hostcheck/checks"
+	"hostcheck/checks/robot"
+	"hostcheck/contract/decision"
+	"hostcheck/contract/wire"
+)
+
+const (
+	// shortWait bounds what needs no model.
+	shortWait = 30 * time.Second
+	// lastWait is for what follows a reply that was no use, and surplusWait for a frame too many.
+	lastWait    = 500 * time.Millisecond
+	surplusWait = 50 * time.Millisecond
+)
+
+// driver plays one client.
+type driver struct {
+	Client
+	wire *Wire
+	run  *checks.Run
+	ctx  context.Context
+	// link is nil on HTTP, and connections counts those of the whole run.
+	link        *checks.Link
+	connections *int
+	// last has the roles of the last call's records.
+	last []*string
+}
+
+func (w *Wire) mayReset(options checks.Options) bool {
+	return w.Reset != nil && (!w.ResetIsShared || checks.OptionValue[bool](options, ResetOption))
+}
+
+func (w *Wire) drive(ctx context.Context, run *checks.Run) error {
+	run.Begin(phaseCalls)
+	d := &driver{wire: w, run: run, ctx: ctx, connections: new(0)}
+	if !d.connect() {
+		d.hangUp(0)
+		return nil
+	}
+	observation, served := d.search()
+	if !served {
+		d.hangUp(lastWait)
+		return nil
+	}
+	run.Repeat(ctx, checks.Loop{Noun: "infer", First: d.session(observation), Open: func(number int) (checks.Session, string) {
+		return d.join(varied(observation, number))
+	}})
+	d.leave()
+	return nil
+}
+
+func (d *driver) deadline() time.Duration { return d.run.Transcript.Options.Deadline() }
+
+func (d *driver) going() bool { return !d.run.Stopped(d.ctx) && (d.link == nil || d.link.Open()) }
+
+// numbered tells the records of a later connection from those of the first.
+func (d *driver) numbered(label string) string {
+	if *d.connections == 1 {
+		return label
+	}
+	return fmt.Sprint(label, " ", *d.connections)
+}
+
+// connect does what the stock client does before its first observation, and reports whether that went well.
+func (d *driver) connect() bool {
+	*d.connections++
+	d.Client = Client{Token: d.run.Token, Episode: fmt.Sprintf("hostcheck-%016x", rand.Uint64())}
+	wait := d.deadline()
+	if *d.connections > 1 {
+		wait = min(wait, shortWait)
+	}
+	if d.wire.Transport != Post {
+		d.link = d.run.Dial(d.ctx, roleSocket, d.numbered("connection"), min(wait, shortWait))
+	}
+	if !d.going() || d.wire.Declares() && !d.readDeclaration(wait) {
+		return false
+	}
+	// A further client must not clear the state of the others.
+	isFurther := len(d.last) == 0 && *d.connections > 1
+	if !d.wire.mayReset(d.run.Transcript.Options) || d.wire.ResetIsShared && isFurther {
+		return d.going()
+	}
+	return d.send(d.numbered("reset"), d.wire.Reset(d.Client), wait).raised == "" && d.going()
+}
+
+func (d *driver) readDeclaration(wait time.Duration) bool {
+	c := &Call{Kind: Hello}
+	if d.wire.Transport != ServerFirst {
+		c = d.send(d.numbered("hello"), d.wire.Hello(d.Client), wait)
+	} else if greeting := d.link.Receive(d.ctx, RoleDeclaration, d.numbered("metadata"), wait); greeting != nil {
+		c.answer(greeting)
+		d.wire.read(c)
+	}
+	d.Declaration = c.Reply.Value()
+	return c.Reply != nil && c.raised == "" && !c.decoding.Failed()
+}
+
+// send makes one call. Once the run is over it sends nothing, and the call that it returns is empty.
+func (d *driver) send(label string, request wire.Object, limit time.Duration) *Call {
+	if !d.going() {
+		return &Call{}
+	}
+	d.Sent++
+	data := wire.Encode(d.wire.Codec.Format, request)
+	c := d.wire.newCall(checks.NewBody(label, data))
+	switch role := string(c.Kind); {
+	case d.link == nil:
+		x := d.run.Do(d.ctx, d.post(role, label, data))
+		c, d.last = d.wire.exchangeCall(x), []*string{&x.Role}
+	case c.silent:
+		d.link.Send(d.ctx, role, label, data, limit)
+	default:
+		sent, reply := d.link.Call(d.ctx, role, label, data, limit)
+		d.last = []*string{&sent.Role}
+		if reply == nil {
+			c.end(d.link.Socket)
+		} else {
+			c.answer(reply)
+			d.last = append(d.last, &reply.Role)
+		}
+	}
+	c.Declaration = d.Declaration
+	return d.wire.read(c)
+}
+
+func (d *driver) post(role, label string, data []byte) checks.Call {
+	call := checks.Call{
+		Role: role, Label: label, Method: "POST", Path: d.wire.Protocol.Routes[0], ContentType: "application/json", Body: data,
+	}
+	if d.Token == "" {
+		call.Bearer = checks.BearerNone
+	}
+	return call
+}
+
+func (d *driver) infer(label string, o decision.Observation) *Call {
+	return d.send(label, d.wire.Request(d.Client, o), d.deadline())
+}
+
+// search sends the first observation. Unless the server declared it, it adds each key that the policy raises for.
+func (d *driver) search() (_ decision.Observation, served bool) {
+	described, _ := robot.Of(d.run.Transcript.Options) // the engine has validated it
+	stock, declared := d.wire.Observe(d.Declaration, described)
+	if declared {
+		return stock, d.infer("infer 1", stock).served()
+	}
+	search := robot.NewSearch(robot.Resized(described), stock)
+	for try := 1; ; try++ {
+		c := d.infer("infer 1", search.Observation)
+		if c.raised == "" || d.run.Stopped(d.ctx) || !search.Learn(c.raised) {
+			return search.Observation, c.served()
+		}
+		d.setAside(try)
+		// A server that sends a traceback closes the connection after it.
+		if d.link != nil && (c.Text || !d.link.Open()) {
+			d.link.Hangup()
+			if !d.connect() {
+				return search.Observation, false
+			}
+		}
+	}
+}
+
+// setAside marks the last call as a try, which no check reads.
+func (d *driver) setAside(try int) {
+	for _, role := range d.last {
+		*role = roleSearch
+	}
+	if d.link == nil {
+		return
+	}
+	frames := d.link.Frames
+	for _, f := range frames[len(frames)-len(d.last):] {
+		f.Body.Source.Name += fmt.Sprint(" of try ", try)
+	}
+}
+
+func (d *driver) session(o decision.Observation) checks.Session {
+	return checks.Session{Close: d.leave, Ask: func(label string) checks.Answer {
+		return checks.Answer{Served: d.infer(label, o).served()}
+	}}
+}
+
+// join connects a further client. No server owes it a place, so a connection that fails is taken off the record.
+func (d *driver) join(o decision.Observation) (_ checks.Session, declined string) {
+	other := &driver{wire: d.wire, run: d.run, ctx: d.ctx, connections: d.connections}
+	if other.connect() {
+		return other.session(o), ""
+	}
+	other.hangUp(0)
+	t := d.run.Transcript
+	t.Sockets = slices.DeleteFunc(t.Sockets, func(s *checks.Socket) bool { return s == other.link.Socket })
+	return checks.Session{}, "it did not serve a further connection"
+}
+
+// varied is the observation of a further client, counted from 1.
+func varied(o decision.Observation, client int) decision.Observation {
+	o.Images, o.Vectors = slices.Clone(o.Images), slices.Clone(o.Vectors)
+	for i, image := range o.Images {
+		if image.Pixels != nil && image.Pixels.DType == "uint8" {
+			o.Images[i].Pixels = new(decision.Uint8(slices.Clone(image.Pixels.Data), image.Pixels.Shape...))
+		}
+	}
+	decision.Observation{Images: o.Images}.Vary(client)
+	return o
+}
+
+func (d *driver) leave() {
+	if d.wire.Leave != nil {
+		d.send("end of "+d.Episode, d.wire.Leave(d.Client), min(d.deadline(), shortWait))
+	}
+	d.hangUp(surplusWait)
+}
+
+// hangUp listens for a frame too many, where one can come, and closes the connection.
+func (d *driver) hangUp(wait time.Duration) {
+	if d.link == nil {
+		return
+	}
+	if wait > 0 && d.going() && d.wire.Transport != RequestReply {
+		d.link.Linger(d.ctx, RoleReply, "frame after the last reply", wait)
+	}
+	d.link.Hangup()
+}
