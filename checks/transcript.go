@@ -18,6 +18,8 @@ type Transcript struct {
 	Contract string
 	// Guessed is true when the contract was worked out, and not named by the user.
 	Guessed bool
+	// Watched tells Adopt that the calls are those of a client at work, which sends no wrong request on purpose.
+	Watched bool
 	Options Options
 	// URL is the base URL of the live run that recorded this. It is empty when
 	// the evidence was gathered some other way.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/contract"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
 )
@@ -62,6 +63,26 @@ func (c recordedCall) unauthorized() bool {
 
 func (c recordedCall) lacksBearer() bool {
 	return c.Bearer == checks.BearerNone || c.Bearer == checks.BearerWrong
+}
+
+func (c recordedCall) isHostchecks() bool {
+	return strings.HasPrefix(c.Request.Header.Get("User-Agent"), "hostcheck/")
+}
+
+// isMalformed reports whether a request is whole in the recording, and breaks the contract's schema.
+func (c recordedCall) isMalformed() bool {
+	request := wholeRequest(c.Exchange)
+	var faults contract.Findings
+	switch {
+	case !request.Exists():
+	case c.role == RoleOpen:
+		spec.Schema.Check(&faults, "OpenSessionRequest", request)
+	case c.role == RoleDecision && request.Format() != wire.Msgpack:
+		return true
+	case c.role == RoleDecision:
+		spec.Schema.Check(&faults, "InvokeRequest", request)
+	}
+	return faults.Failed()
 }
 
 // route reads a call from its request, or from its reply if the request is not shown.
@@ -137,8 +158,11 @@ func hostCalls(t *checks.Transcript) []recordedCall {
 func adopt(t *checks.Transcript) bool {
 	calls := hostCalls(t)
 	a := &adopter{served: map[string]bool{}, sessions: map[string]*recordedSession{}}
+	a.watched = t.Watched && !slices.ContainsFunc(calls, recordedCall.isHostchecks)
+	a.sentSound = map[string]bool{}
 	for _, c := range calls {
 		a.served[c.role] = a.served[c.role] || c.served()
+		a.sentSound[c.role] = a.sentSound[c.role] || !c.isMalformed()
 	}
 	roles := make([]string, len(calls))
 	for i, c := range calls {

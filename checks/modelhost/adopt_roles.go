@@ -14,6 +14,10 @@ import (
 // have sent bad requests on purpose, so a refusal counts against the host only
 // where the request was surely valid, or where the host served none of its kind.
 type adopter struct {
+	// watched is for a client at work, and sentSound has the roles in which some request may be valid.
+	watched   bool
+	sentSound map[string]bool
+
 	served   map[string]bool // by role, anywhere in the recording
 	healthy  bool            // /healthz has been served so far
 	cameras  []int           // of the profile that it last declared, or nil
@@ -55,6 +59,11 @@ func (a *adopter) role(c recordedCall) string {
 	return roleClose
 }
 
+// mayProbe reports whether a malformed request may be so on purpose. A checker sends valid ones too.
+func (a *adopter) mayProbe(c recordedCall) bool {
+	return !a.watched && a.sentSound[c.role] || wholeRequest(c.Exchange).Get("hostcheck_unknown_field").Exists()
+}
+
 func (a *adopter) health(c recordedCall) string {
 	switch {
 	case c.served():
@@ -74,12 +83,15 @@ func (a *adopter) open(c recordedCall) string {
 	}
 	request := c.Request.Body.Value()
 	complete := request.Get("camera_ids").Len() > 0 && request.Get("seed").Kind() == wire.Int
+	hasWrongCameras := spec.RefusalCode(c.reply().object()) == "camera_set_invalid" && !a.mustServe(request.Get("camera_ids"))
 	switch {
-	case complete && hasUnknownKey(request, "camera_ids", "seed"):
+	case !a.mayProbe(c) && !c.served() && c.isMalformed() || a.watched && hasWrongCameras && a.cameras != nil:
+		return roleRefusedOpen
+	case complete && a.mayProbe(c) && hasUnknownKey(request, "camera_ids", "seed"):
 		return roleOpenProbe
 	case !c.refused():
 		return RoleOpen
-	case request.Exists() && !complete || spec.RefusalCode(c.reply().object()) == "camera_set_invalid" && !a.mustServe(request.Get("camera_ids")):
+	case request.Exists() && !complete || hasWrongCameras:
 		return ""
 	case a.served[RoleOpen]:
 		return roleProbeOpen // the host may have had no room
@@ -112,6 +124,7 @@ func (a *adopter) invoke(c recordedCall, session *recordedSession) string {
 	if body != nil && body.Defect == nil && body.Format() == wire.Msgpack {
 		request = body.Value()
 	}
+	hadEnded := session.ended
 	session.last, session.ended = (wire.Value{}), session.ended || !c.served()
 	if c.served() {
 		session.last = request
@@ -122,6 +135,12 @@ func (a *adopter) invoke(c recordedCall, session *recordedSession) string {
 		return body != nil && body.Defect != nil && bytes.Contains(body.Data, []byte(key))
 	}
 	switch framed := has("cameras") && has("t_s"); {
+	case !a.mayProbe(c) && c.isMalformed():
+		return RoleDecision // which requestCheck fails, and the host may refuse
+	case a.watched && !c.served() && isUnreadable(c.Exchange):
+		return roleRefusedDecision
+	case a.watched && c.refused() && hadEnded && framed:
+		return roleRefusedDecision // the host may have kept nothing of the request that failed before it
 	case framed && !has("ego_history_xyz") || !c.served() && shows("cameras") && shows("params") && !shows("ego_history_xyz"):
 		return roleRefusalProbe
 	case framed && hasUnknownKey(request, decisionKeys...) || shows("hostcheck_unknown_field"):

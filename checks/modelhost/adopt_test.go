@@ -73,7 +73,7 @@ func TestWhichHostOfARecordingIsJudged(t *testing.T) {
 		"someone else's /healthz":    {calls{call("GET a/healthz", nil, reply(200, "OK")), call("GET b/", nil, reply(200, ""))}, ","},
 		"beside a SIM server":        {calls{call("GET a/healthz", nil, reply(500, "")), call("POST a/rpc", nil, reply(200, ""))}, ","},
 		"any decision tells":         {beside(invoke(nil, reply(500, ""))), "decision,"},
-		"camera_ids tell":            {beside(call("POST a/v1/sessions", []byte(`{"camera_ids": [0]}`), reply(500, ""))), "open,"},
+		"camera_ids tell":            {beside(call("POST a/v1/sessions", []byte(`{"camera_ids": [0], "seed": 0}`), reply(500, ""))), "open,"},
 		"a refusal's code tells":     {beside(call("POST a/v1/sessions", nil, refused)), "open,"},
 		"a declaration needs no ok":  {beside(call("GET a/healthz", nil, reply(200, `{"family": "m"}`))), "health,"},
 		"ok: true tells nothing":     {beside(call("GET a/healthz", nil, reply(200, `{"ok": true}`))), ","},
@@ -144,10 +144,12 @@ func TestTheRolesOfRecordedOpenings(t *testing.T) {
 	served, badCameras := opening(`"a": 1`), refusal(400, "camera_set_invalid")
 	recordings{
 		"a valid one":                 {calls{ask(valid, served)}, "open"},
-		"an unknown field":            {calls{ask(`{"camera_ids": [0], "seed": 0, "a": 1}`, refused)}, "open-unknown-field-probe"},
+		"an unknown field":            {calls{open(), ask(`{"camera_ids": [0], "seed": 0, "a": 1}`, refused)}, "open,open-unknown-field-probe"},
+		"that, and no valid one":      {calls{ask(`{"camera_ids": [0], "seed": 0, "a": 1}`, refused)}, "refused-open"},
+		"that, but our own field":     {calls{ask(`{"camera_ids": [0], "seed": 0, "hostcheck_unknown_field": 1}`, refused)}, "open-unknown-field-probe"},
 		"that, and no seed":           {calls{ask(`{"camera_ids": [0], "a": 1}`, served)}, "open"},
-		"no cameras":                  {calls{ask(`{"camera_ids": [], "seed": 0}`, refused)}, ""},
-		"a seed as text":              {calls{ask(`{"camera_ids": [0], "seed": "0"}`, refused)}, ""},
+		"no cameras":                  {calls{open(), ask(`{"camera_ids": [], "seed": 0}`, refused)}, "open,"},
+		"a seed as text":              {calls{open(), ask(`{"camera_ids": [0], "seed": "0"}`, refused)}, "open,"},
 		"the cameras of no profile":   {calls{ask(odd, badCameras)}, ""},
 		"those, refused for else":     {calls{ask(odd, refused)}, "open"},
 		"the cameras of some profile": {calls{ask(three, badCameras)}, "open"},
@@ -162,23 +164,26 @@ func TestTheRolesOfRecordedOpenings(t *testing.T) {
 
 // decision is a request with a frame of each camera at its instant.
 func decision(now float64, cameras ...int) wire.Object {
-	frames := []any{wire.Obj("camera_id", 0, "t_s", now-0.1)}
+	frames := []any{wire.Obj("camera_id", 0, "jpeg", []byte{0}, "t_s", now-0.1)}
 	for _, camera := range cameras {
-		frames = append(frames, wire.Obj("camera_id", camera, "t_s", now))
+		frames = append(frames, wire.Obj("camera_id", camera, "jpeg", []byte{0}, "t_s", now))
 	}
-	return wire.Obj("cameras", frames, "t_s", now, "seed", 0, "params", wire.Obj(), "ego_history_xyz", []any{})
+	origin := []int{0, 0, 0}
+	return wire.Obj("cameras", frames, "t_s", now, "seed", 0, "params", wire.Obj(),
+		"ego_history_xyz", []any{origin}, "ego_history_rot", []any{[]any{origin, origin, origin}}, "ego_history_t_s", []int{0})
 }
 
 func TestTheRolesOfRecordedDecisions(t *testing.T) {
 	first := decision(1.5, 0, 1)
 	after := func(next wire.Object) calls { return calls{invoke(pack(first), accepted), invoke(pack(next), refused)} }
 	recordings{
-		"a request that is no decision": {calls{open(), invoke(pack(wire.Obj("a", 1)), refused)}, "open,"},
+		"a request that is no decision": {after(wire.Obj("a", 1)), "decision,"},
 		"a refusal of a lost request":   {calls{open(), invoke(nil, refused)}, "open,decision"},
-		"no ego history":                {calls{invoke(pack(first.Without("ego_history_xyz")), accepted)}, "refusal-probe"},
-		"that, and no t_s":              {calls{invoke(pack(first.Without("ego_history_xyz", "t_s")), refused)}, ""},
-		"an unknown field":              {calls{invoke(pack(first.With("a", 1)), accepted)}, "invoke-unknown-field-probe"},
-		"sent as JSON":                  {calls{invoke(wire.Encode(wire.JSON, first), refused)}, ""},
+		"no ego history":                {after(first.Without("ego_history_xyz")), "decision,refusal-probe"},
+		"that, and no valid one":        {calls{invoke(pack(first.Without("ego_history_xyz")), refused)}, "decision"},
+		"that, and no t_s":              {after(first.Without("ego_history_xyz", "t_s")), "decision,"},
+		"an unknown field":              {after(first.With("a", 1)), "decision,invoke-unknown-field-probe"},
+		"sent as JSON":                  {calls{invoke(pack(first), accepted), invoke(wire.Encode(wire.JSON, first), refused)}, "decision,"},
 		"the next one":                  {after(decision(2, 0, 1)), "decision,decision"},
 		"the same again":                {after(first), "decision,refused-decision"},
 		"an earlier one":                {after(decision(1, 0, 1)), "decision,refused-decision"},

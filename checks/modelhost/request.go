@@ -1,6 +1,7 @@
 package modelhost
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ const RoleRequest = "invoke-request"
 
 // roleRefusedDecision is a recorded request that the host refused, and that is not plainly valid. Only requestCheck reads it.
 const roleRefusedDecision = "refused-decision"
+
+// roleRefusedOpen is an opening that was the client's mistake, and not served. Only requestCheck reads it.
+const roleRefusedOpen = "refused-open"
 
 // requestCheck is in a report only if the evidence has a client's own requests.
 var requestCheck = checks.Check[clientRequests]{
@@ -38,6 +42,9 @@ var requestCheck = checks.Check[clientRequests]{
 		if all.declared && all.list[0].exchange == nil {
 			window = "keep to the contract. Of the frame window only the newest frames were checked, since a file does not show what came before"
 		}
+		if all.probes > 0 {
+			window += fmt.Sprintf(". Others (%d) break it, and were taken for a checker's probes: hostcheck watch would fail them", all.probes)
+		}
 		o.Pass("the client's requests (%d) %s", len(all.list), window)
 	},
 }
@@ -53,6 +60,8 @@ type clientRequests struct {
 	list []*clientRequest
 	// declared is true if a sound declaration gave the frame window.
 	declared bool
+	// probes counts the requests that are taken to be wrong on purpose.
+	probes int
 }
 
 // readRequests follows each session of a recording.
@@ -81,6 +90,12 @@ func (e *evidence) readRequests() (all clientRequests) {
 		if id := sessionID(x); id != "" && x.Role == RoleOpen {
 			sessions[id] = spec.Session{Declared: unopened.Declared, Cameras: cameraIDs(request), IsFirst: true}
 		}
+		switch x.Role {
+		case roleRefusalProbe, roleInvokeProbe, roleOpenProbe:
+			all.probes++
+		case RoleOpen, roleRefusedOpen:
+			all.addOpening(x, unopened.Declared)
+		}
 		if !strings.HasSuffix(x.Request.URL, "/invoke") {
 			continue
 		}
@@ -92,11 +107,8 @@ func (e *evidence) readRequests() (all clientRequests) {
 		if x.AfterGap {
 			session.IsFirst, session.LastS = false, nil
 		}
-		isJudged := request.Exists() && request.Format() == wire.Msgpack && (x.Role == RoleDecision || x.Role == roleRefusedDecision)
-		if isJudged {
-			r := &clientRequest{body: x.Request.Body, exchange: x}
-			session.CheckRequest(&r.faults, request)
-			all.list = append(all.list, r)
+		if x.Role == RoleDecision || x.Role == roleRefusedDecision {
+			all.addDecision(x, session)
 		}
 		// What a host keeps of a request that it refused is its own affair.
 		session.IsFirst, session.LastS = false, nil
@@ -106,6 +118,44 @@ func (e *evidence) readRequests() (all clientRequests) {
 		sessions[id] = session
 	}
 	return all
+}
+
+func (all *clientRequests) addDecision(x *checks.Exchange, session spec.Session) {
+	r, request := &clientRequest{body: x.Request.Body, exchange: x}, wholeRequest(x)
+	switch {
+	case request.Exists() && request.Format() == wire.Msgpack:
+		session.CheckRequest(&r.faults, request)
+	case request.Exists() && !replyTo(x).served(), x.Role == roleRefusedDecision && isUnreadable(x):
+		r.faults.Add(contract.Finding{
+			Level: contract.Fail, Message: "the request is not one msgpack map",
+			Fix: "Send a decision as msgpack, with each JPEG as bin.", Code: "msgpack.packb(decision)",
+		})
+	default:
+		return
+	}
+	all.list = append(all.list, r)
+}
+
+// addOpening lists an opening only if it is faulty. declared may be nil.
+func (all *clientRequests) addOpening(x *checks.Exchange, declared *spec.Declaration) {
+	r, request := &clientRequest{body: x.Request.Body, exchange: x}, wholeRequest(x)
+	if !request.Exists() {
+		return
+	}
+	spec.Schema.Check(&r.faults, "OpenSessionRequest", request)
+	if cameras := request.Get("camera_ids"); x.Role == roleRefusedOpen && declared != nil && !r.faults.Failed() {
+		r.faults.Fail(cameras, "is %s, and the host declares the cameras %s", cameras, spec.CamerasText(declared.Cameras)).
+			WithFix("Open the session with the cameras of the declared profile.")
+	}
+	if r.faults.Failed() {
+		all.list = append(all.list, r)
+	}
+}
+
+// isUnreadable reports whether a request has bytes that no recorder is known to have damaged, and that do not parse.
+func isUnreadable(x *checks.Exchange) bool {
+	body := x.Request.Body
+	return body != nil && body.Defect == nil && !body.Value().Exists()
 }
 
 // wholeRequest is absent if the recording lacks the request or has garbled it.

@@ -33,11 +33,22 @@ func TestASavedRequestIsJudgedAsTheClients(t *testing.T) {
 	}
 }
 
+func TestARecordingWithNoValidRequestIsNoCheckers(t *testing.T) {
+	transcript := &checks.Transcript{Options: checks.DefaultOptions(), Exchanges: calls{
+		health("a"), open(), invoke(pack(decision(1.5, 0).Without("ego_history_xyz")), refused),
+	}}
+	protocol := protocols.All.Contracts[0]
+	protocol.Adopt(transcript)
+	if report := protocol.Report(transcript); report.Summary.Fail != 1 || report.Check("invoke.request").Status != checks.Fail {
+		t.Errorf("got %+v", report.Checks)
+	}
+}
+
 func TestTheEvaluatorsOwnRequestsPass(t *testing.T) {
 	transcript := live(t, nil).Transcript
 	transcript.URL = "" // as another program would have recorded it
 	protocol := protocols.All.Contracts[0]
-	if result := protocol.Report(transcript).Check("invoke.request"); result.Status != checks.Pass || !strings.Contains(result.Message, "included") {
+	if result := protocol.Report(transcript).Check("invoke.request"); result.Status != checks.Pass || !strings.Contains(result.Message, "taken for a checker's probes") {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -224,11 +224,13 @@ func TestForwardingOutlastsTheJudge(t *testing.T) {
 func TestTrafficThatWasNotJudgedIsNoPass(t *testing.T) {
 	sound := opened(reply("\x80"))
 	noHistory := string(wire.Encode(wire.Msgpack, wire.Obj("cameras", []any{}, "t_s", 1.5)))
-	refusal := `{"ok": false, "error": {"code": "missing_fields", "message": "no history"}}`
+	refusal := `{"ok": false, "error": {"code": "unauthorized", "message": "no bearer"}}`
 	for want, chunks := range map[string][]chunk{
 		"the client got no decision": {
+			client(encoded("POST /v1/sessions HTTP/1.1", "identity", `{"camera_ids": [0, 1, 2], "seed": 0}`)),
+			host(encoded("HTTP/1.1 200 OK\r\nContent-Type: application/json", "identity", `{"ok": true, "sessionId": "s"}`)),
 			client(encoded("POST /v1/sessions/s/invoke HTTP/1.1", "identity", noHistory)),
-			host(encoded("HTTP/1.1 400 No\r\nContent-Type: application/json", "identity", refusal)),
+			host(encoded("HTTP/1.1 401 No\r\nContent-Type: application/json", "identity", refusal)),
 		},
 		"no client connected":                  nil,
 		"GET http://h/a, which got HTTP 200":   {client(get), host(ok)},

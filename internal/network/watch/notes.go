@@ -60,8 +60,8 @@ func unseen(counts Counts) string {
 	return fmt.Sprintf("%s could not be read to the end: %s", checks.Plural(counts.Unread, "connection"), counts.WhyUnread)
 }
 
-// neverServed says that the client got refusals and no decision, or is "". A recording's
-// refused requests are taken for probes, so no check need have failed.
+// neverServed says that the client got refusals and no decision, or is "". A refusal
+// for want of a bearer is no decision, so no check need have failed.
 func (j *Judge) neverServed() string {
 	p := j.trimmer.Protocol
 	if j.refused == 0 || p == nil || p.Decisions == nil || len(p.Decisions(j.trimmer.Transcript)) > 0 {

@@ -89,7 +89,7 @@ func (r *roles) assign() *checks.Protocol {
 // adopt shows a protocol the recent records, after copies of the fixed ones, which are their context.
 func (r *roles) adopt(p *checks.Protocol) bool {
 	t := r.transcript
-	shown := &checks.Transcript{Options: t.Options}
+	shown := &checks.Transcript{Options: t.Options, Watched: true}
 	if !t.Guessed {
 		shown.Contract = p.Name
 	}
