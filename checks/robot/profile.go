@@ -49,18 +49,21 @@ func asUTF8(file checks.File) spec.File {
 }
 
 func recognise(file checks.File) (string, bool) {
-	const longestStart = 16 // a byte order mark and white space, in UTF-16
-	if !bytes.Contains(file.Data[:min(len(file.Data), longestStart)], []byte("{")) {
+	const longestStart = 1024 // a prompt and a command, or a sentence and a fence
+	start := file.Data[:min(len(file.Data), longestStart)]
+	isFrame := len(start) > 0 && 0x80 <= start[0] && start[0] < 0xe0 // msgpack's maps
+	if isFrame || !bytes.Contains(start, []byte("{")) {
 		return "", false // and a large frame is not copied
 	}
-	format, is := spec.Recognise(file.Name, asUTF8(file).Data)
+	first := unwrap(asUTF8(file))[0]
+	format, is := spec.Recognise(first.Name, first.Data)
 	return string(format), is
 }
 
 func readFiles(options checks.Options, files []checks.File) (any, error) {
 	all := fileOf(options)
 	for _, file := range files {
-		all = append(all, asUTF8(file))
+		all = append(all, unwrap(asUTF8(file))...)
 	}
 	robot, err := spec.Read(all...)
 	if err != nil {

@@ -72,6 +72,7 @@ func (v verdict) addTo(report *checks.Report, t *checks.Transcript) {
 			report.Checks = append(report.Checks, v.result(rule, failures, t))
 		}
 	}
+	v.sayUndecided(report)
 	if v.robot != nil {
 		report.Notes = append(report.Notes, "The robot: "+v.robot.Summary()+".")
 		report.Notes = slices.Concat(report.Notes, v.robot.Notes, v.matchNotes())
@@ -129,24 +130,46 @@ func hasFailureAt(report *checks.Report, body *checks.Body, span wire.Span) bool
 // protocol's own checks, which could only say that the server raised.
 func (v verdict) handOverExceptions(report *checks.Report) {
 	for _, f := range v.Findings {
-		if !explainsException(f) {
-			continue
+		if explainsException(f) {
+			v.withdrawException(report, f.Step, checks.SkipPrerequisite, f.ID+" failed")
 		}
-		// The rules name a mistake once, however many requests repeat it.
-		raised := v.decisions[f.Step].Raised
-		isExplained := func(old checks.Finding) bool {
-			return old.Body != nil && slices.ContainsFunc(v.decisions, func(d checks.Decision) bool {
-				return d.Reply == old.Body && d.Raised == raised
-			})
-		}
-		for i := range report.Checks {
-			withdraw(report, &report.Checks[i], isExplained, f.ID)
-		}
+	}
+	for _, u := range v.Undecided {
+		v.withdrawException(report, u.Step, checks.SkipNoEvidence, "the policy's exception may be either party's fault")
 	}
 }
 
-// withdraw drops some findings of a result. If none are left, the check that explains them becomes the cause of its skip.
-func withdraw(report *checks.Report, result *checks.Result, drops func(checks.Finding) bool, cause string) {
+// withdrawException drops the findings on a step's exception, and on every other in the same words.
+func (v verdict) withdrawException(report *checks.Report, step int, reason checks.SkipReason, cause string) {
+	raised := v.decisions[step].Raised
+	isExplained := func(old checks.Finding) bool {
+		return old.Body != nil && slices.ContainsFunc(v.decisions, func(d checks.Decision) bool {
+			return d.Reply == old.Body && d.Raised == raised
+		})
+	}
+	for i := range report.Checks {
+		withdraw(report, &report.Checks[i], isExplained, reason, cause)
+	}
+}
+
+// sayUndecided ends the run with no verdict, unless a check has failed.
+func (v verdict) sayUndecided(report *checks.Report) {
+	if v.Undecided == nil {
+		return
+	}
+	text := "hostcheck cannot tell whose fault this is: " + v.Undecided[0].Reason
+	if v.robot == nil {
+		text += ". Give the robot's dataset with --robot"
+	}
+	if report.FirstFailure() == "" && report.Error == "" {
+		report.Error = text
+	} else {
+		report.Notes = append(report.Notes, text+".")
+	}
+}
+
+// withdraw drops some findings of a result. If none are left, it is skipped for that cause.
+func withdraw(report *checks.Report, result *checks.Result, drops func(checks.Finding) bool, reason checks.SkipReason, cause string) {
 	if !slices.ContainsFunc(result.Findings, drops) {
 		return
 	}
@@ -155,7 +178,7 @@ func withdraw(report *checks.Report, result *checks.Result, drops func(checks.Fi
 		result.Status, result.Message = checks.Status(result.Findings[0].Level), result.Findings[0].Message
 		return
 	}
-	result.Status, result.SkipReason, result.Message, result.RunError = checks.Skipped, checks.SkipPrerequisite, cause+" failed", ""
+	result.Status, result.SkipReason, result.Message, result.RunError = checks.Skipped, reason, cause, ""
 	for i, other := range report.Checks {
 		if other.Status == checks.Skipped && other.Message == result.ID+" failed" {
 			report.Checks[i].Message = result.Message

@@ -12,6 +12,8 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/robot"
 	"hostcheck/contract/decision"
+	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/protocols"
@@ -84,7 +86,11 @@ func TestADescriptionAsUsersSaveIt(t *testing.T) {
 	for _, letter := range info {
 		utf16 += string(letter) + "\x00"
 	}
-	for _, variant := range []string{info, "\ufeff" + info, "\n" + strings.ReplaceAll(info, "\n", "\r\n") + "\r\n", utf16} {
+	for _, variant := range []string{info, "\ufeff" + info, "\n" + strings.ReplaceAll(info, "\n", "\r\n") + "\r\n", utf16,
+		"(lerobot) me@box:~/cubes$ cat meta/info.json\n" + info + "(lerobot) me@box:~/cubes$ ",
+		"PS C:\\cubes> type meta\\info.json\r\n" + info + "\r\nPS C:\\cubes>",
+		info + "\n$ ", "Our dataset:\n\n```json\n" + info + "\n```\nThanks!", "```" + info + "```",
+	} {
 		report := check(t, text("paste", variant)).Report
 		if !report.OK || len(report.Checks) != 1 || !strings.Contains(report.Checks[0].Message, "arm: 1 camera, a state of 3") {
 			t.Errorf("%.20q: %+v", variant, report)
@@ -93,6 +99,32 @@ func TestADescriptionAsUsersSaveIt(t *testing.T) {
 	cut := check(t, text("info.json", info[:90])).Report
 	if !strings.HasPrefix(cut.Error, "info.json: cut short") || cut.Summary.Fail > 0 {
 		t.Errorf("got %s", failures(cut))
+	}
+}
+
+func TestOnePasteMayHoldSeveralDescriptions(t *testing.T) {
+	const episode = `{"episode_index": %d, "stats": {"action": {"min": [%d, 0, 0], "max": [9, 9, 9]}}}` + "\n"
+	paste := "$ cat info.json\n" + info + "\n$ cat episodes_stats.jsonl\n" + fmt.Sprintf(episode, 0, -1) + fmt.Sprintf(episode, 1, -5) + "$ "
+	if report := check(t, text("paste", paste)).Report; !strings.Contains(strings.Join(report.Notes, " "), "pan (-5 to 9)") {
+		t.Errorf("got %s, %v", failures(report), report.Notes)
+	}
+}
+
+func TestShapesThatDoNotBroadcastWithNoRobot(t *testing.T) {
+	sent := intake.Input{Name: "request.msgpack", Data: wire.Encode(wire.Msgpack, spec.OpenPI.WriteObservation(decision.Observation{
+		Vectors: []decision.Vector{{Key: decision.Key{"observation/state"}, Numbers: decision.Float32(make([]float64, 6), 6)}},
+		Texts:   []decision.Text{{Key: decision.Key{"prompt"}, Text: "lift"}},
+	}))}
+	for shapes, want := range map[string]string{
+		"(6,) (8,)":    "client request.raised",
+		"(6,) (32,)":   "hostcheck cannot tell",
+		"(7,) (8,)":    "hostcheck cannot tell",
+		"(10,7) (32,)": "server openpi.frame.binary",
+	} {
+		reply := text("reply.txt", traceback+"ValueError: operands could not be broadcast together with shapes "+shapes+"\n")
+		if got, _, _ := strings.Cut(failures(check(t, sent, reply).Report), " whose"); got != want {
+			t.Errorf("%s: got %s", shapes, got)
+		}
 	}
 }
 

@@ -72,6 +72,8 @@ type Result struct {
 	Judged map[string]bool
 	// Matching is that of the first observation. It is empty without a robot.
 	Matching robot.Matching
+	// Undecided has the exceptions for which nobody may be blamed.
+	Undecided []Undecided
 }
 
 // Review runs every rule. The steps are in order, and there may be gaps between them.

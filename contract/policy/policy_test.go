@@ -155,8 +155,10 @@ func TestWhoMadeThePolicyRaise(t *testing.T) {
 		{"ValueError: all input arrays must have the same shape", Options{}, []string{"request.raised true: cam_b is [32,32,3] and cam_a is [16,16,3]"}},
 		{"ValueError: assignment destination is read-only", Options{}, []string{"server.raised true"}},
 		{broadcast + "(4,) (6,)", withArm, []string{"server.raised true: state has the robot's width, 4"}},
-		{broadcast + "(4,) (6,)", Options{}, []string{"request.raised false: state is 4 wide, and the policy wants 6"}},
-		{broadcast + "(4,) (32,)", Options{}, []string{"server.raised false"}},
+		{broadcast + "(4,) (6,)", Options{}, []string{"request.raised true: state is 4 wide, and the policy wants 6"}},
+		{broadcast + "(4,) (32,)", Options{}, nil},
+		{broadcast + "(7,) (8,)", Options{}, nil},
+		{broadcast + "(7,) (8,)", withArm, []string{"server.raised false"}},
 		{broadcast + "(10,7) (32,)", Options{}, []string{"server.raised false"}},
 		{"RuntimeError: CUDA out of memory", Options{}, nil},
 	} {

@@ -166,6 +166,12 @@ func ClashingWidths(raised string) []int {
 	return widths
 }
 
+// Undecided is an exception that may be either party's fault.
+type Undecided struct {
+	Step   int
+	Reason string
+}
+
 // Cause is what an exception shows with no request beside it, as in a client's log. Party is empty if it may be either's.
 type Cause struct {
 	Party              Party
@@ -215,23 +221,36 @@ func (r *analysis) explainBroadcast(s *step, exception string) bool {
 				"has the robot's width, %d, and the server's statistics have %d: the policy raised %s", v.Width(), other, said).
 				WithFix(statistics)
 		case m == nil && other == paddedWidth:
-			r.add(serverRaised, probable, at,
-				"is %d wide, and the server's statistics are padded to %d: the policy raised %s", v.Width(), other, said).
-				WithFix(statistics)
+			r.undecided(s, "the policy raised %s. %s is %d wide and the statistics seem padded to %d, which either end may have to match",
+				said, at.name(), v.Width(), other)
 		case m != nil:
-			r.add(requestRaised, m.How.IsFirm(), at,
+			r.add(requestRaised, certain, at,
 				"is %d wide, and the robot has %d: the policy raised %s", v.Width(), len(m.Joints()), said).
 				WithFix(fmt.Sprintf("Send the %d joints of training.", len(m.Joints())))
 		default:
-			r.add(requestRaised, probable, at, "is %d wide, and the policy wants %d: it raised %s", v.Width(), other, said).
+			r.add(requestRaised, certain, at, "is %d wide, and the policy wants %d: it raised %s", v.Width(), other, said).
 				WithFix(fmt.Sprintf("Send %d numbers. "+
 					"If the robot does have %d, the server has another robot's statistics: give its dataset to tell which.", other, v.Width()))
 		}
 		return true
 	}
+	if !ofRows && !s.hasSoundState() { // the server may have joined several inputs into one state
+		r.undecided(s, "the policy raised %s, and neither shape is that of one input", said)
+		return true
+	}
 	r.add(serverRaised, probable, place{step: s}, "the policy raised %s, and neither shape is that of an input", said).
 		WithFix("Check that the action statistics are as wide as the model's output.")
 	return true
+}
+
+// hasSoundState reports whether a robot was given, and the request has its state at the right width.
+func (s *step) hasSoundState() bool {
+	isOff := func(m robot.StateMatch) bool { return !fitsWidth(s.vector(m.WireKey), &m) }
+	return len(s.matching.State) > 0 && !slices.ContainsFunc(s.matching.State, isOff)
+}
+
+func (r *analysis) undecided(s *step, format string, args ...any) {
+	r.Undecided = append(r.Undecided, Undecided{s.index, fmt.Sprintf(format, args...)})
 }
 
 // explainByFinding blames a fault of the request's form for an exception about types or shapes.
