@@ -224,11 +224,13 @@ func TestForwardingOutlastsTheJudge(t *testing.T) {
 func TestTrafficThatWasNotJudgedIsNoPass(t *testing.T) {
 	sound := opened(reply("\x80"))
 	noHistory := string(wire.Encode(wire.Msgpack, wire.Obj("cameras", []any{}, "t_s", 1.5)))
+	opening := `{"ok": true, "sessionId": "s", "gpu": {"name": "cpu"},
+		"model": {"family": "m", "revision": "1", "checkpointDigest": "sha256:9f", "quant": "none"}}`
 	refusal := `{"ok": false, "error": {"code": "unauthorized", "message": "no bearer"}}`
 	for want, chunks := range map[string][]chunk{
 		"the client got no decision": {
 			client(encoded("POST /v1/sessions HTTP/1.1", "identity", `{"camera_ids": [0, 1, 2], "seed": 0}`)),
-			host(encoded("HTTP/1.1 200 OK\r\nContent-Type: application/json", "identity", `{"ok": true, "sessionId": "s"}`)),
+			host(encoded("HTTP/1.1 200 OK\r\nContent-Type: application/json", "identity", opening)),
 			client(encoded("POST /v1/sessions/s/invoke HTTP/1.1", "identity", noHistory)),
 			host(encoded("HTTP/1.1 401 No\r\nContent-Type: application/json", "identity", refusal)),
 		},
@@ -241,7 +243,7 @@ func TestTrafficThatWasNotJudgedIsNoPass(t *testing.T) {
 		decode(r, 1<<20, chunks...)
 		j.Run(r)
 		if report := j.Result(r.Counts(), "").Report; report.ExitStatus() != 2 || !strings.Contains(report.Error, want) {
-			t.Errorf("got %q, want %q", report.Error, want)
+			t.Errorf("got %q and %v, want %q", report.Error, faults(report), want)
 		}
 	}
 }
