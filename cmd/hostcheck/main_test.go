@@ -62,11 +62,12 @@ func TestALiveRunPrintsALineForEachCheck(t *testing.T) {
 	var none environment
 	status, out, err := none.run(t, "", "--url", none.serve(t))
 	lines := strings.Split(strings.TrimSpace(out), "\n")
-	if status != 0 || err != "" || len(lines) != 22 || strings.Contains(out, "\x1b") {
+	if status != 0 || err != "" || len(lines) != 23 || strings.Contains(out, "\x1b") {
 		t.Fatalf("status %d\n%s%s", status, out, err)
 	}
 	if lines[0] != "PASS health.reachable: GET /healthz answered with a JSON object" ||
-		lines[21] != "PASS: simforge.model-host/v1, 0 failed, 0 warnings, 21 passed" {
+		!strings.HasPrefix(lines[21], "NOTE the times of 3 decisions: first ") ||
+		lines[22] != "PASS: simforge.model-host/v1, 0 failed, 0 warnings, 21 passed" {
 		t.Errorf("got\n%s", out)
 	}
 	status, out, _ = none.run(t, "", "--url", none.serve(t, "--fault", "offsets-miss-zero"))
