@@ -151,7 +151,7 @@ func (p *Protocol) report(t *Transcript) (r *Report, decisions []Decision) {
 	return r, decisions
 }
 
-// AdviceRole starts the role of an exchange that only advice reads, and whose
+// AdviceRole starts the role of an exchange or a socket that only the deep probes read, and whose
 // failure therefore leaves the verdict whole.
 const AdviceRole = "deep-"
 
@@ -163,7 +163,7 @@ func (t *Transcript) ownFailure() string {
 		}
 	}
 	for _, s := range t.Sockets {
-		if s.Failure.Ours() {
+		if s.Failure.Ours() && !strings.HasPrefix(s.Role, AdviceRole) {
 			return s.Label + ": " + s.Failure.Message
 		}
 	}

@@ -38,6 +38,8 @@ type driver struct {
 	connections int
 	requests    int
 	slowest     time.Duration
+	// policy is nil until the policy has answered.
+	policy *policyProbes
 }
 
 func drive(ctx context.Context, run *checks.Run) error {
@@ -64,6 +66,7 @@ func drive(ctx context.Context, run *checks.Run) error {
 	}
 	if d.going() && run.Transcript.Options.Deep {
 		d.provoke()
+		d.probePolicy()
 	}
 	return nil
 }
@@ -222,6 +225,7 @@ func (d *driver) playOpenPI() {
 	if d.going() {
 		// The third call of a default run shows a server that answers twice, however slow its model is.
 		d.repeatOpenPI(request)
+		d.policy = openPIProbes(request)
 	}
 	d.finish()
 }

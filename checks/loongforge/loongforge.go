@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hostcheck/checks"
+	"hostcheck/checks/probe"
 	"hostcheck/checks/robot"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
@@ -82,6 +83,7 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 	p.Pictures = pictures
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
 	robot.Extend(p, robot.Wire{})
+	probe.Extend(p, probe.Rules{})
 	return p
 }
 

@@ -1,6 +1,9 @@
 package loongforge
 
-import "hostcheck/checks"
+import (
+	"hostcheck/checks"
+	"hostcheck/checks/robot"
+)
 
 var (
 	benchmarkOption = &checks.Option{
@@ -35,7 +38,10 @@ var (
 	}
 )
 
-var deepCost = checks.DeepCost{Summary: "also send a malformed frame, which makes the server log a traceback and close that connection"}
+var deepCost = checks.DeepCost{
+	Summary:   robot.DeepCost.Summary + ", and a malformed frame, which makes the server log a traceback and close that connection",
+	Decisions: robot.DeepCost.Decisions, FirstStep: robot.DeepCost.FirstStep,
+}
 
 var loongForgeUsage = checks.Usage{
 	Address: "ws://127.0.0.1:10093",

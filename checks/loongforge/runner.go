@@ -59,6 +59,7 @@ func (d *driver) playLoongForge() {
 	if infers && !r.Mock && !r.noActions {
 		bad := r.begin("episode with no images")
 		r.probe("bad-payload-probe", "infer with no images", d.envelope(spec.Infer, r.payload(bad).Without("images")))
+		d.policy = r.probes()
 	}
 	r.repeat()
 	// The cache outlives the connection, and only a reset frees an entry.

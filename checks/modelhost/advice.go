@@ -44,9 +44,6 @@ func (e *evidence) advise(report *checks.Report) {
 		}
 	}
 	e.adviseRefusals(report)
-	if e.live() && e.Options.Deep && len(e.Pending) == 0 {
-		e.adviseDeep(report)
-	}
 }
 
 // egoSpeed is the speed at which an answer was made, or nil if that is unknown.

@@ -68,6 +68,19 @@ var adviceInfos = []checks.Info{
 		Rule: "The plan does not reverse at speed, without a stop or a turn.",
 		Why:  "No car can follow it: such a plan was padded or joined wrongly.",
 	}, {
+		ID: "plan.jumps", Party: checks.Server,
+		Rule: "No step of the plan is a metre or more out of line with the steps around it.",
+		Why:  "The vehicle would be asked to be in two places: such a plan was joined from pieces in different frames.",
+	}, {
+		ID: "plan.impossible", Party: checks.Server,
+		Rule: "Over 0.6 s, the plan asks for no more than 1.5 g of braking, acceleration or cornering.",
+		Why:  "Tyres give about 1 g, so the vehicle would leave the plan.",
+	},
+}
+
+// deepInfos is the advice that only the deep probes give.
+var deepInfos = []checks.Info{
+	{
 		ID: "host.frame_memory", Party: checks.Server,
 		Rule: "A decision that carries only its new frames is accepted.",
 		Why:  "The host keeps each camera's window, which the default schedule may never test.",
@@ -85,7 +98,7 @@ var adviceInfos = []checks.Info{
 		Why:  "A run should be repeatable.",
 	}, {
 		ID: "host.canned", Party: checks.Server,
-		Rule: "At twice the speed, the first step is about twice as long.",
+		Rule: "At twice the speed, an early step is about twice as long.",
 		Why:  "A plan that ignores the ego history is not the model's.",
 	}, {
 		ID: "host.mirrored", Party: checks.Server,

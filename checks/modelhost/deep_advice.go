@@ -3,20 +3,22 @@ package modelhost
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/checks/probe"
 	spec "hostcheck/contract/modelhost"
 )
 
 // deepAdvice reads the answers to the deep probes.
 type deepAdvice struct {
-	*evidence
+	*checks.Transcript
 	report *checks.Report
 }
 
-func (e *evidence) adviseDeep(report *checks.Report) {
-	sent, before := 0, len(report.Advice)
-	for _, x := range e.Exchanges {
+func adviseDeep(t *checks.Transcript, report *checks.Report) {
+	sent := 0
+	for _, x := range t.Exchanges {
 		if !isDeep(x) {
 			continue
 		}
@@ -29,18 +31,22 @@ func (e *evidence) adviseDeep(report *checks.Report) {
 		report.Notes = append(report.Notes, "the deep probes were not sent, since they need a host that takes valid decisions")
 		return
 	}
-	a := deepAdvice{e, report}
+	a := deepAdvice{t, report}
 	a.frames()
 	a.sharedState()
-	a.plans()
+	if !report.Advised(probe.MemoryAdvice.ID) { // a leak moves every plan
+		a.plans()
+	}
 	a.lax()
-	if len(report.Advice) == before {
+	isDeepAdvice := func(advice checks.Advice) bool { return strings.HasPrefix(advice.ID, "host.") }
+	if !slices.ContainsFunc(report.Advice, isDeepAdvice) && report.Check(probe.ScenarioCheck.ID).Status != checks.Fail {
 		report.Notes = append(report.Notes, fmt.Sprintf("the deep probes made %s and found nothing", checks.Plural(sent, "request")))
 	}
 }
 
 func (a deepAdvice) add(id, fix, format string, args ...any) {
-	a.report.Advise(adviceInfo(id), fmt.Sprintf(format, args...), fix)
+	info := deepInfos[slices.IndexFunc(deepInfos, func(info checks.Info) bool { return info.ID == id })]
+	a.report.Advise(info, fmt.Sprintf(format, args...), fix)
 }
 
 // nth is the exchange of a role at an index, or nil.
@@ -118,11 +124,12 @@ func (a deepAdvice) plans() {
 		a.add("host.seed", "Seed the sampler from the request's seed before each decision.",
 			"two sessions with the same seed and input gave plans up to %.2f m apart, so a run cannot be repeated", apart)
 	}
-	if faster := a.planOf(deepFaster); faster.Length > 0 && first.Length > 0 {
-		slow, fast := first.At(0).Distance(spec.Point{}), faster.At(0).Distance(spec.Point{})
-		if slow >= 0.1 && fast < 1.4*slow { // a first step of nothing has plan advice of its own
+	if faster := a.planOf(deepFaster); faster.Length > 1 && first.Length > 1 {
+		// A step between two waypoints is the same wherever the plan has its origin.
+		slow, fast := first.At(0).Distance(first.At(1)), faster.At(0).Distance(faster.At(1))
+		if slow >= 0.1 && fast < 1.4*slow { // a step of nothing has plan advice of its own
 			a.add("host.canned", "Pass ego_history_xyz to the model, and return the model's own output.",
-				"the first step is %.2f m at 5 m/s and %.2f m at 10 m/s, where it should about double: "+
+				"an early step is %.2f m at 5 m/s and %.2f m at 10 m/s, where it should about double: "+
 					"the plan seems not to depend on the ego history", slow, fast)
 		}
 	}

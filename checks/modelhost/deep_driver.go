@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/checks/probe"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
 )
 
 // DeepDecisions is the most decisions that the deep probes add to a run.
-const DeepDecisions = 23
+const DeepDecisions = 23 + probe.MaxDecisions
 
 // FirstDeepStep labels the request with which the deep probes begin.
 const FirstDeepStep = "open for the " + restartLabel
@@ -49,11 +50,11 @@ func (d *driver) deepProbes() {
 	if !d.takesDecisions() {
 		return
 	}
-	for _, probe := range []func(){d.restart, d.oneFrame, d.frameMemory, d.floatTimes, d.otherMotion, d.laxness, d.noisyFrames} {
+	for _, send := range []func(){d.restart, d.oneFrame, d.frameMemory, d.floatTimes, d.modelProbes, d.otherMotion, d.laxness, d.noisyFrames} {
 		if slices.ContainsFunc(d.Transcript.Exchanges, func(x *checks.Exchange) bool { return x.Failure != nil && x.Failure.Kind == checks.TimedOut }) {
 			return
 		}
-		probe()
+		send()
 	}
 }
 

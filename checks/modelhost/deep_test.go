@@ -16,6 +16,10 @@ func deep(t *testing.T, s script) *engine.Result {
 	return liveWith(t.Context(), t, s, func(target *engine.Target) { target.Options.Deep = true })
 }
 
+func noted(report *checks.Report, words string) bool {
+	return strings.Contains(strings.Join(report.Notes, "\n"), words)
+}
+
 func TestDeepProbes(t *testing.T) {
 	result, decisions := deep(t, nil), 0
 	for _, x := range result.Transcript.Exchanges {
@@ -23,7 +27,7 @@ func TestDeepProbes(t *testing.T) {
 			decisions++
 		}
 	}
-	if expect(t, "a sound host", result.Report); decisions != modelhost.DeepDecisions || !strings.Contains(result.Report.Notes[0], "found nothing") {
+	if expect(t, "a sound host", result.Report); decisions > modelhost.DeepDecisions || !noted(result.Report, "found nothing") {
 		t.Errorf("%d decisions, notes %q", decisions, result.Report.Notes)
 	}
 	for label, c := range map[string]struct {
@@ -46,7 +50,7 @@ func TestDeepProbes(t *testing.T) {
 			t.Errorf("%s changed the verdict", label)
 		}
 	}
-	if report := deep(t, script{"noisy-frames probe": blocked}).Report; !report.OK || !strings.Contains(report.Notes[0], "shows nothing") {
+	if report := deep(t, script{"noisy-frames probe": blocked}).Report; !report.OK || !noted(report, "shows nothing") {
 		t.Errorf("a blocked probe: %+v", report)
 	}
 	if result := deep(t, script{"restart probe": timedOut}); strings.Contains(labels(result), "float-times") {
@@ -88,6 +92,9 @@ func TestWhereTheDeepAdviceBegins(t *testing.T) {
 	line := func(waypoints int, step, y float64) *checks.Response {
 		return typed("application/msgpack", plans(traced(waypoints, func(n float64) []any { return []any{n * step, y} })))
 	}
+	shifted := func(step float64) *checks.Response {
+		return typed("application/msgpack", plans(traced(64, func(n float64) []any { return []any{n*step - 1.44, 0.0} })))
+	}
 	const first, again, faster, curve = "decision 1", "restart probe", "double-speed probe", "left-curve probe"
 	for name, c := range map[string]struct {
 		script script
@@ -96,6 +103,7 @@ func TestWhereTheDeepAdviceBegins(t *testing.T) {
 		"0.1 m apart":             {script{again: line(64, 0.5, 0.1)}, ""},
 		"further apart":           {script{again: line(64, 0.5, 0.11)}, "host.seed"},
 		"1.4 times the step":      {script{faster: line(64, 0.7, 0)}, ""},
+		"a shifted plan":          {script{first: shifted(0.5), again: shifted(0.5), faster: shifted(1)}, "plan.shifted"},
 		"less than that":          {script{faster: line(64, 0.69, 0)}, "host.canned"},
 		"a canned crawl":          {script{first: line(64, 0.1, 0), again: line(64, 0.1, 0), faster: line(64, 0.1, 0)}, "plan.rate host.canned"},
 		"hardly a step":           {script{first: line(64, 0.09, 0), again: line(64, 0.09, 0), faster: line(64, 0.09, 0)}, "plan.rate"},

@@ -35,8 +35,8 @@ func drive(ctx context.Context, run *checks.Run) (err error) {
 	if d.mainSession() {
 		d.probes()
 		d.End(phaseProbes)
-		if options.Deep {
-			d.deepProbes()
+		if options.Deep && sendDeep != nil {
+			sendDeep(d)
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ var sessionUnknownFields = check{
 		Rule: "An opening with an unknown field is refused with a code. Accepting it, or refusing it with no code, warns. A 5xx or a dropped connection fails.",
 		Why:  "A host that ignores unknown fields would also ignore a misspelt or newer one, and run with the wrong settings.",
 	},
-	Run: probe{roleOpenProbe, "an opening with an unknown field", contract.Warn, fixForbid, `class Opening(BaseModel, extra="forbid"): ...`}.run,
+	Run: refusalProbe{roleOpenProbe, "an opening with an unknown field", contract.Warn, fixForbid, `class Opening(BaseModel, extra="forbid"): ...`}.run,
 }
 
 var invokeRefusal = check{
@@ -24,7 +24,7 @@ var invokeRefusal = check{
 		Rule: "A decision with no ego history gets ok: false and a nonempty error.code, with status 200 or 4xx.",
 		Why:  "The code becomes the run's failure reason. A crash or a made-up plan hides what went wrong.",
 	},
-	Run: probe{roleRefusalProbe, "a decision with no ego history", contract.Fail,
+	Run: refusalProbe{roleRefusalProbe, "a decision with no ego history", contract.Fail,
 		"Test for the required fields before you use them, and refuse with a code.",
 		`if missing := REQUIRED - decision.keys():
     return JSONResponse({"ok": False, "error": {"code": "missing_fields", "message": str(missing)}}, 400)`}.run,
@@ -36,20 +36,20 @@ var invokeUnknownFields = check{
 		Rule: "A decision with an unknown field is refused with a code. Accepting it, or refusing it with no code, warns. A 5xx or a dropped connection fails.",
 		Why:  "A host that ignores unknown fields would also ignore an input that the run believes the model has seen.",
 	},
-	Run: probe{roleInvokeProbe, "a decision with an unknown field", contract.Warn, fixForbid, `class Decision(BaseModel, extra="forbid"): ...`}.run,
+	Run: refusalProbe{roleInvokeProbe, "a decision with an unknown field", contract.Warn, fixForbid, `class Decision(BaseModel, extra="forbid"): ...`}.run,
 }
 
 const fixForbid = `Refuse unknown fields with a code such as input_error. pydantic ignores them unless its model says extra="forbid".`
 
-// probe judges the answer to a request that the host should refuse.
-type probe struct {
+// refusalProbe judges the answer to a request that the host should refuse.
+type refusalProbe struct {
 	role, request string
 	// level is that of an acceptance, or of a refusal with no code.
 	level     contract.Level
 	fix, code string
 }
 
-func (p probe) run(e *evidence, o *checks.Outcome) {
+func (p refusalProbe) run(e *evidence, o *checks.Outcome) {
 	o.Once()
 	for _, x := range e.toJudge(o, p.role) {
 		switch {
@@ -61,7 +61,7 @@ func (p probe) run(e *evidence, o *checks.Outcome) {
 	}
 }
 
-func (p probe) judge(o *checks.Outcome, m message) {
+func (p refusalProbe) judge(o *checks.Outcome, m message) {
 	status, body := m.exchange.Response.Status, m.object()
 	f := contract.Finding{Level: p.level, Fix: p.fix, Code: p.code}
 	switch {

@@ -32,8 +32,10 @@ func distance(a, b [][]float64) float64 {
 // answers are those to the usual input.
 type answers [][][]float64
 
+// usualAnswers are those of the last repeats. There are fewer if one of them failed.
 func (all trials) usualAnswers() (usual answers) {
-	for _, t := range all.named(usualLabel) {
+	sent := all.named(usualLabel)
+	for _, t := range sent[max(0, len(sent)-repeats):] {
 		if t.answer != nil {
 			usual = append(usual, t.answer)
 		}

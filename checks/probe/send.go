@@ -66,10 +66,12 @@ type sender struct {
 // Send sends the probes. What may harm the host comes last.
 func Send(ctx context.Context, run *checks.Run, inputs Inputs, ask Ask) {
 	s := &sender{ctx: ctx, run: run, ask: ask}
-	for i := range repeats {
-		if !s.served(fmt.Sprint(usualLabel, i+1), inputs.Usual) {
-			return
-		}
+	if !s.repeat(inputs.Usual) {
+		return
+	}
+	// Answers that differ may still be losing the trace of earlier input, so they get as long again to come to rest.
+	if usual := s.sent.usualAnswers(); usual.spread() > usual.roundingError() && !s.repeat(inputs.Usual) {
+		return
 	}
 	for _, change := range inputs.Changes[:min(len(inputs.Changes), maxChanges)] {
 		s.served(fmt.Sprintf("%s%s: %s", changeLabel, change.Kind, change.Name), change.Observation)
@@ -87,6 +89,15 @@ func Send(ctx context.Context, run *checks.Run, inputs Inputs, ask Ask) {
 		}
 		well = s.served(scenarioLabel+scenario.Name, scenario.Observation)
 	}
+}
+
+func (s *sender) repeat(usual decision.Observation) bool {
+	for range repeats {
+		if !s.served(fmt.Sprint(usualLabel, len(s.sent)+1), usual) {
+			return false
+		}
+	}
+	return true
 }
 
 // served sends one probe, marks its traffic, and reports whether a usable answer came.

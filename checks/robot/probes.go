@@ -34,7 +34,7 @@ func Probe(ctx context.Context, run *checks.Run, usual decision.Observation, ask
 		return
 	}
 	run.Step(DeepCost.FirstStep)
-	probe.Send(ctx, run, probeInputs(usual, joints(t.Options, usual)), ask)
+	probe.Send(ctx, run, probeInputs(usual, jointsOf(t.Options, usual)), ask)
 }
 
 const otherPrompt = "open the top drawer and put the bowl inside"

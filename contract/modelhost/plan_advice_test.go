@@ -9,7 +9,7 @@ import (
 )
 
 // drive is a physically possible motion: a steady acceleration until the car
-// stops, along an arc that keeps within the tyres' grip.
+// stops or is as fast as the tyres' grip allows on its arc.
 type drive struct{ speed, acceleration, curvature float64 }
 
 func randomDrive(r *rand.Rand, speed, minAcceleration, maxAcceleration float64) drive {
@@ -23,7 +23,12 @@ func (d drive) at(t float64) Point {
 	if d.acceleration < 0 {
 		t = min(t, -d.speed/d.acceleration)
 	}
-	sin, cos := math.Sincos((d.speed*t + d.acceleration*t*t/2) * d.curvature)
+	speeding := t
+	if d.acceleration > 0 {
+		fastest := math.Sqrt(math.Sqrt(9.8*9.8-d.acceleration*d.acceleration) / math.Abs(d.curvature))
+		speeding = min(t, max(0, fastest-d.speed)/d.acceleration)
+	}
+	sin, cos := math.Sincos((d.speed*t + d.acceleration*speeding*(t-speeding/2)) * d.curvature)
 	return Point{sin / d.curvature, (1 - cos) / d.curvature}
 }
 

@@ -1,6 +1,7 @@
 package modelhost
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,8 +12,8 @@ func PlanMistakes(plan Plan, speed *float64) []*PlanMistake {
 	first := DiagnosePlan(plan, speed)
 	var second *PlanMistake
 	switch {
-	case first == nil || first.ID == "plan.reversed" || first.ID == "plan.sideways":
-		second = turnsBack(plan)
+	case first == nil || first.ID == "plan.reversed" || first.ID == "plan.sideways" || first.ID == "plan.shifted":
+		second = cmp.Or(turnsBack(plan), outOfReach(plan))
 	case first.ID == "plan.starts_at_origin":
 		second = start{Plan: plan}.axes()
 	case first.ID == "plan.rate" || first.ID == "plan.deltas":

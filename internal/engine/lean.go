@@ -15,7 +15,7 @@ var ErrNeedsWhole = errors.New("this needs the whole engine")
 // lacksOption reports whether a lean engine was given an option that only the whole one can act on.
 func (e *Engine) lacksOption(options checks.Options) bool {
 	isUnknown := func(name string) bool { return !e.Contracts[0].Takes(name) }
-	return e.Lean && (options.Has("robot") || slices.ContainsFunc(options.Given(), isUnknown))
+	return e.Lean && (options.Deep || options.Has("robot") || slices.ContainsFunc(options.Given(), isUnknown))
 }
 
 // mayBeAnother reports whether a lean engine has met a server that the whole one might know as another kind.

@@ -12,7 +12,7 @@ import (
 // All is the whole engine.
 var All = &engine.Engine{
 	Contracts: []engine.Contract{
-		modelhost.Contract,
+		modelhost.Whole(),
 		loongforge.Contract,
 		loongforge.OpenPI,
 		benchkit.Contract,

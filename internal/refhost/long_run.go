@@ -12,11 +12,11 @@ import (
 // The faults of time. They are the same on every wire, so they are planted in the transport.
 var (
 	stalls = Fails("stalls", checks.BudgetCheck.ID, "stalls for 0.2 s at every tenth request").Tuned(func(o *checks.Options) {
-		o.Decisions = 30
+		o.Decisions, o.Deep = 30, false
 		o.Set(checks.BudgetOption, 100.0)
 	})
 	slowsDown = Advises("slows-down", checks.GrowthAdvice.ID, "takes 1 ms longer at every request").
-			Tuned(func(o *checks.Options) { o.Decisions = 80 })
+			Tuned(func(o *checks.Options) { o.Decisions, o.Deep = 80, false })
 )
 
 // SharesInput is the fault of a host that answers each decision from the input before it, whoever sent that.

@@ -180,8 +180,15 @@ func everyFault(t *testing.T) {
 			}
 			return result, err
 		}
-		if !agree(t, "demo "+fault.Name, demo) {
-			t.Fatalf("the demo of %q needs the whole engine", fault.Name)
+		var tuned checks.Options
+		if fault.Tune != nil {
+			fault.Tune(&tuned)
+		}
+		if answered := agree(t, "demo "+fault.Name, demo); answered == tuned.Deep {
+			t.Fatalf("the lean engine answered for the demo of %q: %t", fault.Name, answered)
+		}
+		if tuned.Deep {
+			continue
 		}
 		if !agree(t, "saved "+fault.Name, checking("", checks.DefaultOptions(), intake.Input{Name: "run.har", Data: saved.Bytes()})) {
 			t.Errorf("the saved run of %q needs the whole engine", fault.Name)

@@ -10,3 +10,9 @@ import (
 
 // Contract is simforge.model-host/v1.
 var Contract = engine.Contract{Protocol: modelhost.Protocol, Reader: reader, Reference: reference.Reference, Kit: kit.Kit}
+
+// Whole is [Contract] with what the lean engine has no room for.
+func Whole() engine.Contract {
+	modelhost.AddDeepProbes()
+	return Contract
+}

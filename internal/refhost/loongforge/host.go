@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"hostcheck/checks"
@@ -33,8 +34,17 @@ var noFault = map[string]string{
 }
 
 func reference(dialect spec.Dialect, list func() []fault, examples func() []refhost.Example, tune func(*checks.Options)) refhost.Reference {
-	faults := append(list(), fault{Fault: refhost.SharesInput})
+	faults := slices.Concat(list(), []fault{{Fault: refhost.SharesInput}}, probeFaults(dialect))
 	r := refhost.Reference{Faults: refhost.Describe(faults), Examples: examples, NoFault: noFault}
+	for i, f := range r.Faults {
+		// Only the faults that need the deep probes pay for them.
+		r.Faults[i].Tune = func(o *checks.Options) {
+			o.Deep = strings.HasSuffix(f.Check, ".error.fatal")
+			if f.Tune != nil {
+				f.Tune(o)
+			}
+		}
+	}
 	r.UsualSocket = dialect == spec.OpenPI
 	r.Tune = func(o *checks.Options) {
 		o.Deep, o.HealthPort = true, 10094
@@ -55,6 +65,8 @@ type host struct {
 	mutex   sync.Mutex
 	cache   map[string]*cached
 	runs    int
+	// level stands for the last observation. It is nil before the first.
+	level *float64
 	// shown and shownBefore stand for the last two pictures that any client sent.
 	shown, shownBefore byte
 }
@@ -114,6 +126,7 @@ func (h *host) serve(data []byte, text bool) []output {
 			h.shown, h.shownBefore = images[0].Pixels.Data[0], h.shown
 		}
 	}
+	h.look(v)
 	var exception string
 	if h.dialect == spec.OpenPI {
 		x.reply, exception = h.act(v)
@@ -136,6 +149,9 @@ func (h *host) serve(data []byte, text bool) []output {
 func (h *host) chunk(rows, width int) [][]float64 {
 	chunk := make([][]float64, rows)
 	start := float64(h.runs%8) / 8
+	if h.level != nil {
+		start = *h.level * 7 / 8
+	}
 	if h.Name == refhost.SharesInput.Name {
 		start = float64(h.shownBefore) / 256
 	}

@@ -2,6 +2,7 @@ package modelhost
 
 import (
 	"hostcheck/checks"
+	"hostcheck/checks/probe"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/refhost"
@@ -82,14 +83,39 @@ var adviceFaults = []fault{
 		}
 		return plan
 	}},
+	{Fault: refhost.Advises("plan-jumps", "plan.jumps", "joins a second piece of plan that lies a lane to the left"), plan: func(ego motion, _ int) []spec.Point {
+		plan := ego.plan(0.1)
+		for i := 20; i < len(plan); i++ {
+			plan[i].Y += 3.5
+		}
+		return plan
+	}},
+	{Fault: refhost.Advises("plan-stops-dead", "plan.impossible", "pads a short plan with its last waypoint"), plan: func(ego motion, _ int) []spec.Point {
+		const last = 34
+		plan := ego.plan(0.1)
+		for i := last + 1; i < len(plan); i++ {
+			plan[i] = plan[last]
+		}
+		return plan
+	}},
 }
+
+var remembers = deep("remembers", probe.MemoryAdvice.ID, "smooths the ego's speed over all sessions")
 
 func deep(name, id, summary string) refhost.Fault {
 	return refhost.Advises(name, id, summary).Tuned(func(o *checks.Options) { o.Deep, o.ReplanEvery = true, 5 })
 }
 
-// deepFaults pass every check, and show only under the deep probes.
+// deepFaults pass every check of a default run, and show only under the deep probes.
 var deepFaults = []fault{
+	{Fault: remembers},
+	{Fault: deep("ignores-route", probe.IgnoredAdvice.ID, "asks for a route and never reads it"), declaration: observe("requiresRoute", true)},
+	{
+		Fault: refhost.Fails("divides-by-speed", probe.ScenarioCheck.ID, "divides by the ego's speed").Tuned(func(o *checks.Options) { o.Deep = true }),
+		plan: func(ego motion, session int) []spec.Point {
+			return moved(func(p spec.Point) spec.Point { return spec.Point{X: p.X, Y: p.Y * ego.speed / ego.speed} })(ego, session)
+		},
+	},
 	{Fault: deep("forgets-frames", "host.frame_memory", "keeps no frames between decisions"), refuse: func(_ *host, s *session, _ wire.Value) *refusal {
 		clear(s.frames)
 		return nil

@@ -56,6 +56,9 @@ func (h *host) invoke(s *session, request *checks.Request) (wire.Object, *refusa
 	if h.fault.Name == refhost.SharesInput.Name && earlier != (motion{}) {
 		ego = earlier
 	}
+	if h.fault.Name == remembers.Name && earlier != (motion{}) {
+		ego.speed = 0.8*ego.speed + 0.2*earlier.speed
+	}
 	plan := ego.plan(0.1)
 	if h.fault.plan != nil {
 		plan = h.fault.plan(ego, s.number)
