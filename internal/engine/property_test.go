@@ -122,7 +122,7 @@ func withLength(header checks.Header, before, after int) checks.Header {
 // render takes a result through the page's evidence, the command's text and some exports.
 func render(t *testing.T, result *engine.Result, formatNames ...string) {
 	expectSpansInside(t, result.Report)
-	if len(result.Report.Checks) != len(result.Protocol.Checks) {
+	if further := len(result.Report.Checks) - len(result.Protocol.Checks); further < 0 || further > len(result.Protocol.Conditional) {
 		t.Errorf("%d checks are reported", len(result.Report.Checks))
 	}
 	for _, format := range formatNames {
