@@ -25,5 +25,8 @@ func (e *Engine) mayBeAnother(ctx context.Context, presumed *checks.Protocol, su
 	}
 	// A server that is down or silent is asked nothing more, and its deadline is not to be waited out twice.
 	failure := survey.Health(ctx).Failure
+	if failure != nil && failure.Kind == checks.Blocked && survey.Health(ctx).Via == checks.ViaRelay {
+		return false // a relay that is down can tell the whole engine nothing more
+	}
 	return failure == nil || failure.Kind != checks.Unreachable && failure.Kind != checks.TimedOut
 }

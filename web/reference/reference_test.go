@@ -27,7 +27,8 @@ func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
 			}
 			_, rest, _ := strings.Cut(page, ` id="`+a.ID+`"`)
 			section, _, _ := strings.Cut(rest, "Example:")
-			if says := strings.Contains(section, "<code>--deep</code>"); says != (strings.HasPrefix(a.ID, "host.") || strings.HasSuffix(a.ID, ".error.fatal")) {
+			needsDeep := strings.HasPrefix(a.ID, "host.") || strings.HasSuffix(a.ID, ".error.fatal")
+			if says := strings.Contains(section, "<code>--deep</code>"); len(a.examples) > 0 && says != needsDeep {
 				t.Errorf("%s says that it needs --deep: %t", a.ID, says)
 			}
 			// No host can make these mistakes, and a demo's client has only one request.

@@ -127,8 +127,8 @@ func statuses(result *engine.Result) map[string]checks.Status {
 
 func TestACaptureHasTheStatusesOfALiveRun(t *testing.T) {
 	for _, fault := range append([]refhost.Fault{{Status: checks.Pass}}, protocols.All.Contracts[0].Reference.Faults...) {
-		if fault.Status == "" {
-			continue // advice only
+		if fault.Status == "" || strings.HasPrefix(fault.Check, "host.") {
+			continue // advice only, or for the deep probes, which the script does not send
 		}
 		t.Run(fault.Name, func(t *testing.T) {
 			options := small()
