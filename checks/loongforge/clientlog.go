@@ -144,9 +144,12 @@ func (l *clientLog) diagnoseQuoted(dialect spec.Dialect) (cause, wire.Span) {
 	known, isKnown := policy.CauseOf(line)
 	switch {
 	case isKnown:
-		found := cause{check: "frame.binary", fix: known.Fix, code: known.Code,
+		found := cause{party: checks.Party(known.Party), check: "frame.binary", fix: known.Fix, code: known.Code,
 			message: "it quotes the server's error, " + wire.Quote(line) + ": " + known.Message}
-		if known.Party == policy.Client && dialect == spec.OpenPI {
+		switch {
+		case known.Party == "":
+			found.check = ""
+		case known.Party == policy.Client && dialect == spec.OpenPI:
 			found.check = "request.observation"
 		}
 		return found, span

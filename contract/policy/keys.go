@@ -82,12 +82,17 @@ func (r *analysis) checkWanted(s *step) {
 	for _, camera := range r.Robot.Cameras {
 		wireKeys = append(wireKeys, camera.WireKey)
 		isShort := len(s.Observation.Images) < len(r.Robot.Cameras) && slices.Contains(s.matching.Unmatched, camera.Key)
-		if camera.WireKey == nil && isShort {
+		if camera.WireKey == nil && isShort && !s.mayLeaveOut(camera.Key) {
 			r.add(requestKeys, probable, place{step: s, subject: camera.Key},
 				"is a camera of the dataset, and nothing in the request matches it: %s of %d came",
 				contract.Plural(len(s.Observation.Images), "picture"), len(r.Robot.Cameras)).
 				WithFix("Send every camera that the policy was trained on. If this was not one, take it out of a profile, and give that alone.")
 		}
+	}
+	hasOnlyPictures := len(s.Observation.Images) > 0 && len(s.Observation.Vectors) == 0
+	if state := r.Robot.State; len(state) > 0 && state[0].WireKey == nil && hasOnlyPictures && s.Raised == "" {
+		r.add(requestKeys, probable, place{step: s, subject: state[0].Key}, "is the dataset's state, and the request has no numbers but its pictures").
+			WithFix("Send the state, unless the policy was trained without it.")
 	}
 	for _, v := range r.Robot.State {
 		wireKeys = append(wireKeys, v.WireKey)
@@ -101,6 +106,13 @@ func (r *analysis) checkWanted(s *step) {
 			r.missing(requestKeys, certain, s, key.String(), "the profile names that key")
 		}
 	}
+}
+
+// mayLeaveOut knows the cameras that the stock policies do without: ALOHA's low one, and either of DROID's two outer ones.
+func (s *step) mayLeaveOut(camera string) bool {
+	isOuter := func(key string) bool { return strings.Contains(key, "exterior") }
+	return strings.HasSuffix(camera, "cam_low") ||
+		isOuter(camera) && slices.ContainsFunc(s.Observation.Images, func(sent decision.Image) bool { return isOuter(sent.Key.String()) })
 }
 
 // missing points at the key that was probably meant, if there is one.

@@ -27,7 +27,7 @@ func (r *analysis) checkFreezes() {
 				run = nil
 			}
 			runs[id] = append(run, s)
-			if len(runs[id]) < frozenRun || p.blank || p.binary {
+			if len(runs[id]) < frozenRun || p.blank || p.binary || robot.NamesGoal(p.Key.String()) {
 				continue
 			}
 			r.judge(pictureFrozen)

@@ -119,6 +119,7 @@ func (r *analysis) checkStateTrack(t *track) {
 	r.judge(stateRange, stateUnits, stateNormalised)
 	d, isOff := t.diagnose()
 	if !isOff {
+		r.checkZeroState(t.judged())
 		return
 	}
 	r.stateIsOff = true
@@ -134,4 +135,17 @@ func (r *analysis) checkStateTrack(t *track) {
 		r.add(stateUnits, probable, d.place, "%s: the state looks like %s", d.evidence, d.units.what).
 			WithFix(d.units.fix).WithCode(d.units.code("state"))
 	}
+}
+
+// checkZeroState finds a placeholder. A real arm at its zero pose is in the training range, or has a sensor's noise.
+func (r *analysis) checkZeroState(columns []column) {
+	const fewest = 6 // one request of zeros is how people try a server out
+	mayBeReal := func(c column) bool { return reach(c.seen) != 0 || c.count < fewest }
+	if len(columns) < 3 || slices.ContainsFunc(columns, mayBeReal) || len(beyond(columns, slightly)) == 0 {
+		return
+	}
+	r.stateIsOff = true
+	at, evidence := worst(columns)
+	r.add(stateRange, probable, at, "%s, and every joint is exactly 0: the state looks like a placeholder", evidence).
+		WithFix("Send the joints that the robot reports, and check that their read succeeded.")
 }

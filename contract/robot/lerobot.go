@@ -46,7 +46,9 @@ func (r *reader) readInfo(info wire.Value) {
 			return
 		case key != "" && (dtype == "video" || dtype == "image"):
 			r.readCamera(key, feature)
+		case dtype == "bool" || dtype == "string":
 		case !strings.Contains(dtype, "float") && !strings.Contains(dtype, "int"):
+			r.note("%s is left out, since hostcheck does not know its dtype, %s", wire.Quote(key), feature.Get("dtype"))
 		case isAction(key) || isInput(key):
 			r.readVector(key, feature)
 		}

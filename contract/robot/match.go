@@ -56,6 +56,11 @@ func Match(r *Robot, o decision.Observation) Matching {
 		return Matching{}
 	}
 	m := matcher{robot: r, images: slices.Clone(o.Images), vectors: slices.Clone(o.Vectors)}
+	for _, v := range o.Vectors {
+		if len(v.Shape) >= 2 && NamesOtherGrid(v.Key.String()) { // a dataset keeps depth as a video
+			m.images = append(m.images, decision.Image{Key: v.Key})
+		}
+	}
 	m.matchCameras()
 	m.matchState()
 	return m.Matching
@@ -125,11 +130,15 @@ func (m *matcher) matchCameras() {
 	pair(ByName, func(c *Camera, key string) bool {
 		return slices.Equal(views[c.Key], views[key]) || c.Alias != "" && slices.Equal(views[c.Alias], views[key])
 	})
+	sameKind := func(c *Camera, key string) bool {
+		return NamesOtherGrid(c.Key) == NamesOtherGrid(key) && NamesGoal(c.Key) == NamesGoal(key)
+	}
+	samePlace := func(c *Camera, key string) bool { return sameKind(c, key) && onWrist(c.Key) == onWrist(key) }
 	pair(BySimilarName, func(c *Camera, key string) bool {
-		return onWrist(c.Key) == onWrist(key) && (within(views[c.Key], views[key]) || within(views[key], views[c.Key]))
+		return samePlace(c, key) && (within(views[c.Key], views[key]) || within(views[key], views[c.Key]))
 	})
-	pair(ByElimination, func(c *Camera, key string) bool { return onWrist(c.Key) == onWrist(key) })
-	pair(ByElimination, func(*Camera, string) bool { return true })
+	pair(ByElimination, samePlace)
+	pair(ByElimination, sameKind)
 	for _, c := range cameras {
 		m.Unmatched = append(m.Unmatched, c.Key)
 	}

@@ -53,6 +53,15 @@ func isMainState(key string) bool {
 // NamesWrist reports whether a camera's key reads as that of one on the arm.
 func NamesWrist(key string) bool { return slices.Contains(viewWords(key), "wrist") }
 
+// NamesOtherGrid reports whether a key reads as that of an array which is shaped like a picture, and holds no colours.
+func NamesOtherGrid(key string) bool {
+	return hasWord(key, "depth", "seg", "segmentation", "mask", "masks", "points", "cloud", "pointcloud", "pointmap", "pcd", "xyz",
+		"tactile", "normals", "flow", "heatmap")
+}
+
+// NamesGoal reports whether a picture's key reads as that of the task's end, which no camera is showing.
+func NamesGoal(key string) bool { return hasWord(key, "goal", "subgoal", "target", "reference") }
+
 // NamesGripper reports whether a key or a joint's name reads as that of a gripper.
 func NamesGripper(name string) bool { return hasWord(name, "gripper", "grip", "finger", "jaw") }
 

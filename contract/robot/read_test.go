@@ -118,6 +118,13 @@ func TestShapesOfNames(t *testing.T) {
 	}
 }
 
+func TestAFeatureOfAnUnknownTypeIsNotDroppedInSilence(t *testing.T) {
+	r := read(t, `{"codebase_version": "v2.1", "fps": 30, "features": {"top": {"dtype": "Video", "shape": [48, 64, 3]}}}`)
+	if notes := strings.Join(r.Notes, " "); !strings.Contains(notes, `"top" is left out, since hostcheck does not know its dtype, "Video"`) {
+		t.Errorf("got %s", notes)
+	}
+}
+
 func TestOpenVLADatasets(t *testing.T) {
 	if r := read(t, openVLA); *r.Action.Joints[0].Range != (Interval{-90, 30}) || len(r.Notes) != 1 {
 		t.Errorf("all: %s %v", r.Profile(), r.Notes)

@@ -3,6 +3,7 @@ package loongforge
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 
 	spec "hostcheck/contract/loongforge"
@@ -54,7 +55,20 @@ func openpiExamples() []refhost.Example {
 		example("A request whose image has str keys", "str-keys.request.msgpack", wire.Obj("prompt", "pick up the cube",
 			"observation/image", wire.Obj("__ndarray__", true, "data", make([]byte, 12), "dtype", "|u1", "shape", []int{2, 2, 3}))),
 		{Title: "The log of a client that lost its server during a first compile", File: "client.log.txt", Data: []byte(keepaliveLog)},
+		{Title: "The requests of a client whose wrist camera froze, and whose front one changed size", File: "requests.txt", Data: frozenCamera()},
 	}
+}
+
+// frozenCamera is what a client printed at a Python prompt: six requests, in hex.
+func frozenCamera() (session []byte) {
+	picture := func(side, shade int) wire.Object {
+		return spec.OpenPI.Pack("|u1", []int{side, side, 3}, bytes.Repeat([]byte{byte(shade), 99, 200}, side*side))
+	}
+	for step := range 6 {
+		request := wire.Obj("observation/image", picture(5+step/5, step), "observation/wrist_image", picture(5, 50), "prompt", "pick up the cube")
+		session = fmt.Appendf(session, ">>> print(sent[%d].hex())\n%x\n", step, wire.Encode(wire.Msgpack, request))
+	}
+	return session
 }
 
 const keepaliveLog = `Traceback (most recent call last):
