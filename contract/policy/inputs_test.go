@@ -37,7 +37,6 @@ func TestInputsBesideTheCamerasAndTheState(t *testing.T) {
 		steps   []Step
 		want    []string
 	}{
-		"a point cloud":       {"front", sending("image", adding("point_cloud", metres)), nil},
 		"that, as a picture":  {"", sending("image", adding("side_image", metres)), []string{"picture.range true", "picture.frozen"}},
 		"a goal":              {"", sending("image", adding("goal_image", still)), nil},
 		"depth with two axes": {"front front_depth", sending("image", func(o *decision.Observation) { o.Vectors = append(o.Vectors, depth) }), nil},

@@ -31,8 +31,8 @@ func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
 			if says := strings.Contains(section, "<code>--deep</code>"); len(a.examples) > 0 && says != needsDeep {
 				t.Errorf("%s says that it needs --deep: %t", a.ID, says)
 			}
-			// No host can make these mistakes, and a demo's client has only one request.
-			unplanted := []string{"option.unused", "invoke.request", "picture.frozen", "request.shapes"}
+			// No host can make these mistakes, and an example of the second would weigh on the lean engine.
+			unplanted := []string{"option.unused", "invoke.request"}
 			if len(a.examples) == 0 && !slices.Contains(unplanted, a.ID) {
 				t.Errorf("%s has no example", a.ID)
 			}
