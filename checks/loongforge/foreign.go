@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"hostcheck/checks"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 )
 
-// foreign is a protocol on the same kind of wire, which hostcheck names and does not judge.
+// foreign is a protocol on the same kind of wire, which has a contract of its own.
 type foreign struct {
 	dialect spec.Dialect
 	// why finishes the sentence that names it.
@@ -30,8 +31,26 @@ var (
 		"its client speaks first, with a hello, so LoongForge's client and openpi's would wait for metadata forever"}
 )
 
+// contracts has the name that --contract takes for each.
+var contracts = map[spec.Dialect]string{
+	spec.StarVLA: "starvla", spec.RoboArena: "roboarena", spec.Behavior: "behavior", spec.VLAEval: "vla-eval",
+}
+
 func (f *foreign) String() string {
-	return "this is a " + string(f.dialect) + " server, which hostcheck recognises and does not judge: " + f.why
+	return "this is a " + string(f.dialect) + " server, which is judged with --contract " + contracts[f.dialect] + ": " + f.why
+}
+
+// Relative names the contract of the other protocol that a transcript shows, and says how it shows. Both may be "".
+func Relative(t *checks.Transcript) (contract, sign string) {
+	dialect := spec.LoongForge
+	if t.Contract == nameOpenPI {
+		dialect = spec.OpenPI
+	}
+	found := gather(dialect, t).foreign
+	if found == nil {
+		return "", ""
+	}
+	return contracts[found.dialect], "the server's frames are those of " + string(found.dialect)
 }
 
 // findForeign gives the other protocol that the evidence shows, or nil. A live server that

@@ -49,3 +49,8 @@ func NeedArray(fs *contract.Findings, reply *checks.Body, actions *decision.Numb
 			WithFix("Send a numpy array, packed with msgpack_numpy.").WithCode("np.asarray(actions, dtype=np.float32)")
 	}
 }
+
+// Zeros is a state at rest.
+func Zeros(key string, width int) decision.Vector {
+	return decision.Vector{Key: decision.Key{key}, Numbers: decision.Float32(make([]float64, width), int64(width))}
+}

@@ -145,27 +145,46 @@ func (d *driver) infer(label string, o decision.Observation) *Call {
 	return d.send(label, d.wire.Request(d.Client, o), d.deadline())
 }
 
-// search sends the first observation. Unless the server declared it, it adds each key that the policy raises for.
+// search sends the first observation, and another for as long as an error shows what to change.
 func (d *driver) search() (_ decision.Observation, served bool) {
-	described, _ := robot.Of(d.run.Transcript.Options) // the engine has validated it
-	stock, declared := d.wire.Observe(d.Declaration, described)
-	if declared {
-		return stock, d.infer("infer 1", stock).served()
-	}
-	search := robot.NewSearch(robot.Resized(described), stock)
+	o, next := d.guesses()
 	for try := 1; ; try++ {
-		c := d.infer("infer 1", search.Observation)
-		if c.raised == "" || d.run.Stopped(d.ctx) || !search.Learn(c.raised) {
-			return search.Observation, c.served()
+		c := d.infer("infer 1", o)
+		if c.raised == "" || d.wire.refusesKey(c) || d.run.Stopped(d.ctx) || try > robot.MaxTries {
+			return o, c.served()
 		}
+		changed, isChanged := next(c.raised, o)
+		if !isChanged {
+			return o, false
+		}
+		o = changed
 		d.setAside(try)
 		// A server that sends a traceback closes the connection after it.
 		if d.link != nil && (c.Text || !d.link.Open()) {
 			d.link.Hangup()
 			if !d.connect() {
-				return search.Observation, false
+				return o, false
 			}
 		}
+	}
+}
+
+// guesses gives the first observation, and the way from one that raised to the next.
+func (d *driver) guesses() (decision.Observation, func(string, decision.Observation) (decision.Observation, bool)) {
+	described, _ := robot.Of(d.run.Transcript.Options) // the engine has validated it
+	stock, declared := d.wire.Observe(d.Declaration, described)
+	if declared || d.wire.Adapt != nil {
+		return stock, func(raised string, o decision.Observation) (decision.Observation, bool) {
+			if d.wire.Adapt == nil {
+				return o, false
+			}
+			return d.wire.Adapt(raised, o, described)
+		}
+	}
+	search := robot.NewSearch(robot.Resized(described), stock)
+	return search.Observation, func(raised string, _ decision.Observation) (decision.Observation, bool) {
+		isChanged := search.Learn(raised)
+		return search.Observation, isChanged
 	}
 }
 
@@ -174,13 +193,17 @@ func (d *driver) setAside(try int) {
 	for _, role := range d.last {
 		*role = roleSearch
 	}
-	if d.link == nil {
+	suffix := fmt.Sprint(" of try ", try)
+	if d.link != nil {
+		for _, f := range d.link.Frames[len(d.link.Frames)-len(d.last):] {
+			f.Body.Source.Name += suffix
+		}
 		return
 	}
-	frames := d.link.Frames
-	for _, f := range frames[len(frames)-len(d.last):] {
-		f.Body.Source.Name += fmt.Sprint(" of try ", try)
-	}
+	exchanges := d.run.Transcript.Exchanges
+	x := exchanges[len(exchanges)-1]
+	x.Label += suffix
+	x.Request.Body.Source.Name, x.Body().Source.Name = x.Label+" request", x.Label+" reply"
 }
 
 func (d *driver) session(o decision.Observation) checks.Session {

@@ -147,7 +147,8 @@ func (e *evidence) decisions() (list []checks.Decision) {
 		d := c.timing
 		d.Request, d.Reply, d.Raised, d.Ours = c.Request, c.Reply, c.raised, e.live()
 		d.Observation = e.wire.Read(c.Request.Value())
-		if c.served() {
+		isRaw := e.wire.Normalised != nil && e.wire.Normalised(c) && e.Options.Has(robot.Option.Name)
+		if c.served() && !isRaw {
 			d.Rows = c.rows
 		}
 		if e.wire.ServerMs != nil {
@@ -174,7 +175,11 @@ func (e *evidence) learnt(last *Call) string {
 			raised = append(raised, c.raised)
 		}
 	}
-	return robot.Learnt(raised, e.wire.Read(last.Request.Value()))
+	sent := e.wire.Read(last.Request.Value())
+	if e.wire.Adapt != nil {
+		return fmt.Sprintf("after %s, hostcheck sent %.1000s", checks.Plural(len(raised), "error"), fmt.Sprintf("%q", sent.Keys()))
+	}
+	return robot.Learnt(raised, sent)
 }
 
 // ownError is why the evidence shows no fault of the server's and yet no verdict, or "".
@@ -196,9 +201,9 @@ func (e *evidence) ownError() string {
 
 func wantsKey(status int) bool { return status == 401 || status == 403 }
 
-func (e *evidence) refusesKey(c *Call) bool {
-	return wantsKey(c.Status) || e.wire.Locked != nil && e.wire.Locked(c)
-}
+func (w *Wire) refusesKey(c *Call) bool { return wantsKey(c.Status) || w.Locked != nil && w.Locked(c) }
+
+func (e *evidence) refusesKey(c *Call) bool { return e.wire.refusesKey(c) }
 
 func (e *evidence) isLockedOut() bool {
 	return slices.ContainsFunc(e.Sockets, func(s *checks.Socket) bool { return wantsKey(s.Refused) }) ||

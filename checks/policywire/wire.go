@@ -66,6 +66,8 @@ type Wire struct {
 	// Observe gives the observation to send. The robot may be nil. If the server has not declared the observation,
 	// the robot's own takes its place, and what the policy raises leads a search for its keys.
 	Observe func(declaration wire.Value, robot *spec.Robot) (o decision.Observation, declared bool)
+	// Adapt gives another observation to try after an error, if it knows one. If it is set, there is no other search.
+	Adapt func(raised string, o decision.Observation, robot *spec.Robot) (decision.Observation, bool)
 	// Write packs an observation. With nil, each input goes under its key.
 	Write func(decision.Observation) wire.Object
 	// Envelope makes a request of a packed observation. With nil, that is the request.
@@ -80,6 +82,8 @@ type Wire struct {
 	Locked func(*Call) bool
 	// Actions reads the rows of a reply that decodes and is no error, and reports what the client could not use.
 	Actions func(*Call, *contract.Findings) *decision.Numbers
+	// Normalised reports whether it is for the client to unnormalise the actions, so that no robot's ranges apply. It may be nil.
+	Normalised func(*Call) bool
 	// ServerMs finds in a reply the milliseconds that the server reports as its own. It may be nil.
 	ServerMs func(reply wire.Value) wire.Value
 

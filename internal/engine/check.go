@@ -36,7 +36,7 @@ func (e *Engine) Check(inputs []intake.Input, contract string, options checks.Op
 	if own.taker != nil && (err != nil || len(own.rest) == 0) {
 		reading.Transcript = &checks.Transcript{Contract: own.taker.Name, Options: options}
 	} else {
-		reading, err = intake.Read(own.rest, formats, options)
+		reading, err = e.read(own.rest, formats, options)
 	}
 	if e.Lean && !reading.Plain || e.lacksOption(reading.Transcript.Options) {
 		return nil, ErrNeedsWhole

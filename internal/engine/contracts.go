@@ -18,6 +18,8 @@ type Contract struct {
 	*checks.Protocol
 	Reader    intake.Reader
 	Reference refhost.Reference
+	// Relative names another contract on the same kind of wire that a transcript shows, and says in a clause how. It may be nil.
+	Relative func(*checks.Transcript) (contract, sign string)
 	// Kit may be nil.
 	Kit *Kit
 }

@@ -112,7 +112,7 @@ func (e *Engine) Live(ctx context.Context, target Target) (*Result, error) {
 	l := &liveRun{Target: target, engine: e}
 	check := l.checkAs
 	if target.Contract == "" {
-		check = l.detect
+		check = l.detectAny
 	}
 	if err := l.whenUp(ctx, func() error { return check(ctx, contract.Protocol, base) }); err != nil {
 		return nil, err

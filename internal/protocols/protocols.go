@@ -4,9 +4,12 @@ package protocols
 import (
 	"hostcheck/checks/unjudged"
 	"hostcheck/internal/engine"
+	"hostcheck/internal/protocols/behavior"
 	"hostcheck/internal/protocols/benchkit"
 	"hostcheck/internal/protocols/loongforge"
 	"hostcheck/internal/protocols/modelhost"
+	"hostcheck/internal/protocols/roboarena"
+	"hostcheck/internal/protocols/starvla"
 )
 
 // All is the whole engine.
@@ -16,6 +19,9 @@ var All = &engine.Engine{
 		loongforge.Contract,
 		loongforge.OpenPI,
 		benchkit.Contract,
+		starvla.Contract,
+		roboarena.Contract,
+		behavior.Contract,
 	},
 	Named: unjudged.Servers,
 }

@@ -15,6 +15,7 @@ import (
 // judges with hindsight: a 503 is no fault once the host has finished loading. So the roles of recent
 // records are worked out again for each verdict, until they are fixed.
 type roles struct {
+	engine     *engine.Engine
 	transcript *checks.Transcript
 	// candidates are the protocols that the traffic may be of, and protocol is the one that it seems to be.
 	candidates []*checks.Protocol
@@ -36,7 +37,7 @@ type roles struct {
 }
 
 func newRoles(e *engine.Engine, t *checks.Transcript) *roles {
-	r := &roles{transcript: t, recent: map[any]bool{}, open: map[*checks.Socket]bool{}, labelled: map[string]int{}}
+	r := &roles{engine: e, transcript: t, recent: map[any]bool{}, open: map[*checks.Socket]bool{}, labelled: map[string]int{}}
 	for _, c := range e.Contracts {
 		if c.Adopt != nil && (t.Guessed || t.Contract == c.Name) {
 			r.candidates = append(r.candidates, c.Protocol)
@@ -83,6 +84,10 @@ func (r *roles) assign() *checks.Protocol {
 	r.label(maps.Clone(r.labelled))
 	t.Exchanges = append(t.Exchanges, slices.DeleteFunc(slices.Clone(r.exchanges), func(x *checks.Exchange) bool { return x.Role == "" })...)
 	t.Sockets = append(t.Sockets, slices.DeleteFunc(slices.Clone(r.sockets), func(s *checks.Socket) bool { return s.Role == "" })...)
+	if relative, _ := r.engine.RelativeOf(t); relative != nil && !slices.Equal(r.candidates, []*checks.Protocol{relative}) {
+		r.candidates = []*checks.Protocol{relative}
+		return r.assign()
+	}
 	return r.protocol
 }
 

@@ -9,6 +9,6 @@ import (
 
 // The two dialects.
 var (
-	Contract = engine.Contract{Protocol: loongforge.Protocol, Reader: reader, Reference: reference.Reference}
-	OpenPI   = engine.Contract{Protocol: loongforge.OpenPI, Reader: openPIReader, Reference: reference.OpenPI}
+	Contract = engine.Contract{Protocol: loongforge.Protocol, Reader: reader, Reference: reference.Reference, Relative: loongforge.Relative}
+	OpenPI   = engine.Contract{Protocol: loongforge.OpenPI, Reader: openPIReader, Reference: reference.OpenPI, Relative: loongforge.Relative}
 )
