@@ -40,23 +40,6 @@ for (const [name, dies] of [
   });
 }
 
-for (const [name, dialect] of [
-  ["roboarena", "RoboArena"],
-  ["behavior", "BEHAVIOR-1K"],
-  ["behavior-raises", "BEHAVIOR-1K"],
-  ["old-starvla", "starVLA"],
-  ["vla-eval", "vla-eval"],
-]) {
-  test(`${name} is named and not judged, live and in its saved run`, async (t) => {
-    const saved = join(scratch(), "run.har");
-    for (const args of [["--url", await robot(t, name), "--har", saved], [saved]]) {
-      const { status, report } = await hostcheck(args);
-      assert.deepEqual([status, report.dialect, faults(report)], [2, dialect, []]);
-      assert.ok(report.error.startsWith(`this is a ${dialect} server`), report.error);
-    }
-  });
-}
-
 test("one step under action is a mistake in a server that is named as openpi's", async (t) => {
   const url = await robot(t, "behavior");
   assert.match(await clientLog(url), /KeyError: 'actions'/);

@@ -13,7 +13,7 @@ import {
   runLive,
   serveStatic,
 } from "./page-support.js";
-import { robot } from "./robot-support.js";
+import { peer as anyPeer } from "./robot-support.js";
 import {
   hostcheck,
   hostcheckPath,
@@ -75,24 +75,10 @@ test("the command reads the health port", async (t) => {
   assert.equal(statuses(report)["lf.health.status"], "pass");
 });
 
-test("a starVLA server is named and not judged", async (t) => {
-  const server = await peer("starvla");
-  t.after(server.stop);
-  const { status, report } = await hostcheck(["--url", server.url]);
-  assert.equal(status, 2);
-  for (const { dialect, summary, checks } of [report, await checkHost(server.url, {})]) {
-    assert.equal(dialect, "starVLA");
-    assert.equal(summary.skipped, checks.length);
-  }
-});
-
-for (const [name, dialect] of [
-  ["vla-eval", "vla-eval"],
-  ["behavior", "BEHAVIOR-1K"],
-]) {
-  test(`a page names ${dialect} too`, async (t) => {
-    const report = await checkHost(await robot(t, name), {});
-    assert.deepEqual([report.dialect, faults(report)], [dialect, {}]);
+for (const wire of ["starvla", "roboarena", "behavior"]) {
+  test(`a page finds and judges ${wire}`, async (t) => {
+    const report = await checkHost(await anyPeer(t, "relative_server.py", wire), {});
+    assert.deepEqual([report.contract, report.ok, faults(report)], [`${wire}.policy`, true, {}]);
   });
 }
 
@@ -129,7 +115,8 @@ test("dropped frames are recognised, and judged as the command judges them", asy
     const files = readdirSync(folder).flatMap((name) => (name.startsWith(prefix) ? [join(folder, name)] : []));
     const report = await dropFiles(page, files);
     assert.equal(report.dialect.toLowerCase(), dialect);
-    assert.equal(report.summary.fail, 0);
+    const failed = report.checks.filter(({ status }) => status === "fail").map(({ id, party }) => `${party} ${id}`);
+    assert.deepEqual(failed, dialect === "openpi" ? ["client request.raised"] : []);
     assert.deepEqual(statuses(report), statuses((await hostcheck(files)).report));
   }
 });

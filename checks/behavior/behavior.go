@@ -27,7 +27,7 @@ var Wire = &policywire.Wire{
 		Name: "behavior", Title: "BEHAVIOR-1K policy server", Contract: "behavior.policy",
 		Usage: checks.Usage{Address: "ws://127.0.0.1:8000"},
 	},
-	Transport: policywire.ServerFirst, Codec: openpi.Codec, Pings: true,
+	Dialect: "BEHAVIOR-1K", Transport: policywire.ServerFirst, Codec: openpi.Codec, Pings: true,
 	Recognise: recognise, Kind: kind, Unanswered: isReset,
 	Reset:         func(policywire.Client) wire.Object { return wire.Obj("reset", true) },
 	ResetIsShared: true,
@@ -109,7 +109,23 @@ func observe(wire.Value, *robot.Robot) (decision.Observation, bool) {
 func read(request wire.Value) decision.Observation {
 	o := decision.ReadObservation(request)
 	o.Images = slices.DeleteFunc(o.Images, func(image decision.Image) bool { return image.Pixels != nil && len(image.Pixels.Shape) < 3 })
+	for i, image := range o.Images {
+		if pixels := image.Pixels; pixels != nil && pixels.DType == "uint8" && len(pixels.Shape) == 3 && pixels.Width() == 4 {
+			o.Images[i].Pixels = withoutAlpha(pixels)
+		}
+	}
 	return o
+}
+
+// withoutAlpha is what a policy takes of the simulator's pictures, which are RGBA.
+func withoutAlpha(rgba *decision.Numbers) *decision.Numbers {
+	data := make([]byte, 0, len(rgba.Data)/4*3)
+	for pixel := range slices.Chunk(rgba.Data, 4) {
+		data = append(data, pixel[:min(3, len(pixel))]...)
+	}
+	rgb := decision.Uint8(data, rgba.Shape[0], rgba.Shape[1], 3)
+	rgb.Value = rgba.Value
+	return &rgb
 }
 
 func raised(c *policywire.Call) string {
@@ -136,8 +152,8 @@ func readAction(c *policywire.Call, fs *contract.Findings) *decision.Numbers {
 }
 
 func reviewRequest(c *policywire.Call, fs *contract.Findings) {
-	if request := c.Request.Value(); isReset(request) && len(read(request).Images) > 0 {
-		fs.Fail(request.Get("reset"), "makes this observation a reset: the server sends no reply, and the client waits for ever").
+	if request := c.Request.Value(); isReset(request) && !request.Get("reset").IsTrue() && request.Len() > 1 {
+		fs.Fail(request.Get("reset"), "makes this observation a reset, whatever its value: the server sends no reply, and the client waits for ever").
 			WithFix(`Leave the key out, and send {"reset": True} alone.`)
 	}
 }

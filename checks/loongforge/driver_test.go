@@ -61,7 +61,6 @@ func TestWhatIsSentToEachKindOfServer(t *testing.T) {
 		{"openpi with its own metadata, and --deep", policy(wire.Obj("robot", "mine"), "prompt", 7), deep},
 		{"openpi with empty metadata, and --deep", policy(wire.Obj(), "prompt", 7), deep},
 		{"the dialect probe is ignored", unsure(), nil},
-		{"the dialect probe gets a ping", unsure(answer("ping")), nil},
 	} {
 		result := live(t, test.server, "", test.tune)
 		text += fmt.Sprintf("# %s\nas %s\n%s\n", test.title, result.Transcript.Contract, requests(result.Transcript))

@@ -31,32 +31,39 @@ func expectNamed(t *testing.T, r *checks.Report, name string) {
 	}
 }
 
-func TestOtherServersAreNamed(t *testing.T) {
+// expectOwnContract takes a server that is only named too, if it is vla-eval and the engine has no such contract.
+func expectOwnContract(t *testing.T, r *checks.Report, name string) {
+	t.Helper()
+	contract := strings.TrimSuffix(strings.ToLower(name), "-1k")
+	if _, err := protocols.All.Find(contract); err != nil {
+		expectNamed(t, r, name)
+	} else if !strings.HasPrefix(r.Checks[0].ID, contract+".") {
+		t.Errorf("want %s, got %s and the error %q", name, r.Contract, r.Error)
+	}
+}
+
+func TestOtherServersAreJudgedByTheirOwnContracts(t *testing.T) {
 	promise := &checks.Close{Code: 1011, Reason: "Internal server error. Traceback included in previous frame."}
 	for _, test := range []struct {
-		name     string
-		server   *script
-		requests int
+		name   string
+		server *script
 	}{
-		{"RoboArena", always(roboArenaMetadata), 0},
-		{"RoboArena", policy(wire.Obj(), "endpoint", 8), 1},
-		{"starVLA", always(wire.Obj("env", "simpler_env")), 0},
-		{"starVLA", always(wire.Obj(), normalized), 1},
-		{"starVLA", always(wire.Obj("action_chunk_size", 8), normalized), 1},
-		{"BEHAVIOR-1K", always(wire.Obj(), oneStep), 1},
-		{"BEHAVIOR-1K", always(wire.Obj(), promise), 1},
-		{"BEHAVIOR-1K", always(wire.Obj(), traceback+`File "/b/omnigibson/learning/utils/network_utils.py"`+"\nKeyError: 'x'"), 1},
-		{"vla-eval", always(time.Duration(0), hello), 1},
+		{"RoboArena", always(roboArenaMetadata)},
+		{"RoboArena", policy(wire.Obj(), "endpoint", 8)},
+		{"starVLA", always(wire.Obj("env", "simpler_env"))},
+		{"starVLA", always(wire.Obj(), normalized)},
+		{"starVLA", always(wire.Obj("action_chunk_size", 8), normalized)},
+		{"BEHAVIOR-1K", always(wire.Obj(), oneStep)},
+		{"BEHAVIOR-1K", always(wire.Obj(), promise)},
+		{"BEHAVIOR-1K", always(wire.Obj(), traceback+`File "/b/omnigibson/learning/utils/network_utils.py"`+"\nKeyError: 'x'")},
+		{"vla-eval", always(time.Duration(0), hello)},
 	} {
-		expectNamed(t, live(t, test.server, "", nil).Report, test.name)
-		if len(test.server.heard) != test.requests {
-			t.Errorf("%s got %d requests", test.name, len(test.server.heard))
-		}
+		expectOwnContract(t, live(t, test.server, "", nil).Report, test.name)
 	}
 }
 
 func TestVLAEvalIsNamedWithinSecondsUnderAnyContract(t *testing.T) {
-	for _, contract := range []string{"", "loongforge", "openpi"} {
+	for _, contract := range []string{"loongforge", "openpi"} {
 		result := live(t, always(time.Duration(0), hello), contract, nil)
 		expectNamed(t, result.Report, "vla-eval")
 		sockets := result.Transcript.Sockets
@@ -64,7 +71,7 @@ func TestVLAEvalIsNamedWithinSecondsUnderAnyContract(t *testing.T) {
 			t.Errorf("it took %s", took)
 		}
 	}
-	expectNamed(t, live(t, always(time.Duration(0), hello), "", func(o *checks.Options) { o.DeadlineMs = 500 }).Report, "vla-eval")
+	expectOwnContract(t, live(t, always(time.Duration(0), hello), "", func(o *checks.Options) { o.DeadlineMs = 500 }).Report, "vla-eval")
 }
 
 func TestASlowServerStillGetsItsTime(t *testing.T) {
@@ -94,7 +101,7 @@ func TestALoongForgeServerWithAnothersReplyIsAtFault(t *testing.T) {
 	}
 }
 
-func TestSavedFramesOfOtherServersAreNamed(t *testing.T) {
+func TestSavedFramesOfOtherServersAreJudgedByTheirOwnContracts(t *testing.T) {
 	empty, request := file("metadata", wire.Obj()), observation("image", "state", 8)
 	for name, sets := range map[string][][]intake.Input{
 		"RoboArena": {
@@ -121,7 +128,7 @@ func TestSavedFramesOfOtherServersAreNamed(t *testing.T) {
 		},
 	} {
 		for _, inputs := range sets {
-			expectNamed(t, judge(t, "", inputs...), name)
+			expectOwnContract(t, judge(t, "", inputs...), name)
 		}
 	}
 }

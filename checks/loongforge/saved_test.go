@@ -275,9 +275,9 @@ func TestBrokenJSONIsLocatedUnderItsOwnContract(t *testing.T) {
 	}
 }
 
-func TestSavedStarVLAIsNamedAndNotJudged(t *testing.T) {
+func TestSavedStarVLAIsJudgedByItsOwnContract(t *testing.T) {
 	report := judge(t, "", file("metadata", wire.Obj("env", "starvla_policy_server", "action_chunk_size", 8)))
-	if report.Dialect != "starVLA" || report.Summary.Skipped != len(report.Checks) || report.ExitStatus() != 2 {
+	if report.Dialect != "starVLA" || report.Contract != "starvla.policy" || report.ExitStatus() != 0 {
 		t.Errorf("%+v", report)
 	}
 }

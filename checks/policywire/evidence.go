@@ -162,6 +162,9 @@ func (e *evidence) decisions() (list []checks.Decision) {
 func (e *evidence) judge(list []checks.Check[*evidence]) *checks.Report {
 	report := checks.Judge(list, e.Transcript, e)
 	report.Error = cmp.Or(report.Error, e.ownError())
+	if slices.ContainsFunc(e.calls, func(c *Call) bool { return c.Reply != nil || !e.live() }) {
+		report.Dialect = e.wire.Dialect
+	}
 	if first := e.of(Infer); len(e.tries) > 0 && len(first) > 0 && first[0].raised == "" {
 		report.Notes = append(report.Notes, "The policy has keys of its own: "+e.learnt(first[0])+".")
 	}

@@ -45,7 +45,9 @@ const (
 // Wire describes a protocol. A function may be nil where its comment says what that means.
 type Wire struct {
 	// Protocol has the name, title, contract, schemes, usage and Detect. [New] fills in the rest.
-	Protocol  checks.Protocol
+	Protocol checks.Protocol
+	// Dialect is what a report calls such a server, once it has shown a message. It may be empty.
+	Dialect   string
 	Transport Transport
 	Codec     Codec
 	Robot     robot.Wire

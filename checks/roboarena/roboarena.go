@@ -31,7 +31,7 @@ var Wire = &policywire.Wire{
 		Name: "roboarena", Title: "RoboArena policy server", Contract: "roboarena.policy",
 		Usage: checks.Usage{Address: "ws://127.0.0.1:8000"},
 	},
-	Transport: policywire.ServerFirst, Codec: openpi.Codec, Pings: true,
+	Dialect: "RoboArena", Transport: policywire.ServerFirst, Codec: openpi.Codec, Pings: true,
 	Recognise: recognise, Kind: kind,
 	Reset:         func(c policywire.Client) wire.Object { return addressed(c, nil, "reset") },
 	ResetIsShared: true,

@@ -27,7 +27,7 @@ var Wire = &policywire.Wire{
 		Name: "starvla", Title: "starVLA policy server", Contract: "starvla.policy",
 		Usage: checks.Usage{Address: "ws://127.0.0.1:10093"},
 	},
-	Transport: policywire.ServerFirst, Codec: openpi.Codec,
+	Dialect: "starVLA", Transport: policywire.ServerFirst, Codec: openpi.Codec,
 	Recognise: recognise, Kind: kind,
 	Observe: observe, Write: writeExample, Envelope: envelope, Read: read,
 	Raised: raised, Actions: readActions,

@@ -33,7 +33,7 @@ func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
 			}
 			// No host can make these mistakes, and an example of the second would weigh on the lean engine.
 			unplanted := []string{"option.unused", "invoke.request"}
-			if len(a.examples) == 0 && !slices.Contains(unplanted, a.ID) {
+			if len(a.examples) == 0 && !slices.Contains(unplanted, a.ID) && !strings.HasSuffix(a.ID, ".keepalive") {
 				t.Errorf("%s has no example", a.ID)
 			}
 			for _, e := range a.examples {

@@ -24,6 +24,7 @@ var server = policyhost.Server{
 	Raise: func(wire.Value, string) []policyhost.Output {
 		return []policyhost.Output{{Close: &checks.Close{Code: 1011, Reason: "Internal server error. Traceback included in previous frame."}}}
 	},
+	Mistake: wire.Obj("robot_r1::proprio", openpi.Codec.Pack(openpi.Zeros("", 256).Numbers), "reset", false),
 	Faults: []policyhost.Fault{{
 		Fault:  refhost.Fails("whole-chunk", "behavior.actions.shape", "sends a chunk where one step is due"),
 		Change: func(s *policyhost.Server) { s.Shape = []int64{16, behavior.Width} },

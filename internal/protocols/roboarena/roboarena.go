@@ -26,6 +26,7 @@ var server = policyhost.Server{
 	Answer: func(policywire.Kind, wire.Value) []policyhost.Output {
 		return []policyhost.Output{{Text: roboarena.ResetReply}}
 	},
+	Mistake: wire.Obj("observation/joint_position", openpi.Codec.Pack(openpi.Zeros("", 7).Numbers), "prompt", "pick up the cube"),
 	Faults: []policyhost.Fault{{
 		Fault:  refhost.Fails("extra-field", "roboarena.declaration", "declares a field that PolicyServerConfig does not have"),
 		Change: func(s *policyhost.Server) { s.Declaration = config.With("model_name", "mine") },

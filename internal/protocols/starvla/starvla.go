@@ -49,6 +49,7 @@ var server = policyhost.Server{
 		}
 		return refuse(request, "unknown", "Unsupported message type")
 	},
+	Mistake: wire.Obj("examples", []any{wire.Obj("images", []any{}, "lang", "pick up the cube")}),
 	Faults: []policyhost.Fault{{
 		Fault:  refhost.Fails("no-chunk-size", "starvla.declaration", "does not declare action_chunk_size"),
 		Change: func(s *policyhost.Server) { s.Declaration = metadata.Without("action_chunk_size") },

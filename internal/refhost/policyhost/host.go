@@ -29,6 +29,8 @@ type Server struct {
 	Raise func(request wire.Value, exception string) []Output
 	// Answer serves a request that is no inference. With nil, or with no output, the server says nothing.
 	Answer func(kind policywire.Kind, request wire.Value) []Output
+	// Mistake is a request that the check of a client's requests fails, for the examples.
+	Mistake any
 	// Faults are those of this wire alone. The reset needs one, if the wire has a reset.
 	Faults []Fault
 }
@@ -77,8 +79,11 @@ func (s Server) examples() []refhost.Example {
 	declaration, _ := wire.Parse(format, wire.Encode(format, s.Declaration))
 	observation, _ := s.Wire.Observe(declaration, nil)
 	request := wire.Encode(format, s.Wire.Request(policywire.Client{Declaration: declaration, Episode: "episode-1"}, observation))
-	return []refhost.Example{{Title: "A request", File: name + "-request" + extension, Data: request},
-		{Title: "A reply", File: name + "-reply" + extension, Data: h.encode(h.serve(request)[0])}}
+	return []refhost.Example{
+		{Title: "A sound reply", File: name + "-reply" + extension, Data: h.encode(h.serve(request)[0])},
+		{Title: "A sound request", File: name + "-request" + extension, Data: request},
+		{Title: "A request that the server cannot use", File: name + "-mistake" + extension, Data: wire.Encode(format, s.Mistake)},
+	}
 }
 
 func (h *host) encode(out Output) []byte {
