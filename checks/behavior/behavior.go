@@ -74,7 +74,7 @@ func recognise(body *checks.Body) string {
 	switch {
 	case v.Len() == 0:
 		return policywire.RoleDeclaration
-	case v.Len() == 1 && isReset(v):
+	case v.Len() == 1 && isReset(v), v.Get("prompt").Exists():
 		return policywire.RoleRequest
 	case v.Get("server_timing").Exists() || v.Get("action", "__ndarray__").Exists():
 		return policywire.RoleReply
