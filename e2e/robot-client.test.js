@@ -47,15 +47,21 @@ test("one step under action is a mistake in a server that is named as openpi's",
 });
 
 for (const [name, says] of [
-  ["own-keys", /wants the key "joints"/],
-  ["own-state", /ValueError: operands could not be broadcast.*only guessed/],
+  ["own-keys", /asked for "joints"/],
+  ["own-state", /a state of another width/],
 ]) {
-  test(`${name}: a policy that raises on a guess has not failed`, async (t) => {
+  test(`${name}: the observation that the policy takes is found`, async (t) => {
     const { status, report } = await hostcheck(["--url", await robot(t, name)]);
-    assert.deepEqual([status, report.summary.fail], [2, 0]);
-    assert.match(report.error, says);
+    assert.deepEqual([status, report.summary.fail], [0, 0]);
+    assert.match(report.notes.join(" "), says);
   });
 }
+
+test("a policy that raises on every guess has not failed", async (t) => {
+  const { status, report } = await hostcheck(["--url", await robot(t, "never-suited")]);
+  assert.deepEqual([status, report.summary.fail], [2, 0]);
+  assert.match(report.error, /ValueError: unknown robot.*only guessed/);
+});
 
 test("a key opens the server to both, and reaches no output", async (t) => {
   const url = await robot(t, "api-key");

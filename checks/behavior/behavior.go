@@ -9,6 +9,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/openpi"
 	"hostcheck/checks/policywire"
+	robots "hostcheck/checks/robot"
 	"hostcheck/contract"
 	"hostcheck/contract/decision"
 	"hostcheck/contract/robot"
@@ -28,6 +29,7 @@ var Wire = &policywire.Wire{
 		Usage: checks.Usage{Address: "ws://127.0.0.1:8000"},
 	},
 	Dialect: "BEHAVIOR-1K", Transport: policywire.ServerFirst, Codec: openpi.Codec, Pings: true,
+	Robot: robots.Wire{Alpha: true},
 	Recognise: recognise, Kind: kind, Unanswered: isReset,
 	Reset:         func(policywire.Client) wire.Object { return wire.Obj("reset", true) },
 	ResetIsShared: true,
@@ -109,23 +111,7 @@ func observe(wire.Value, *robot.Robot) (decision.Observation, bool) {
 func read(request wire.Value) decision.Observation {
 	o := decision.ReadObservation(request)
 	o.Images = slices.DeleteFunc(o.Images, func(image decision.Image) bool { return image.Pixels != nil && len(image.Pixels.Shape) < 3 })
-	for i, image := range o.Images {
-		if pixels := image.Pixels; pixels != nil && pixels.DType == "uint8" && len(pixels.Shape) == 3 && pixels.Width() == 4 {
-			o.Images[i].Pixels = withoutAlpha(pixels)
-		}
-	}
 	return o
-}
-
-// withoutAlpha is what a policy takes of the simulator's pictures, which are RGBA.
-func withoutAlpha(rgba *decision.Numbers) *decision.Numbers {
-	data := make([]byte, 0, len(rgba.Data)/4*3)
-	for pixel := range slices.Chunk(rgba.Data, 4) {
-		data = append(data, pixel[:min(3, len(pixel))]...)
-	}
-	rgb := decision.Uint8(data, rgba.Shape[0], rgba.Shape[1], 3)
-	rgb.Value = rgba.Value
-	return &rgb
 }
 
 func raised(c *policywire.Call) string {

@@ -17,6 +17,8 @@ import (
 type Wire struct {
 	// Batched is for pictures that have batch or time axes in front, and Lists for arrays that may travel as lists.
 	Batched, Lists bool
+	// Alpha is for a wire whose stock client sends RGBA.
+	Alpha bool
 }
 
 // Extend adds the rules of package policy to a protocol that has Judge and

@@ -186,7 +186,7 @@ func (r *analysis) checkAxes(s *step, p picture) {
 		r.add(pictureAxes, sure, at, "has the shape %s, with a batch axis in front: the server adds that itself", p.Pixels).
 			WithFix("Send one picture, with three axes.").WithCode("image[0]")
 	}
-	if p.channels == 4 {
+	if p.channels == 4 && !r.Alpha {
 		code := "image[..., :3]"
 		if shape[len(shape)-1] != 4 {
 			code = "image[:3]"

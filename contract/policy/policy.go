@@ -36,6 +36,8 @@ type Options struct {
 	Robot *robot.Robot
 	// Batched is for a wire whose pictures have batch or time axes in front, such as GR00T's.
 	Batched bool
+	// Alpha is for a wire whose stock client sends RGBA, so that its policies expect that.
+	Alpha bool
 	// Lists is for a wire or a printout on which a list may stand for an array.
 	Lists bool
 }
