@@ -33,7 +33,16 @@ for (const [wire, variant, flags, exit, expected] of [
 test("watch finds BEHAVIOR-1K, and does not blame its evaluator for RGBA or depth", async (t) => {
   const url = await peer(t, "relative_server.py", "behavior");
   const client = [pythonPath, join(root, "e2e/peers/behavior_client.py")];
-  const { status, stdout } = await run(hostcheckPath, ["watch", "--json", "--url", url, "--port", "0", "--", ...client]);
+  const { status, stdout } = await run(hostcheckPath, [
+    "watch",
+    "--json",
+    "--url",
+    url,
+    "--port",
+    "0",
+    "--",
+    ...client,
+  ]);
   const report = JSON.parse(stdout);
   assert.deepEqual([status, report.contract, faults(report), report.advice], [0, "behavior.policy", [], []]);
   assert.equal(report.checks.find(({ id }) => id === "behavior.reset").status, "pass");

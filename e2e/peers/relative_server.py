@@ -43,7 +43,9 @@ def roboarena(request: Message) -> bytes | str:
     assert request["session_id"]
     if request["endpoint"] == "reset":
         return "reset successful"
-    picture = request["observation/exterior_image_0_left" if CASE == "from-zero" else "observation/exterior_image_2_left"]
+    picture = request[
+        "observation/exterior_image_0_left" if CASE == "from-zero" else "observation/exterior_image_2_left"
+    ]
     assert picture.shape == (90, 160, 3)
     return bytes(packb({"actions": chunk(picture, 8, 7 if CASE == "no-gripper" else 8)}))
 
