@@ -29,7 +29,7 @@ var Wire = &policywire.Wire{
 		Usage: checks.Usage{Address: "ws://127.0.0.1:8000"},
 	},
 	Dialect: "BEHAVIOR-1K", Transport: policywire.ServerFirst, Codec: openpi.Codec, Pings: true,
-	Robot: robots.Wire{Alpha: true},
+	Robot:     robots.Wire{Alpha: true},
 	Recognise: recognise, Kind: kind, Unanswered: isReset,
 	Reset:         func(policywire.Client) wire.Object { return wire.Obj("reset", true) },
 	ResetIsShared: true,

@@ -3,6 +3,7 @@ package policywire
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -83,7 +84,7 @@ func (w *Wire) decode(body *checks.Body, fs *contract.Findings) {
 		return // a printout shows values, and not how they travelled
 	}
 	v, err := body.Parse(w.Codec.Format)
-	syntax, isSyntax := err.(*wire.SyntaxError)
+	syntax, isSyntax := errors.AsType[*wire.SyntaxError](err)
 	switch {
 	case err == nil && w.Codec.Review != nil:
 		w.Codec.Review(fs, v)
