@@ -8,6 +8,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [behavior] # the name of a contract
   exclusions:
     generated: strict
     presets: [std-error-handling]
