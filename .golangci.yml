@@ -8,7 +8,6 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [behavior] # the name of a contract
   exclusions:
     generated: strict
     presets: [std-error-handling]

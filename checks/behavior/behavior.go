@@ -1,5 +1,7 @@
 // Package behavior describes the wire of BEHAVIOR-1K's policy server: openpi's frames,
 // with one step in each reply and a reset that is not answered.
+//
+//nolint:misspell // the contract is spelt as its makers spell it
 package behavior
 
 import (
@@ -12,6 +14,7 @@ import (
 	robots "hostcheck/checks/robot"
 	"hostcheck/contract"
 	"hostcheck/contract/decision"
+	"hostcheck/contract/ndarray"
 	"hostcheck/contract/robot"
 	"hostcheck/contract/wire"
 )
@@ -73,12 +76,13 @@ func recognise(body *checks.Body) string {
 			return policywire.RoleRequest
 		}
 	}
+	_, isPacked := ndarray.Read(v.Get("action"))
 	switch {
 	case v.Len() == 0:
 		return policywire.RoleDeclaration
 	case v.Len() == 1 && isReset(v), v.Get("prompt").Exists():
 		return policywire.RoleRequest
-	case v.Get("server_timing").Exists() || v.Get("action", "__ndarray__").Exists():
+	case v.Get("server_timing").Exists() || isPacked:
 		return policywire.RoleReply
 	}
 	return ""

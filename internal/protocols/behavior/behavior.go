@@ -1,4 +1,6 @@
 // Package behavior puts together all that an engine needs for BEHAVIOR-1K's policy server.
+//
+//nolint:misspell // the contract is spelt as its makers spell it
 package behavior
 
 import (
