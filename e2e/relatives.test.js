@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { faults, peer } from "./robot-support.js";
-import { hostcheck, hostcheckPath, pythonPath, root, run, scratch } from "./support.js";
+import { hostcheck, hostcheckPath, pythonPath, root, run, scratch, serve } from "./support.js";
 
 for (const [wire, variant, flags, exit, expected] of [
   ["starvla", "sound", [], 0, []],
@@ -27,6 +27,16 @@ for (const [wire, variant, flags, exit, expected] of [
       assert.deepEqual([status, report.contract, faults(report)], [exit, `${wire}.policy`, expected]);
       if (exit === 0) assert.deepEqual([report.complete, report.advice], [true, []]);
     }
+  });
+}
+
+for (const [wire, ...flags] of [["starvla"], ["roboarena", "--reset"], ["behavior", "--reset"]]) {
+  test(`the reference host of ${wire} passes the deep probes`, async (t) => {
+    const host = await serve(hostcheckPath, ["reference-host", "--port", "0", "--contract", wire]);
+    t.after(host.stop);
+    const { status, report } = await hostcheck(["--url", host.url, "--deep", ...flags]);
+    assert.deepEqual([status, faults(report), report.advice], [0, [], []]);
+    assert.equal(report.checks.find(({ id }) => id.includes("scenario")).status, "pass");
   });
 }
 

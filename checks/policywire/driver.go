@@ -30,6 +30,8 @@ type driver struct {
 	// link is nil on HTTP, and connections counts those of the whole run.
 	link        *checks.Link
 	connections *int
+	// isFurther marks a client that joined the first.
+	isFurther bool
 	// last has the roles of the last call's records.
 	last []*string
 }
@@ -54,7 +56,22 @@ func (w *Wire) drive(ctx context.Context, run *checks.Run) error {
 		return d.join(varied(observation, number))
 	}})
 	d.leave()
+	d.probe(observation)
 	return nil
+}
+
+// probe gives each of the deep probes a new episode. Without a reset, its answer would depend on those before it.
+func (d *driver) probe(usual decision.Observation) {
+	if t := d.run.Transcript; t.Options.Deep && d.wire.ResetIsShared && !d.wire.mayReset(t.Options) {
+		t.Notes = append(t.Notes, "the probes of the policy were not sent, since each needs a reset: give --reset too")
+		return
+	}
+	robot.Probe(d.ctx, d.run, usual, func(label string, o decision.Observation) {
+		if d.connect() {
+			d.infer(label, o)
+		}
+		d.leave()
+	})
 }
 
 func (d *driver) deadline() time.Duration { return d.run.Transcript.Options.Deadline() }
@@ -84,8 +101,7 @@ func (d *driver) connect() bool {
 		return false
 	}
 	// A further client must not clear the state of the others.
-	isFurther := len(d.last) == 0 && *d.connections > 1
-	if !d.wire.mayReset(d.run.Transcript.Options) || d.wire.ResetIsShared && isFurther {
+	if !d.wire.mayReset(d.run.Transcript.Options) || d.wire.ResetIsShared && d.isFurther {
 		return d.going()
 	}
 	return d.send(d.numbered("reset"), d.wire.Reset(d.Client), wait).raised == "" && d.going()
@@ -214,7 +230,7 @@ func (d *driver) session(o decision.Observation) checks.Session {
 
 // join connects a further client. No server owes it a place, so a connection that fails is taken off the record.
 func (d *driver) join(o decision.Observation) (_ checks.Session, declined string) {
-	other := &driver{wire: d.wire, run: d.run, ctx: d.ctx, connections: d.connections}
+	other := &driver{wire: d.wire, run: d.run, ctx: d.ctx, connections: d.connections, isFurther: true}
 	if other.connect() {
 		return other.session(o), ""
 	}

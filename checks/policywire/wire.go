@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hostcheck/checks"
+	"hostcheck/checks/probe"
 	"hostcheck/checks/robot"
 	"hostcheck/contract"
 	"hostcheck/contract/decision"
@@ -146,11 +147,13 @@ func New(w *Wire) *checks.Protocol {
 	if w.ResetIsShared {
 		p.Options = append(slices.Clip(p.Options), ResetOption)
 	}
-	p.Options, p.Checks = checks.WithLongRun(p.Options...), checks.Infos(list)
+	p.Options, p.Deep = append(checks.WithLongRun(p.Options...), checks.DeepOption), robot.DeepCost
+	p.Checks = checks.Infos(list)
 	p.Recognise, p.Adopt, p.Write, p.Drive = w.recognise, w.adopt, w.Write, w.drive
 	p.Decisions = func(t *checks.Transcript) []checks.Decision { return w.gather(t).decisions() }
 	p.Judge = func(t *checks.Transcript) *checks.Report { return w.gather(t).judge(list) }
 	robot.Extend(p, w.Robot)
+	probe.Extend(p, probe.Rules{})
 	checks.Register(p)
 	return p
 }

@@ -4,7 +4,6 @@ package policyhost
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 	"math"
 	"slices"
 	"sync"
@@ -155,17 +154,7 @@ func (h *host) serve(data []byte) []Output {
 
 // note counts an inference, and sums up the input that the model sees as a number below 1.
 func (h *host) note(o decision.Observation) (number int, input float64) {
-	sum := crc32.NewIEEE()
-	for _, image := range o.Images {
-		sum.Write(image.Value.Raw())
-	}
-	for _, vector := range o.Vectors {
-		sum.Write(vector.Value.Raw())
-	}
-	for _, text := range o.Texts {
-		sum.Write([]byte(text.Text))
-	}
-	input = float64(sum.Sum32()) / (1 << 32)
+	input = refhost.Level(o)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	h.inferences++
