@@ -36,7 +36,7 @@ for (const [wire, ...flags] of [["starvla"], ["roboarena", "--reset"], ["behavio
     t.after(host.stop);
     const { status, report } = await hostcheck(["--url", host.url, "--deep", ...flags]);
     assert.deepEqual([status, faults(report), report.advice], [0, [], []]);
-    assert.equal(report.checks.find(({ id }) => id.includes("scenario")).status, "pass");
+    assert.equal(report.checks.find(({ id }) => id === "host.awkward_input").status, "pass");
   });
 }
 
