@@ -58,9 +58,9 @@ for (const [name, says] of [
 }
 
 test("a policy that raises on every guess has not failed", async (t) => {
-  const { status, report } = await hostcheck(["--url", await robot(t, "behavior-raises"), "--contract", "openpi"]);
+  const { status, report } = await hostcheck(["--url", await robot(t, "never-suited")]);
   assert.deepEqual([status, report.summary.fail], [2, 0]);
-  assert.match(report.error, /only guessed/);
+  assert.match(report.error, /ValueError: unknown robot.*only guessed/);
 });
 
 test("a key opens the server to both, and reaches no output", async (t) => {

@@ -17,10 +17,6 @@ from websockets.http11 import Request, Response
 Message = dict[str, Any]
 
 CASE = sys.argv[1]
-METADATA: dict[str, Message] = {
-    "roboarena": {"image_resolution": (224, 224), "needs_wrist_camera": True, "n_external_cameras": 1},
-    "old-starvla": {"env": "simpler_env"},
-}
 # What a reply holds beside its actions.
 EXTRAS: dict[str, Any] = {
     "sound-extras": [np.float32(1), np.zeros((12, 2)), "text", msgpack.ExtType(5, b"x"), msgpack.Timestamp(1, 5)],
@@ -42,13 +38,12 @@ def infer(observation: Message) -> Message:
     inferences += 1
     if inferences == 1:
         time.sleep(FIRST_INFERENCE.get(CASE, 0))
-    wanted = {"roboarena": "endpoint", "own-keys": "joints", "behavior-raises": "robot_r1::proprio"}
-    state = observation[wanted.get(CASE, "observation/state")]
+    if CASE == "never-suited":
+        raise ValueError("unknown robot")
+    state = observation["joints" if CASE == "own-keys" else "observation/state"]
     if CASE == "own-state":
         state = state - np.zeros(14)
     chunk = np.linspace(0.1, 1, 10)[:, None] * np.cos(state[:7] + np.arange(7))
-    if CASE == "old-starvla":
-        return {"status": "ok", "ok": True, "type": "inference_result", "data": {"normalized_actions": chunk[None]}}
     if CASE in ("behavior", "singular"):
         return {"action": chunk[0] if CASE == "behavior" else chunk}
     return {"actions": chunk, "extra": EXTRAS.get(CASE)}
@@ -63,13 +58,12 @@ async def answer(frame: str | bytes) -> bytes:
 
 async def serve_policy(socket: ServerConnection) -> None:
     await asyncio.sleep(4 if CASE == "slow-start" else 0)
-    await socket.send(msgpack_numpy.packb(METADATA.get(CASE, {})))
+    await socket.send(msgpack_numpy.packb({}))
     async for frame in socket:
         try:
             reply = await answer(frame)
         except Exception:
-            if CASE != "behavior-raises":
-                await socket.send(traceback.format_exc())
+            await socket.send(traceback.format_exc())
             await socket.close(1011, "Internal server error. Traceback included in previous frame.")
             return
         await socket.send(reply)
