@@ -148,6 +148,7 @@ func (p *Protocol) report(t *Transcript) (r *Report, decisions []Decision) {
 		}
 	}
 	r.OK = r.Error == "" && r.Summary.Fail == 0 && (!t.Options.Strict || r.Summary.Warn == 0)
+	r.OK = r.OK && (!t.Options.FailsOnAdvice() || len(r.Advice) == 0)
 	return r, decisions
 }
 

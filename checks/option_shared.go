@@ -15,7 +15,7 @@ const (
 )
 
 // CommonOptions are those that every protocol takes, without listing them.
-var CommonOptions = []*Option{DeadlineOption, WaitOption, StrictOption}
+var CommonOptions = []*Option{DeadlineOption, WaitOption, StrictOption, FailOnAdviceOption}
 
 // The options that belong to no one protocol. A protocol lists those that it takes.
 var (
@@ -27,6 +27,10 @@ var (
 	StrictOption = &Option{
 		Name: "strict", Label: "Strict", Hint: "(a warning fails the verdict)", Type: OptionSwitch, In: InSaved | InLive,
 		Help: "exit with 1 on a warning too",
+	}
+	FailOnAdviceOption = &Option{
+		Name: "failOnAdvice", Label: "Fail on advice", Hint: "(advice fails the verdict)", Type: OptionSwitch, In: InSaved | InLive,
+		Help: "exit with 1 on advice too",
 	}
 	DeepOption = &Option{
 		Name: "deep", Label: "Deep probes", Type: OptionSwitch, In: InLive, Consent: true,
@@ -67,6 +71,9 @@ var (
 		Max: math.MaxUint16,
 	}
 )
+
+// FailsOnAdvice reports whether advice fails the verdict.
+func (o Options) FailsOnAdvice() bool { return OptionValue[bool](o, FailOnAdviceOption) }
 
 func checkCameraIDs(o Options) error {
 	for _, id := range o.CameraIDs {

@@ -42,13 +42,17 @@ const declarations = [
 ];
 
 for (const declaration of declarations) {
-  test(`it passes 21 of 21 under --strict for ${declaration.camera_profile}, with no advice from the deep probes`, async (t) => {
+  test(`it passes 21 of 21 under --strict for ${declaration.camera_profile}, and the deep probes`, async (t) => {
     const { url } = await start(t, declaration);
-    for (const args of [[], [...small, "--deep"], [...small, "--replan-every", "3", "--decisions", "12"]]) {
+    for (const args of [[], [...small, "--replan-every", "3", "--decisions", "12"]]) {
       const { report, status } = await hostcheck(["--url", url, "--strict", ...args], { env });
       assertConforms(report);
       assert.deepEqual({ status, advice: report.advice }, { status: 0, advice: [] });
     }
+    const { report, status } = await hostcheck(["--url", url, "--strict", ...small, "--deep"], { env });
+    // Its stand-in for a model reads no route.
+    const advice = declaration.capabilities.observation.requiresRoute ? ["host.ignores_input"] : [];
+    assert.deepEqual({ status, advice: report.advice.map(({ id }) => id) }, { status: 0, advice });
     assertConforms(await runLive(page, url, { token, frameSize: "64x36" }));
   });
 }

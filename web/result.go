@@ -46,6 +46,8 @@ func (r Result) verdict() verdict {
 		return verdict{"error", title, sentence(r.labelled(cmp.Or(r.Brief, report.Error)))}
 	case sum.Fail > 0:
 		return verdict{"fail", checks.Plural(sum.Fail, "check") + choose(sum.Fail == 1, " fails", " fail"), r.blame()}
+	case r.Transcript.Options.FailsOnAdvice() && len(report.Advice) > 0:
+		return verdict{"fail", "The check fails on advice, as you asked", ""}
 	case !report.OK:
 		return verdict{"fail", "A strict check fails on " + checks.Plural(sum.Warn, "warning"), ""}
 	case report.Complete && r.Transcript.URL != "":

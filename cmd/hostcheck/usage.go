@@ -32,7 +32,8 @@ func usage() string {
 	}
 	for _, option := range protocols.All.Options() {
 		takers := protocols.All.Taking(option)
-		if len(takers) == 1 || option == checks.StrictOption { // usage.txt has it beside the outputs
+		isBesideOutputs := option == checks.StrictOption || option == checks.FailOnAdviceOption // in usage.txt
+		if len(takers) == 1 || isBesideOutputs {
 			continue
 		}
 		remarks := scope(takers, names)

@@ -50,7 +50,12 @@ func JUnit(w io.Writer, r *engine.Result) error {
 
 	var output strings.Builder
 	for _, advice := range report.Advice {
-		output.WriteString("ADVICE " + advice.ID + ": " + export.Details(views.AdviceResult(advice)))
+		details := export.Details(views.AdviceResult(advice))
+		output.WriteString("ADVICE " + advice.ID + ": " + details)
+		if r.Transcript.Options.FailsOnAdvice() {
+			tests, failures = tests+1, failures+1
+			add(advice.ID, fmt.Sprintf(`<failure type="advice" message="%s">%s</failure>`, xmlLine(advice.Message), html.EscapeString(details)))
+		}
 	}
 	for _, note := range report.Notes {
 		output.WriteString("NOTE " + export.Line(note) + "\n")

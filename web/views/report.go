@@ -17,6 +17,8 @@ func Verdict(t *checks.Transcript, report *checks.Report) string {
 		return "The check could not be finished"
 	case s.Fail > 0:
 		return checks.Plural(s.Fail, "check") + " failed"
+	case t.Options.FailsOnAdvice() && len(report.Advice) > 0:
+		return "There is advice, which --fail-on-advice does not allow"
 	case !report.OK:
 		return checks.Plural(s.Warn, "warning") + ", which --strict does not allow"
 	case !report.Complete:
