@@ -46,7 +46,7 @@ func (all trials) listening(rules Rules) listening {
 	if len(usual) < repeats {
 		return l
 	}
-	l.spread = usual.spread()
+	l.spread = usual.shownSpread()
 	largest := map[Kind]float64{}
 	for _, t := range all.named(changeLabel) {
 		kind, name, _ := strings.Cut(strings.TrimPrefix(t.label, changeLabel), ": ")
@@ -61,7 +61,7 @@ func (all trials) listening(rules Rules) listening {
 		indifferent = rules.Indifferent(usual[0])
 	}
 	// Later repeats guard against a model that samples, and gave one answer four times by chance.
-	spread := l.spread
+	spread := usual.spread()
 	for _, t := range all.named(againLabel) {
 		spread = max(spread, usual.from(t.answer))
 	}
@@ -120,7 +120,7 @@ func (e effect) summary() string {
 	case unheard:
 		return "does not move it"
 	}
-	return "- " + e.conclusion
+	return "shows nothing (" + e.conclusion + ")"
 }
 
 func (l listening) panel() []picture.Panel {

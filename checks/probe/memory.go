@@ -63,6 +63,15 @@ func (usual answers) spread() float64 {
 	return math.Sqrt(sum / (n - 1)) // each mean has counted an answer's distance from itself
 }
 
+// shownSpread is the spread, or 0 if it is only the last bits of a double.
+func (usual answers) shownSpread() float64 {
+	const lastBits = 1e-8
+	if spread := usual.spread(); spread > lastBits*usual.roundingError() {
+		return spread
+	}
+	return 0
+}
+
 // roundingError is the distance that means nothing, at the size of these answers.
 func (usual answers) roundingError() float64 {
 	zeros := make([][]float64, len(usual[0]))
@@ -84,16 +93,36 @@ func (all trials) timesMoved() (count int) {
 	return count
 }
 
-func (all trials) remembers() bool { return all.timesMoved() >= memoryRounds }
+// drifts reports whether the answers to a repeated request move on in nearly equal steps, as they do while a
+// host slowly forgets an earlier run. Among random answers, steps differ by 1.7 times their own length.
+func (all trials) drifts() bool {
+	const mostUneven = 0.3
+	sent, usual := all.named(usualLabel), all.usualAnswers()
+	if len(sent) < 2*repeats || usual.spread() <= usual.roundingError() {
+		return false
+	}
+	var steps, bends float64
+	for i := 2; i < len(sent); i++ {
+		first, second := distance(sent[i-2].answer, sent[i-1].answer), distance(sent[i-1].answer, sent[i].answer)
+		both := distance(sent[i-2].answer, sent[i].answer)
+		// The squared difference of the two steps, by the parallelogram law.
+		steps, bends = steps+second*second, bends+2*first*first+2*second*second-both*both
+	}
+	return bends < mostUneven*mostUneven*steps
+}
+
+func (all trials) remembers() bool { return all.drifts() || all.timesMoved() >= memoryRounds }
 
 func (all trials) judgeMemory(report *checks.Report) {
 	usual, again := all.usualAnswers(), all.named(againLabel)
+	const leak = "state leaks between sessions: earlier requests change the answer, even in a new session and on a new connection. "
+	const fix = "Keep queues, caches and filters in the session or the connection, and start each one empty."
 	switch {
-	case all.remembers():
-		report.Advise(MemoryAdvice, fmt.Sprintf("state leaks between sessions: earlier requests change the answer, even in a new session "+
-			"and on a new connection. One input got answers %.3g apart when it was repeated, and an answer %.3g away from those after "+
-			"another input; it moved in all %d tries", usual.spread(), usual.from(again[0].answer), memoryRounds),
-			"Keep queues, caches and filters in the session or the connection, and start each one empty.")
+	case all.timesMoved() >= memoryRounds:
+		report.Advise(MemoryAdvice, leak+fmt.Sprintf("After another input, the answer to the usual one moved in all %d tries, "+
+			"at first by %.3g. Repeating it alone moved it by %.3g", memoryRounds, usual.from(again[0].answer), usual.shownSpread()), fix)
+	case all.drifts():
+		report.Advise(MemoryAdvice, leak+fmt.Sprintf("The answers to %d equal requests moved steadily in one direction", 2*repeats), fix)
 	case len(again) == 0 || again[len(again)-1].answer == nil:
 		report.Notes = append(report.Notes, "Whether the host remembers earlier sessions is not known: a request of that probe got no usable answer.")
 	}

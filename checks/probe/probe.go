@@ -92,7 +92,7 @@ func Extend(p *checks.Protocol, rules Rules) {
 }
 
 const blindSpots = "No probe can see from outside the order of colour channels or cameras inside the host, its resizing, " +
-	"a wrong checkpoint, or how good the model is. --baseline with a good run's recording shows the first three."
+	"a wrong checkpoint, or how good the model is. A comparison with a good run's recording shows all but the last."
 
 func (all trials) judge(report *checks.Report, rules Rules) {
 	if len(all.usualAnswers()) < repeats {

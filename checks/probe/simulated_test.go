@@ -115,6 +115,17 @@ func TestRatesOnSimulatedHosts(t *testing.T) {
 		{"averages 2 to 8 requests", remembers, 1000, averaging(0, 8)},
 		{"averages 2 to 8 requests, under noise of 0.01", remembers, 950, averaging(0.01, 8)},
 		{"averages up to 1000 requests", remembers, 1000, averaging(0, 1000)},
+		{"averages all requests, and has served another run", remembers, 990, func(r *rand.Rand) model {
+			sum, count := 0.0, 0.0
+			mean := func(front, wrist float64) float64 {
+				sum, count = sum+front+wrist, count+1
+				return sum / count
+			}
+			for range 20 + r.IntN(200) {
+				mean(r.Float64(), r.Float64())
+			}
+			return mean
+		}},
 	} {
 		r, right := rand.New(rand.NewPCG(1, 2)), 0
 		for range hosts {
@@ -135,7 +146,7 @@ func TestRatesOnSimulatedHosts(t *testing.T) {
 
 func TestANoisyHostIsSaidToBeSo(t *testing.T) {
 	report := toy.Judge(probed(t.Context(), sampling(1, 0)(rand.New(rand.NewPCG(3, 4)))))
-	if !slices.ContainsFunc(report.Notes, func(note string) bool { return strings.Contains(note, "(wrist) - too noisy to tell") }) {
+	if !slices.ContainsFunc(report.Notes, func(note string) bool { return strings.Contains(note, "(wrist) shows nothing (too noisy to tell)") }) {
 		t.Errorf("notes %q", report.Notes)
 	}
 }
