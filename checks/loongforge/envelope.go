@@ -68,7 +68,7 @@ func errorChecks() []check {
 func fatalCheck(prefix string) check {
 	return check{Info: checks.Info{
 		ID: prefix + ".error.fatal", Party: checks.Server, Phase: phaseCalls,
-		Rule: "A malformed frame gets a text frame and then close code 1011, and a new connection works. It is sent last, and only with --deep.",
+		Rule: "A malformed frame gets a text frame and then close code 1011, and a new connection works. It is sent after the run, and only with --deep.",
 		Why:  "The text is how a user sees the server's exception, and one bad client must not stop the server for the others.",
 	}, Run: checkFatal}
 }
