@@ -15,4 +15,7 @@ type FileSet struct {
 	Recognise func(File) (readAs string, is bool)
 	// Read makes the value from the files, together with any that the options already have.
 	Read func(Options, []File) (any, error)
+	// Load is set if the files are a recording. Read then gives [*RecordingFiles], which an engine
+	// reads before a live run, and Load makes the value from what they hold.
+	Load func(name string, t *Transcript) any
 }

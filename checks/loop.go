@@ -22,6 +22,11 @@ var (
 		Arg: "N", Help: "clients that share the decisions, at once and each with its own inputs",
 		Default: 1, Min: 1, Max: 64,
 	}
+	KeepOption = &Option{
+		Name: "keep", Label: "Keep whole", Hint: "(the first decisions, for a replay)", Type: OptionInteger, In: InLive,
+		Arg: "N", Help: "keep the first N decisions of a long run or a watch whole, for --replay",
+		Default: keptEnds, Min: keptEnds, Max: 10_000,
+	}
 	BudgetOption = &Option{
 		Name: "budgetMs", Label: "Budget", Hint: "(ms, at p99)", Type: OptionNumber, In: InSaved | InLive,
 		Arg: "N", Help: "fail if the 99th percentile of the decisions, the first apart, is over this",
@@ -31,7 +36,7 @@ var (
 
 // WithLongRun lists the options of a protocol whose driver calls [Run.Repeat]: those of a long run, and then its own.
 func WithLongRun(own ...*Option) []*Option {
-	return append([]*Option{DecisionsOption, ForOption, ClientsOption, BudgetOption}, own...)
+	return append([]*Option{DecisionsOption, ForOption, ClientsOption, BudgetOption, KeepOption}, own...)
 }
 
 // Loop is what a driver gives [Run.Repeat].

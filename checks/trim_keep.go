@@ -35,6 +35,7 @@ const (
 	keptFindings  = 5 // of each check, and of each piece of advice
 	keptSockets   = 8
 	keptOthers    = 128 // the first calls that are no decisions, and the last
+	firstRoom     = 80 << 20
 	findingsRoom  = 8 << 20
 	othersRoom    = 4 << 20
 	keptRecent    = 8 // of each episode, for the rules that compare a decision with those before it
@@ -109,6 +110,7 @@ func (c *cut) spareCalls(goesOn bool) []*call {
 	}
 	keepEnds(decisions, keptEnds, findingsRoom)
 	keepEnds(others, keptOthers, othersRoom)
+	keepFirst(decisions, OptionValue[int](c.Transcript.Options, KeepOption))
 	keepSlowest(decisions)
 	c.keepFindings(byName)
 	for _, label := range c.Transcript.crosstalkEvidence(c.whole.decisions) {
@@ -132,6 +134,18 @@ func keep(c *call) (size int) {
 func keepEnds(calls []*call, count, room int) {
 	for i := 0; i < min(count, len(calls)) && room > 0; i++ {
 		room -= keep(calls[i]) + keep(calls[len(calls)-1-i])
+	}
+}
+
+// keepFirst keeps the start of a run with no gap, so that it can be replayed.
+func keepFirst(decisions []*call, count int) {
+	room := firstRoom
+	for _, c := range decisions[:min(count, len(decisions))] {
+		room -= c.size
+		if room < 0 {
+			return
+		}
+		keep(c)
 	}
 }
 

@@ -201,7 +201,7 @@ func (r Result) fileSets() []*checks.Option {
 		return nil
 	}
 	return slices.DeleteFunc(r.Protocol.AllOptions(), func(o *checks.Option) bool {
-		return o.Files == nil || !r.Transcript.Options.Has(o.Name)
+		return o.Files == nil || o.Files.Load != nil || !r.Transcript.Options.Has(o.Name)
 	})
 }
 

@@ -87,7 +87,7 @@ func (e *evidence) replay() *cacheReplay {
 		if at := entries[key]; c.Type == spec.Reset {
 			*at = entry{cleared: true, used: at.used, step: -1}
 		} else {
-			e.cache.follow(c, at, e.live())
+			e.cache.follow(c, at, e.ownRequests())
 		}
 	}
 	return e.cache

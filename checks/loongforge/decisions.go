@@ -18,7 +18,7 @@ func decisions(dialect spec.Dialect, t *checks.Transcript) (list []checks.Decisi
 	}
 	for _, c := range e.calls {
 		// A client's own request is a decision even when it is at fault.
-		faulty := !e.live() && c.Infers() && c.kind.wrong()
+		faulty := !e.ownRequests() && c.Infers() && c.kind.wrong()
 		if c.kind != kindInfer && !faulty {
 			continue
 		}

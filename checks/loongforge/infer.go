@@ -136,7 +136,7 @@ func requestCheck() check {
 
 // checkRequests judges the client, in both dialects.
 func checkRequests(e *evidence, o *checks.Outcome) {
-	if e.live() {
+	if e.ownRequests() {
 		o.Skip(checks.SkipNotApplicable, "the requests of a live run are hostcheck's own")
 		return
 	}

@@ -25,7 +25,7 @@ func (c *call) raised() bool {
 // raisedOnOurGuess reports whether an openpi policy raised on the first observation of a
 // live run, and the observation may be to blame. That is no failure of the server.
 func (e *evidence) raisedOnOurGuess(c *call) bool {
-	if e.dialect != spec.OpenPI || !e.live() || c.kind != kindInfer || c != c.calls[0] || !c.raised() {
+	if e.dialect != spec.OpenPI || !e.ownRequests() || c.kind != kindInfer || c != c.calls[0] || !c.raised() {
 		return false
 	}
 	if declared, _ := spec.Identify(c.server.Value); declared == spec.LoongForge {
@@ -96,7 +96,7 @@ func (e *evidence) wrongObservation() string {
 // inference says what a request was. Only hostcheck's own, made as the contract or the user said, is known to be valid.
 func (e *evidence) inference() string {
 	switch {
-	case !e.live():
+	case !e.ownRequests():
 		return "an inference"
 	case e.dialect == spec.OpenPI && e.Options.Request != nil:
 		return "the captured request"
@@ -122,7 +122,7 @@ func (c *call) reportOurGuess(o *checks.Outcome) {
 // reportCrash reports a text frame in place of the reply to an inference.
 func (c *call) reportCrash(o *checks.Outcome, e *evidence) {
 	f := c.reply.textFinding(contract.Fail, "the reply to "+e.inference())
-	if !e.live() && e.dialect == spec.OpenPI && c.raised() && !c.outOfMemory() {
+	if !e.ownRequests() && e.dialect == spec.OpenPI && c.raised() && !c.outOfMemory() {
 		f.Message, f.Fix = f.Found+": the policy raised that on the captured request, and the client raises on its traceback", fixEither
 	}
 	o.Used(c.reply.name())

@@ -48,7 +48,7 @@ func (e *evidence) advise(report *checks.Report) {
 
 // egoSpeed is the speed at which an answer was made, or nil if that is unknown.
 func (e *evidence) egoSpeed(a *answer) *float64 {
-	if e.live() && a.exchange != nil && e.Options.Has(checks.ClientsOption.Name) {
+	if e.live() && a.exchange != nil && (e.Options.Has(checks.ClientsOption.Name) || e.IsReplay()) {
 		return new(speedOf(a.exchange))
 	}
 	if e.live() {

@@ -66,7 +66,7 @@ type clientRequests struct {
 
 // readRequests follows each session of a recording.
 func (e *evidence) readRequests() (all clientRequests) {
-	if e.live() {
+	if e.live() && !e.IsReplay() {
 		return all
 	}
 	var unopened spec.Session

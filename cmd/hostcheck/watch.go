@@ -16,6 +16,7 @@ import (
 	"hostcheck"
 	"hostcheck/checks"
 	"hostcheck/checks/robot"
+	"hostcheck/checks/replay"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/secrets"
 	"hostcheck/internal/network/native"
@@ -49,6 +50,8 @@ func parseWatchArguments(args []string) (w watchArguments, err error) {
 	case err != nil:
 	case len(w.files) > 0:
 		err = errors.New("watch takes no files: put --url before the server's address, and -- before the client's command")
+	case w.fileSets[replay.ReplayOption] != nil || w.fileSets[replay.BaselineOption] != nil:
+		err = errors.New("watch passes on a client's requests, and replays none: leave watch out for --replay and --baseline")
 	case w.port < 0 || w.port > math.MaxUint16:
 		err = errors.New("--port must be from 1 to 65535, or 0 for the system to pick one")
 	case w.host == "":

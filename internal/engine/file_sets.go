@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"hostcheck/checks"
@@ -29,6 +30,11 @@ func takeOptionInputs(inputs []intake.Input, formats intake.Formats, options *ch
 				continue
 			}
 			done = append(done, option)
+			if option.Files.Load != nil && options.Has(option.Name) {
+				found.taker = p
+				return found, fmt.Errorf("--%s sends a recording to a server: give --url and no other file, "+
+					"and saved frames as their folder", option.Flag())
+			}
 			files := found.take(option.Files)
 			if found.taker == nil && (files != nil || options.Has(option.Name)) {
 				found.taker = p

@@ -103,6 +103,10 @@ func CleanToken(token string) (string, error) {
 // Live checks a running host. Cancelling ctx stops the run once it has cleaned
 // up. The error is misuse.
 func (e *Engine) Live(ctx context.Context, target Target) (*Result, error) {
+	isReplay, err := e.loadRecording(&target)
+	if err != nil {
+		return nil, err
+	}
 	contract, base, errURL := e.Resolve(target.URL, target.Contract)
 	token, errToken := CleanToken(target.Token)
 	if err := cmp.Or(errURL, errToken, e.Validate(target.Options)); err != nil {
@@ -113,6 +117,9 @@ func (e *Engine) Live(ctx context.Context, target Target) (*Result, error) {
 	check := l.checkAs
 	if target.Contract == "" {
 		check = l.detectAny
+	}
+	if isReplay {
+		check = l.replay
 	}
 	if err := l.whenUp(ctx, func() error { return check(ctx, contract.Protocol, base) }); err != nil {
 		return nil, err
@@ -197,6 +204,9 @@ func (e *Engine) Demo(ctx context.Context, target Target, fault string) (*Result
 		return nil, err
 	}
 	chosen, err := contract.Fault(fault)
+	if err != nil && e.Lean {
+		return nil, ErrNeedsWhole
+	}
 	if err != nil {
 		return nil, err
 	}
