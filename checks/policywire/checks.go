@@ -179,7 +179,7 @@ func checkErrors(e *evidence, o *checks.Outcome) {
 		switch {
 		case c == unsuited || e.refusesKey(c):
 			return false
-		case c.raised != "" && e.live():
+		case c.raised != "" && e.ownRequests():
 			reportRaised(o, c, "a valid observation", fixRaised)
 		case c.raised != "":
 			reportRaised(o, c, "an observation", "The cause may lie in the request or in the policy: the server's log has the traceback.")
@@ -293,7 +293,7 @@ func checkKeepalive(e *evidence, o *checks.Outcome) {
 }
 
 func checkRequests(e *evidence, o *checks.Outcome) {
-	if e.live() {
+	if e.ownRequests() {
 		o.Skip(checks.SkipNotApplicable, "the requests were hostcheck's own")
 		return
 	}

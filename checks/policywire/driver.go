@@ -121,11 +121,14 @@ func (d *driver) readDeclaration(wait time.Duration) bool {
 
 // send makes one call. Once the run is over it sends nothing, and the call that it returns is empty.
 func (d *driver) send(label string, request wire.Object, limit time.Duration) *Call {
+	return d.sendBytes(label, wire.Encode(d.wire.Codec.Format, request), limit)
+}
+
+func (d *driver) sendBytes(label string, data []byte, limit time.Duration) *Call {
 	if !d.going() {
 		return &Call{}
 	}
 	d.Sent++
-	data := wire.Encode(d.wire.Codec.Format, request)
 	c := d.wire.newCall(checks.NewBody(label, data))
 	switch role := string(c.Kind); {
 	case d.link == nil:

@@ -216,7 +216,7 @@ func (e *evidence) isLockedOut() bool {
 // unsuited is the first inference of a live run, if the policy raised on it and the observation was a guess.
 func (e *evidence) unsuited() *Call {
 	all := e.of(Infer)
-	if !e.live() || len(all) == 0 || all[0].raised == "" || all[0].Status == 404 || all[0].Status == 405 {
+	if !e.ownRequests() || len(all) == 0 || all[0].raised == "" || all[0].Status == 404 || all[0].Status == 405 {
 		return nil
 	}
 	first := all[0]

@@ -7,6 +7,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/probe"
+	"hostcheck/checks/replay"
 	"hostcheck/checks/robot"
 	"hostcheck/contract"
 	"hostcheck/contract/decision"
@@ -154,6 +155,7 @@ func New(w *Wire) *checks.Protocol {
 	p.Judge = func(t *checks.Transcript) *checks.Report { return w.gather(t).judge(list) }
 	robot.Extend(p, w.Robot)
 	probe.Extend(p, probe.Rules{})
+	replay.Extend(p, replay.Wire{Start: w.startReplay})
 	checks.Register(p)
 	return p
 }
