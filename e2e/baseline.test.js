@@ -12,7 +12,7 @@ const CLIENT = `import os, numpy as np
 from openpi_client.websocket_client_policy import WebsocketClientPolicy
 policy, scene = WebsocketClientPolicy(os.environ["HOSTCHECK_HOST"], int(os.environ["HOSTCHECK_PORT"])), np.random.default_rng(0)
 picture = lambda: (scene.random((224, 224, 3)) * scene.uniform(60, 255, 3)).astype(np.uint8)
-for _ in range(60):
+for _ in range(100):
     policy.infer({"observation/image": picture(), "observation/wrist_image": picture(),
                   "observation/state": scene.random(8), "prompt": "stack the cups"})
 `;
@@ -28,7 +28,7 @@ test("did my change alter the model", async (t) => {
   assert.equal(before.status, 0, before.stdout + before.stderr);
   const half = await on("half", compare);
   assert.equal(half.status, 0, half.stdout + half.stderr);
-  assert.match(half.stdout, /Replayed 50 of the 60 decisions/);
+  assert.match(half.stdout, /Replayed 50 of the 100 decisions/);
 
   const bgr = await on("bgr", compare);
   assert.equal(bgr.status, 1);

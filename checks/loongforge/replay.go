@@ -11,8 +11,7 @@ import (
 	"hostcheck/contract/wire"
 )
 
-// ReplayWire is a dialect's, for [replay.Extend].
-func ReplayWire(dialect spec.Dialect) replay.Wire {
+func replayWire(dialect spec.Dialect) replay.Wire {
 	w := replay.Wire{Start: func(ctx context.Context, run *checks.Run) (replay.Open, error) {
 		return startReplay(ctx, run, dialect)
 	}}

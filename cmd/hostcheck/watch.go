@@ -15,8 +15,8 @@ import (
 
 	"hostcheck"
 	"hostcheck/checks"
-	"hostcheck/checks/robot"
 	"hostcheck/checks/replay"
+	"hostcheck/checks/robot"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/secrets"
 	"hostcheck/internal/network/native"

@@ -5,19 +5,12 @@ import (
 	"slices"
 
 	"hostcheck/checks"
-	"hostcheck/checks/loongforge"
-	"hostcheck/checks/modelhost"
 	"hostcheck/checks/replay"
-	spec "hostcheck/contract/loongforge"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/refhost"
 )
 
 func init() {
-	// The lean engine has the same protocol, and no replay.
-	replay.Extend(modelhost.Protocol, modelhost.ReplayWire())
-	replay.Extend(loongforge.Protocol, loongforge.ReplayWire(spec.LoongForge))
-	replay.Extend(loongforge.OpenPI, loongforge.ReplayWire(spec.OpenPI))
 	for i, c := range All.Contracts {
 		if c.Takes(checks.BaselineName) {
 			All.Contracts[i].Reference = withChangedModel(c)
