@@ -9,6 +9,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/probe"
+	"hostcheck/checks/replay"
 	"hostcheck/checks/robot"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
@@ -84,6 +85,7 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
 	robot.Extend(p, robot.Wire{})
 	probe.Extend(p, probe.Rules{})
+	replay.Extend(p, replayWire(dialect))
 	return p
 }
 

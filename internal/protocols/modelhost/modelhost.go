@@ -3,6 +3,7 @@ package modelhost
 
 import (
 	"hostcheck/checks/modelhost"
+	"hostcheck/checks/replay"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/protocols/modelhost/kit"
 	reference "hostcheck/internal/refhost/modelhost"
@@ -14,5 +15,6 @@ var Contract = engine.Contract{Protocol: modelhost.Protocol, Reader: reader, Ref
 // Whole is [Contract] with what the lean engine has no room for.
 func Whole() engine.Contract {
 	modelhost.AddDeepProbes()
+	replay.Extend(modelhost.Protocol, modelhost.ReplayWire())
 	return Contract
 }
