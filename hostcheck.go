@@ -12,6 +12,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/network/zeromq"
 	"hostcheck/internal/protocols"
 )
 
@@ -76,7 +77,7 @@ func CheckURL(ctx context.Context, url string, config Config) (*Result, error) {
 	result, err := protocols.All.Live(ctx, engine.Target{
 		URL: url, Contract: config.Contract, Options: config.options(),
 		Token: config.Token, Getenv: config.Getenv, OnStep: config.OnStep,
-		HTTP: native.HTTP{}, Dialer: native.Dialer{},
+		HTTP: native.HTTP{}, Dialer: zeromq.Dialer{},
 	})
 	return (*Result)(result), err
 }

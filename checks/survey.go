@@ -59,6 +59,8 @@ func (s *Survey) heed(x *Exchange) *Exchange {
 	switch {
 	case x.Failure != nil && (x.Failure.Kind == Unreachable || x.Failure.Kind == TimedOut):
 		s.silent = x.Failure
+	case x.Failure.Greeting() != nil:
+		s.silent = x.Failure
 	case x.Status() == 101:
 		s.silent = &Failure{Dropped, "the server switched protocols unasked"}
 	}

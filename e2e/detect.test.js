@@ -62,7 +62,7 @@ test("a robot server gets the key that was given for it, and no other", async (t
   assert.deepEqual([status, report.detected.contract], [0, "openpi"]);
 });
 
-for (const [kind, name] of Object.entries({ gr00t: /GR00T/, lerobot: /gRPC/, openvla: /OpenVLA/ })) {
+for (const [kind, name] of Object.entries({ zeromq: /ZeroMQ/, lerobot: /gRPC/ })) {
   test(`${kind} is named, and its model is not run`, async (t) => {
     const server = await peer(t, "other_servers.py", kind);
     for (const scheme of ["", "tcp://", "ws://"]) {

@@ -51,7 +51,7 @@ export function statuses(report) {
  * Starts a server that picks its own port and prints its loopback URL.
  * Resolves to the first such URL, a function that gives all the output so far, and one that stops it.
  */
-export function serve(program, args, { env, cwd, ready = /(?:http|ws)s?:\/\/127\.0\.0\.1:\d+(?=\D)/ } = {}) {
+export function serve(program, args, { env, cwd, ready = /(?:http|ws|tcp)s?:\/\/127\.0\.0\.1:\d+(?=\D)/ } = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, PYTHONUNBUFFERED: "1", ...env } });
   const stop = () => child.kill("SIGKILL");
   cleanups.push(stop);

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"strings"
 	"syscall/js"
 
 	"hostcheck/checks"
@@ -16,6 +17,10 @@ type dialer struct{}
 type conn struct{ socket js.Value }
 
 func (dialer) Dial(ctx context.Context, url string) (checks.Conn, error) {
+	if strings.HasPrefix(url, "tcp://") {
+		return nil, &checks.Failure{Kind: checks.Blocked, Message: "a browser cannot open the plain TCP connection that ZeroMQ needs: " +
+			"check this server with the hostcheck command, or give the page its saved messages"}
+	}
 	c := conn{network().Call("connect", url, wire.MaxMessage)}
 	event, err := c.next(ctx)
 	if err != nil {

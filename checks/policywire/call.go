@@ -160,7 +160,9 @@ func (c *Call) end(s *checks.Socket) {
 func (w *Wire) exchangeCall(x *checks.Exchange) *Call {
 	c := w.newCall(x.Request.Body)
 	c.Reply, c.Status, c.Failure = x.Body(), x.Status(), x.Failure
-	c.timing.Label = x.Label
+	// HTTP has no connection to tell clients by. The first decision of a run names none, and is the first client's.
+	_, client, _ := strings.Cut(x.Label, " of client ")
+	c.timing.Label, c.timing.Episode = x.Label, "client "+cmp.Or(client, "1")
 	c.timing.Time(x)
 	return c
 }

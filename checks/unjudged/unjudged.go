@@ -4,7 +4,6 @@ package unjudged
 
 import (
 	"context"
-	"strings"
 
 	"hostcheck/checks"
 )
@@ -21,18 +20,19 @@ type Server struct {
 
 // Servers lists them.
 var Servers = []Server{
-	{Name: "a ZeroMQ port, such as a GR00T policy server's", Detect: zeroMQ},
+	{
+		Name: "a ZeroMQ port", Detect: zeroMQ,
+		Advice: "If it is a GR00T policy server's, check it with the command and --contract gr00t: a page cannot speak ZeroMQ",
+	},
 	{Name: "a gRPC port, such as a LeRobot policy server's", Detect: grpc},
-	{Name: "an OpenVLA server, or one with the same route", Detect: openVLA},
 	{
 		Name: "the health port of a LoongForge server", Detect: loongForgeHealth,
 		Advice: "Give the server's WebSocket port as the address, and this one as --health-port",
 	},
 }
 
-// zeroMQ reads the signature that every ZMTP peer sends unasked: 0xff, eight bytes of padding, and 0x7f.
 func zeroMQ(ctx context.Context, survey *checks.Survey) string {
-	if first := survey.Health(ctx).Failure.Greeting(); len(first) == 10 && first[0] == 0xff && first[9] == 0x7f {
+	if survey.GreetsAsZeroMQ(ctx) {
 		return "the server greets in ZeroMQ's protocol"
 	}
 	return ""
@@ -47,20 +47,6 @@ func grpc(ctx context.Context, survey *checks.Survey) string {
 	}
 	if health.HeaderHas("Content-Type", "application/grpc") {
 		return "the server answers with application/grpc"
-	}
-	return ""
-}
-
-// openVLA finds the route by a GET, which it refuses. A POST would run the model.
-func openVLA(ctx context.Context, survey *checks.Survey) string {
-	if survey.Health(ctx).Status() != 404 {
-		return ""
-	}
-	base := strings.TrimSuffix(survey.URL(), "/act")
-	status := func(path string) int { return survey.Ask(ctx, checks.Call{Method: "GET", URL: base + path}).Status() }
-	// A model host that has lost its /healthz may have kept an /act beside its sessions.
-	if status("/act") == 405 && status("/v1/sessions") == 404 {
-		return "the server has POST /act, and no /healthz"
 	}
 	return ""
 }

@@ -44,6 +44,9 @@ func port(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Por
 func startHosts(ctx context.Context, page *net.TCPAddr) ([]host, error) {
 	var hosts []host
 	for _, contract := range protocols.All.Contracts {
+		if contract.Schemes[0] == "tcp" {
+			continue // no page could reach it
+		}
 		listener, err := listenBeside(page)
 		if err != nil {
 			return nil, err

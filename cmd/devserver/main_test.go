@@ -71,6 +71,9 @@ func TestEveryContractHasASoundHostOnAnotherPort(t *testing.T) {
 	}
 	for _, contract := range protocols.All.Contracts {
 		url := found.Hosts[contract.Name]
+		if url == "" && contract.Schemes[0] == "tcp" {
+			continue // no page could reach it
+		}
 		if url == page || strings.HasSuffix(url, ":8765") {
 			t.Errorf("%s is at %s", contract.Name, url)
 		}

@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"hostcheck/internal/network/native"
+	"hostcheck/internal/network/zeromq"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
 )
@@ -53,5 +54,9 @@ func (c console) referenceHost(ctx context.Context, args []string) error {
 	if chosen.Name != "" {
 		fmt.Fprintf(c.out, "Its fault, for %s: it %s\n", chosen.Check, chosen.Summary)
 	}
-	return native.Serve(ctx, listener, native.Handler(contract.Reference.New(refhost.Config{Fault: *fault, Token: token})))
+	host := contract.Reference.New(refhost.Config{Fault: *fault, Token: token})
+	if contract.Schemes[0] == zeromq.Scheme {
+		return zeromq.Serve(ctx, listener, host.Dialer)
+	}
+	return native.Serve(ctx, listener, native.Handler(host))
 }

@@ -34,7 +34,7 @@ type Step struct {
 type Options struct {
 	// Robot may be nil.
 	Robot *robot.Robot
-	// Batched is for a wire whose pictures have batch or time axes in front, such as GR00T's.
+	// Batched is for a wire whose pictures have batch or time axes in front.
 	Batched bool
 	// Alpha is for a wire whose stock client sends RGBA, so that its policies expect that.
 	Alpha bool

@@ -4,24 +4,23 @@ It prints its URL. Then it prints "work" whenever its model would run, and each 
 """
 
 import asyncio
-import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 
 def announce(port: int) -> None:
     print(f"http://127.0.0.1:{port}", flush=True)
 
 
-def gr00t() -> None:
+def zeromq() -> None:
+    """A service that is not GR00T's. It takes anything but a ping for work."""
     import zmq
 
     server = zmq.Context().socket(zmq.REP)
     announce(server.bind_to_random_port("tcp://127.0.0.1"))
     while True:
-        server.recv()
-        print("work", flush=True)
+        if b"ping" not in server.recv():
+            print("work", flush=True)
         server.send(b"\x80")
 
 
@@ -33,22 +32,6 @@ def lerobot() -> None:
     server.start()
     announce(port)
     server.wait_for_termination()
-
-
-def openvla() -> None:
-    import uvicorn
-    from fastapi import FastAPI
-
-    app = FastAPI()
-
-    @app.post("/act")
-    def act(payload: dict[str, Any]) -> str:
-        print("work", flush=True)
-        return "error"
-
-    listener = socket.create_server(("127.0.0.1", 0))
-    announce(listener.getsockname()[1])
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 async def openpi(key: str | None) -> None:
@@ -80,4 +63,4 @@ async def openpi(key: str | None) -> None:
 if sys.argv[1] == "openpi":
     asyncio.run(openpi(sys.argv[2] if len(sys.argv) > 2 else None))
 else:
-    {"gr00t": gr00t, "lerobot": lerobot, "openvla": openvla}[sys.argv[1]]()
+    {"zeromq": zeromq, "lerobot": lerobot}[sys.argv[1]]()

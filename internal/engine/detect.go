@@ -29,7 +29,8 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 		return err
 	}
 	survey := checks.NewSurvey(run, withScheme(base, "http"), withScheme(base, "ws"), l.Token)
-	surveyFirst := run.Token != l.Token
+	hasGreeted := l.engine.suggestsTCP(l.URL, base) && survey.Listen(ctx)
+	surveyFirst := run.Token != l.Token || hasGreeted
 	if !surveyFirst {
 		l.drive(ctx, presumed, run)
 		if run.Stopped(ctx) || pastFirstContact(run.Transcript) {
@@ -51,6 +52,14 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 		l.drive(ctx, presumed, run)
 	}
 	return nil
+}
+
+// suggestsTCP reports whether an address was typed with tcp://, or has the usual port of a contract of that scheme.
+func (e *Engine) suggestsTCP(typed, base string) bool {
+	port := base[strings.LastIndexByte(base, ':'):]
+	return strings.HasPrefix(strings.TrimSpace(typed), "tcp://") || slices.ContainsFunc(e.Contracts, func(c Contract) bool {
+		return c.Schemes[0] == "tcp" && strings.HasSuffix(c.Address, port)
+	})
 }
 
 // pastFirstContact reports whether a driver has taken the server for its own: a socket opened, or it did more than GET.

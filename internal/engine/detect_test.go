@@ -65,6 +65,9 @@ func overNetwork(t *testing.T, target engine.Target) *engine.Result {
 
 func TestEveryContractIsFoundUnderEveryScheme(t *testing.T) {
 	for _, c := range protocols.All.Contracts {
+		if c.Schemes[0] == "tcp" {
+			continue // it is not served over HTTP: the end-to-end tests find it
+		}
 		for _, scheme := range []string{"", "http://", "ws://", "tcp://"} {
 			for _, getenv := range []func(string) string{nil, ownTokens} {
 				host := watch(t, referenceHandler(c))
@@ -188,7 +191,6 @@ func TestServersThatAreOnlyNamed(t *testing.T) {
 	for name, address := range map[string]string{
 		"GR00T":         greeter(t, "\xff\x00\x00\x00\x00\x00\x00\x00\x01\x7f"),
 		"gRPC":          greeter(t, "\x00\x00\x00\x04\x00\x00\x00\x00\x00"),
-		"OpenVLA":       only("POST /act", `"error"`) + "/act",
 		"--health-port": only("GET /healthz", `{"ready": true, "ckpt_path": "a"}`),
 	} {
 		for _, scheme := range []string{"", "ws://"} {

@@ -25,9 +25,11 @@ var (
 	notSource = regexp.MustCompile(`(_test\.go|\.test\.js|_templ\.go)$`)
 	// notShared matches the folders of tests, of docs, of output, of the workshop and of servers that are only named.
 	notShared = regexp.MustCompile(`^(bin|dist|docs|e2e|static|python/tests|internal/exercise|web/workshop|checks/unjudged)$` +
+		`|^contract/robot$` + // its dataset formats are named after the projects that write them
 		`|(^|/)(\.[^/]+|testdata|node_modules)$`)
-	// otherUses are not names of protocols: our Python distribution, and a file format of datasets.
-	otherUses = strings.NewReplacer("model-hostcheck", "", "openpi's norm_stats.json", "")
+	// otherUses are not names of protocols: our Python distribution, and file formats of datasets.
+	otherUses = strings.NewReplacer("model-hostcheck", "", "openpi's norm_stats.json", "",
+		"GR00T's meta/modality.json", "", "GR00T's map of its columns", "", "OpenVLA's dataset_statistics.json", "")
 )
 
 // A protocol is its own packages and one line. What shared code needs of it belongs in its description.

@@ -6,10 +6,13 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/protocols/behavior"
 	"hostcheck/internal/protocols/benchkit"
+	"hostcheck/internal/protocols/gr00t"
 	"hostcheck/internal/protocols/loongforge"
 	"hostcheck/internal/protocols/modelhost"
+	"hostcheck/internal/protocols/openvla"
 	"hostcheck/internal/protocols/roboarena"
 	"hostcheck/internal/protocols/starvla"
+	"hostcheck/internal/protocols/vlaeval"
 )
 
 // All is the whole engine.
@@ -22,6 +25,9 @@ var All = &engine.Engine{
 		starvla.Contract,
 		roboarena.Contract,
 		behavior.Contract,
+		vlaeval.Contract,
+		gr00t.Contract,
+		openvla.Contract,
 	},
 	Named: unjudged.Servers,
 }

@@ -46,6 +46,9 @@ func learn(t *checks.Transcript, known Known, tokenVariable string) []string {
 	for _, s := range t.Sockets {
 		l.url(s.URL)
 	}
+	for _, body := range t.Bodies() {
+		l.add(body.Value().Get("api_token").Text()) // a wire with no headers has it in the message
+	}
 	l.texts(slices.Concat(known.Texts, textsOf(t)))
 
 	l.values = slices.DeleteFunc(l.values, func(value string) bool { return skip[canonical(value)] })
@@ -98,7 +101,7 @@ func isCredentialHeader(name string) bool {
 		return true
 	}
 	endings := []string{
-		"authorization", "api-key", "api_key", "apikey", "access-key", "subscription-key",
+		"authorization", "api-key", "api_key", "api_token", "apikey", "access-key", "subscription-key",
 		"-token", "-secret", "-password", "-auth", "-jwt-assertion",
 	}
 	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })

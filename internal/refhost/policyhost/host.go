@@ -110,8 +110,10 @@ func (h *host) Dial(context.Context, string) (checks.Conn, error) {
 }
 
 // RoundTrip serves the wire's one route.
-func (h *host) RoundTrip(_ context.Context, request *checks.Request) (*checks.Response, error) {
+func (h *host) RoundTrip(ctx context.Context, request *checks.Request) (*checks.Response, error) {
 	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	case h.fault.down:
 		return nil, errDown
 	case refhost.Path(request) != h.Wire.Protocol.Routes[0]:
