@@ -18,7 +18,7 @@ func TestLoongForgeIsJudgedByTheRobotThatIsGiven(t *testing.T) {
 	}
 	for action, want := range map[string]string{
 		joints(20, `{"limits": [-9, 9]}`): "",
-		joints(6, `{}`):                  "actions.width",
+		joints(6, `{}`):                   "actions.width",
 		joints(20, `{"limits": [5, 9]}`):  "actions.limits",
 	} {
 		options := checks.DefaultOptions()
