@@ -127,6 +127,8 @@ test("the client's real tracebacks are read for their causes", async (t) => {
   server.close();
   await expectCause(`ws://${address}`, /its connection was refused/);
   await expectCause(await robot(t, "small-max-size"), /the server closed with 1009/);
-  await expectCause(await robot(t, "own-state"), /it quotes the server's error, "ValueError: operands/);
+  const untold = await readLog(await clientLog(await robot(t, "own-state"))); // either end may have the wrong width
+  assert.deepEqual(faults(untold), []);
+  assert.match(untold.error, /it quotes the server's error, "ValueError: operands/);
   await expectCause(await robot(t, "own-keys"), /its request lacks "joints"/);
 });

@@ -32,7 +32,7 @@ func samplePictures(o decision.Observation) (pictures []picture) {
 	for _, image := range o.Images {
 		p, key := picture{Image: image, content: image.File}, strings.ToLower(image.Key.String())
 		switch {
-		case strings.Contains(key, "depth") || strings.Contains(key, "seg"):
+		case strings.Contains(key, "depth") || strings.Contains(key, "seg") || robot.NamesOtherGrid(image.Key.String()):
 			continue
 		case image.Pixels == nil:
 			p.blank = isBlankFile(image.File)
@@ -182,7 +182,7 @@ func (r *analysis) checkPixels(s *step, p picture) {
 // checkAxes is certain only if the server did not answer, since its own transform may take any layout.
 func (r *analysis) checkAxes(s *step, p picture) {
 	at, shape, sure := s.input(p.Key, p.Value), p.Pixels.Shape, s.Rows == nil
-	if len(shape) > 3 && shape[0] == 1 && !r.Batched {
+	if len(shape) > 3 && shape[0] == 1 && !r.Batched && !r.grows(p.Key) {
 		r.add(pictureAxes, sure, at, "has the shape %s, with a batch axis in front: the server adds that itself", p.Pixels).
 			WithFix("Send one picture, with three axes.").WithCode("image[0]")
 	}
@@ -194,6 +194,14 @@ func (r *analysis) checkAxes(s *step, p picture) {
 		r.add(pictureAxes, sure, at, "has the shape %s, with four channels: a policy takes RGB, without alpha", p.Pixels).
 			WithFix("Drop the fourth channel.").WithCode(code)
 	}
+}
+
+// grows reports whether a picture's first axis is a history, which starts with one frame.
+func (r *analysis) grows(key decision.Key) bool {
+	return slices.ContainsFunc(r.steps, func(s step) bool {
+		p, _ := s.picture(key)
+		return p.Pixels != nil && len(p.Pixels.Shape) > 3 && p.Pixels.Shape[0] > 1
+	})
 }
 
 func (r *analysis) checkDark(s *step, p picture) {
