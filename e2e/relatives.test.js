@@ -31,12 +31,18 @@ for (const [wire, variant, flags, exit, expected] of [
 }
 
 for (const [wire, ...flags] of [["starvla"], ["roboarena", "--reset"], ["behavior", "--reset"]]) {
-  test(`the reference host of ${wire} passes the deep probes`, async (t) => {
+  test(`the reference host of ${wire} passes the deep probes, and equals its own baseline`, async (t) => {
     const host = await serve(hostcheckPath, ["reference-host", "--port", "0", "--contract", wire]);
     t.after(host.stop);
     const { status, report } = await hostcheck(["--url", host.url, "--deep", ...flags]);
     assert.deepEqual([status, faults(report), report.advice], [0, [], []]);
     assert.equal(report.checks.find(({ id }) => id === "host.awkward_input").status, "pass");
+
+    const saved = join(scratch(), "run.har");
+    await hostcheck(["--url", host.url, "--har", saved]);
+    const again = await hostcheck(["--url", host.url, "--baseline", saved, ...flags]);
+    const { status: baseline } = again.report.checks.find(({ id }) => id === "baseline.answers");
+    assert.deepEqual([again.status, baseline], [0, "pass"]);
   });
 }
 
