@@ -83,7 +83,7 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 	p.Write = dialect.WriteObservation
 	p.Pictures = pictures
 	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
-	robot.Extend(p, robot.Wire{})
+	robot.Extend(p, robot.Wire{Decoded: dialect == spec.LoongForge})
 	probe.Extend(p, probe.Rules{})
 	replay.Extend(p, replayWire(dialect))
 	return p

@@ -18,7 +18,8 @@ func TestLoongForgeIsJudgedByTheRobotThatIsGiven(t *testing.T) {
 	}
 	for action, want := range map[string]string{
 		joints(20, `{"limits": [-9, 9]}`): "",
-		joints(6, `{}`):                   "actions.width",
+		joints(24, `{}`):                  "actions.width",
+		joints(7, `{}`):                   "advice actions.width", // a benchmark's decoder makes 7 of 20
 		joints(20, `{"limits": [5, 9]}`):  "actions.limits",
 	} {
 		options := checks.DefaultOptions()
@@ -32,6 +33,11 @@ func TestLoongForgeIsJudgedByTheRobotThatIsGiven(t *testing.T) {
 		for _, check := range report.Checks {
 			if check.Status == checks.Fail {
 				failed += check.ID
+			}
+		}
+		for _, advice := range report.Advice {
+			if advice.ID == "actions.width" {
+				failed += "advice " + advice.ID
 			}
 		}
 		if failed != want || report.Error != "" || want == "" && report.Check("actions.limits").Status != checks.Pass {

@@ -18,7 +18,7 @@ type verdict struct {
 }
 
 func judgeDecisions(decisions []checks.Decision, robot *spec.Robot, w Wire) verdict {
-	options := policy.Options{Robot: robot, Batched: w.Batched, Lists: w.Lists, Alpha: w.Alpha}
+	options := policy.Options{Robot: robot, Batched: w.Batched, Lists: w.Lists, Alpha: w.Alpha, Decoded: w.Decoded}
 	steps := make([]policy.Step, len(decisions))
 	for i, d := range decisions {
 		steps[i] = policy.Step{

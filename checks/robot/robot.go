@@ -19,6 +19,8 @@ type Wire struct {
 	Batched, Lists bool
 	// Alpha is for a wire whose stock client sends RGBA.
 	Alpha bool
+	// Decoded is for a wire whose client may turn wider actions into the robot's.
+	Decoded bool
 }
 
 // Extend adds the rules of package policy to a protocol that has Judge and

@@ -56,10 +56,14 @@ func (r *analysis) checkActionWidth(s *step, action robot.Vector) bool {
 		return true
 	}
 	fix := "Serve the checkpoint and the output transform of this robot."
-	if have > want {
+	mayBeDecoded := have > want && r.Decoded
+	switch {
+	case mayBeDecoded:
+		fix = "Cut the actions to the robot's width, unless the client's decoder does. Their values were not held to the robot."
+	case have > want:
 		fix = "Cut the actions to the robot's width in the server's output transform, which may still be another robot's."
 	}
-	r.add(actionsWidth, !mayBeIdle, s.actions(), "has the shape %s: %s, and the robot takes %d%s",
+	r.add(actionsWidth, !mayBeIdle && !mayBeDecoded, s.actions(), "has the shape %s: %s, and the robot takes %d%s",
 		s.Rows, contract.Plural(have, "column"), want, jointList(action.Joints)).WithFix(fix)
 	return false
 }

@@ -40,6 +40,8 @@ type Options struct {
 	Alpha bool
 	// Lists is for a wire or a printout on which a list may stand for an array.
 	Lists bool
+	// Decoded is for a wire whose client may turn wider actions into the robot's.
+	Decoded bool
 }
 
 // Party is who has to change.

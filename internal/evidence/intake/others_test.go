@@ -12,25 +12,34 @@ import (
 )
 
 func TestJSONOfAnotherKindIsNamed(t *testing.T) {
-	const stats = `{"mean": [0.5], "std": [1.5]}`
 	for text, want := range map[string]string{
-		"$ cat a.json\n" + `{"codebase_version": "v3.0", "fps": 10, "features": {"action": {"shape": [2]}}}`: "info.json",
-		"$ cat a.json\n" + `{"action": ` + stats + `}`:                                                       "(stats.json",
-		"$ cat a.json\n" + `{"actions": ` + stats + `}`:                                                      "(stats.json",
-		"$ cat a.json\n" + `{"norm_stats": {"actions": ` + stats + `}}`:                                      "norm_stats.json",
-		"$ cat a.json\n" + `{"kitchen": {"action": ` + stats + `}}`:                                          "dataset_statistics.json",
-		"$ cat a.json\n" + `{"state": {"arm": {"start": 0, "end": 2}}}`:                                      "modality.json",
-		`{"architectures": ["A"], "model_type": "a", "action_horizon": 16, "action_dim": 32}`:                "config.json",
-		`{"action_dim": 32, "action_horizon": 50, "paligemma_variant": "a"}`:                                 "config.json",
-		`{"name": "a", "version": "1.0.0"}`:                                                                  "none of the keys",
-		`{"type": "act", "input_features": {}, "output_features": {}}`:                                       "config.json",
-		"$ cat package.json\n" + `{"name": "a", "scripts": {}}`:                                              "package.json",
-		`{"name": "a", "version": "1.0.0", "license": "MIT"}`:                                                "none of the keys",
-		`[{"id": 1}, {"id": 2}, {"id": 3}]`:                                                                  "none of the keys",
-		asJSON(t, paste(t, sound)):                                                                           "a report",
+		`{"architectures": ["A"], "model_type": "a", "action_horizon": 16, "action_dim": 32}`: "config.json",
+		`{"action_dim": 32, "action_horizon": 50, "paligemma_variant": "a"}`:                  "config.json",
+		`{"name": "a", "version": "1.0.0"}`:                                                   "none of the keys",
+		`{"type": "act", "input_features": {}, "output_features": {}}`:                        "config.json",
+		"$ cat package.json\n" + `{"name": "a", "scripts": {}}`:                               "package.json",
+		`{"name": "a", "version": "1.0.0", "license": "MIT"}`:                                 "none of the keys",
+		`[{"id": 1}, {"id": 2}, {"id": 3}]`:                                                   "none of the keys",
+		asJSON(t, paste(t, sound)):                                                            "a report",
 	} {
 		report := paste(t, text)
 		if !strings.Contains(report.Error, want) || report.Summary.Fail > 0 || report.ExitStatus() != 2 {
+			t.Errorf("%.80s: %s", text, faults(report))
+		}
+	}
+}
+
+func TestADescriptionPastedWithItsPromptIsRead(t *testing.T) {
+	const stats = `{"mean": [0.5], "std": [1.5]}`
+	for _, text := range []string{
+		`{"codebase_version": "v3.0", "fps": 10, "features": {"action": {"dtype": "float32", "shape": [2]}}}`,
+		`{"action": ` + stats + `}`,
+		`{"norm_stats": {"actions": ` + stats + `}}`,
+		`{"kitchen": {"action": ` + stats + `}}`,
+		`{"state": {"arm": {"start": 0, "end": 2}}}`,
+	} {
+		report := paste(t, "$ cat a.json\n"+text)
+		if !report.OK || !strings.Contains(report.Check("robot.description").Message, "description of a robot") {
 			t.Errorf("%.80s: %s", text, faults(report))
 		}
 	}
