@@ -92,6 +92,8 @@ test("GR00T's token is sent in the body, and is in no output", async (t) => {
   assertSound(result, "gr00t");
   assert.equal(statuses(result.report)["gr00t.reset"], "pass");
   assertNoKey(out, result);
+  const baseline = ["--baseline", join(out, "har"), "--reset"];
+  assertSound(await hostcheck(["--url", server.url, "--token-env", "KEY", ...baseline], { env }), "gr00t");
 });
 
 function assertNoKey(folder, { stdout, stderr }) {

@@ -36,7 +36,7 @@ var Wire = &policywire.Wire{
 	},
 	ResetIsShared: true,
 	Observe:       observe, Adapt: adapt, Write: write, Envelope: envelope, Read: read,
-	Raised: raised, Actions: actions,
+	Rekey: rekey, Raised: raised, Actions: actions,
 	Locked: func(c *policywire.Call) bool { return strings.HasPrefix(raised(c), "Unauthorized") },
 	Rules: policywire.Rules{
 		Declaration: policywire.Rule{
@@ -87,6 +87,19 @@ func request(c policywire.Client, endpoint string, data wire.Object) wire.Object
 		message = message.With("api_token", c.Token)
 	}
 	return message
+}
+
+// rekey replaces the token of a recording, which is masked.
+func rekey(c policywire.Client, recorded []byte) []byte {
+	v, _ := wire.Parse(wire.Msgpack, recorded)
+	if c.Token == "" || v.Kind() != wire.Map {
+		return recorded
+	}
+	var message wire.Object
+	for key, value := range v.Entries() {
+		message = append(message, wire.Field{Key: key.Text(), Value: wire.Raw(value.Raw())})
+	}
+	return wire.Encode(wire.Msgpack, message.With("api_token", c.Token))
 }
 
 func kind(request wire.Value) policywire.Kind {

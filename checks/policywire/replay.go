@@ -25,7 +25,11 @@ func (w *Wire) startReplay(ctx context.Context, run *checks.Run) (replay.Open, e
 			return checks.Session{}
 		}
 		return checks.Session{Close: d.leave, Ask: func(label string) checks.Answer {
-			return checks.Answer{Served: d.sendBytes(label, e.Next(), d.deadline()).served()}
+			request := e.Next()
+			if w.Rekey != nil {
+				request = w.Rekey(d.Client, request)
+			}
+			return checks.Answer{Served: d.sendBytes(label, request, d.deadline()).served()}
 		}}
 	}, nil
 }

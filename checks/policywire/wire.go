@@ -76,6 +76,8 @@ type Wire struct {
 	Write func(decision.Observation) wire.Object
 	// Envelope makes a request of a packed observation. With nil, that is the request.
 	Envelope func(Client, wire.Object) wire.Object
+	// Rekey gives a recorded request the user's key, on a wire that carries it in the body. It may be nil.
+	Rekey func(Client, []byte) []byte
 	// Read is the inverse of those two.
 	Read func(request wire.Value) decision.Observation
 
