@@ -11,8 +11,11 @@ import (
 	"hostcheck/contract/wire"
 )
 
-// DeepDecisions is the most decisions that the deep probes add to a run.
-const DeepDecisions = 23 + probe.MaxDecisions
+// DeepDecisions is the most decisions that this contract's own deep probes add to a run.
+// Those of any policy add [probe.MaxDecisions], and Protocol.Deep has the sum.
+const DeepDecisions = 23
+
+const allDeepDecisions = DeepDecisions + probe.MaxDecisions
 
 // FirstDeepStep labels the request with which the deep probes begin.
 const FirstDeepStep = "open for the " + restartLabel

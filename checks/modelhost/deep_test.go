@@ -27,7 +27,7 @@ func TestDeepProbes(t *testing.T) {
 			decisions++
 		}
 	}
-	if expect(t, "a sound host", result.Report); decisions > modelhost.DeepDecisions || !noted(result.Report, "found nothing") {
+	if expect(t, "a sound host", result.Report); decisions > modelhost.Protocol.Deep.Decisions || !noted(result.Report, "found nothing") {
 		t.Errorf("%d decisions, notes %q", decisions, result.Report.Notes)
 	}
 	for label, c := range map[string]struct {

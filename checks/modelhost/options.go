@@ -18,7 +18,7 @@ var usage = checks.Usage{
 		{Flag: "answer-file", Role: RoleAnswer, Help: "a captured invoke answer; repeatable", Repeatable: true},
 	},
 	Deep: checks.DeepCost{
-		Summary:   fmt.Sprintf("send up to %d more decisions, for advice on how the host behaves", DeepDecisions),
-		Decisions: DeepDecisions, FirstStep: FirstDeepStep,
+		Summary:   fmt.Sprintf("send up to %d more decisions, for advice on how the host behaves", allDeepDecisions),
+		Decisions: allDeepDecisions, FirstStep: FirstDeepStep,
 	},
 }
