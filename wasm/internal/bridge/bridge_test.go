@@ -64,10 +64,16 @@ func TestTheEditorJudgesOnlyAnswersThatLackADeclaration(t *testing.T) {
 }
 
 func TestAMenusChoiceNeverFailsAnotherContractsSoundInput(t *testing.T) {
+	// A lone reply of these has nothing that tells it from the other's, so only the menu can.
+	twins := map[string]string{"starvla": "loongforge", "roboarena": "openpi"}
 	for _, menu := range protocols.All.Contracts {
 		for _, own := range protocols.All.Contracts {
 			reply := ask(t, &Server{Engine: protocols.All}, Request{Op: "check", Contract: menu.Name, Loose: true, Inputs: []Input{firstExample(own)}})
-			if !reply.Report.OK || reply.Contract != own.Name {
+			want := own.Name
+			if twin := twins[own.Name]; twin != "" && menu.Name != own.Name {
+				want = twin
+			}
+			if !reply.Report.OK || reply.Contract != want {
 				t.Errorf("under the menu's %s, the example of %s was judged by %s: ok %v", menu.Name, own.Name, reply.Contract, reply.Report.OK)
 			}
 		}

@@ -148,8 +148,13 @@ func (s *Server) judge(r *Request, inputs []intake.Input, options checks.Options
 	return result, nil
 }
 
-// foreign reports whether a result's documents are all another contract's, and none its own.
+// foreign reports whether a result shows a relative of its contract, or its documents are all another contract's.
 func (s *Server) foreign(result *engine.Result) bool {
+	guessed := *result.Transcript
+	guessed.Guessed = true
+	if relative, _ := s.Engine.RelativeOf(&guessed); relative != nil {
+		return true
+	}
 	claims := func(p *checks.Protocol) bool {
 		return slices.ContainsFunc(result.Transcript.Documents, func(d *checks.Document) bool { return p.Recognise(d.Body) != "" })
 	}
