@@ -29,11 +29,12 @@ var (
 		`it has openpi's frames, and answers with one step under "action" where openpi has a chunk under "actions"` + asOpenPI}
 	vlaEval = &foreign{spec.VLAEval,
 		"its client speaks first, with a hello, so LoongForge's client and openpi's would wait for metadata forever"}
+	gr00t = &foreign{spec.IsaacGR00T, "its client speaks first, and calls endpoints such as get_action"}
 )
 
 // contracts has the name that --contract takes for each.
 var contracts = map[spec.Dialect]string{
-	spec.StarVLA: "starvla", spec.RoboArena: "roboarena", spec.Behavior: "behavior", spec.VLAEval: "vla-eval",
+	spec.StarVLA: "starvla", spec.RoboArena: "roboarena", spec.Behavior: "behavior", spec.VLAEval: "vla-eval", spec.IsaacGR00T: "gr00t",
 }
 
 func (f *foreign) String() string {
@@ -101,6 +102,8 @@ func foreignFrame(f *frame) *foreign {
 		return foreignText(f.Body.Data)
 	case isStarVLAReply(v) || isStarVLARequest(v):
 		return starVLA
+	case isGR00TRequest(v):
+		return gr00t
 	case isRoboArenaRequest(v):
 		return roboArena
 	case isBehaviorReset(v) || isBehaviorObservation(v) || !f.Sent && isOneStep(v, f.printed):
@@ -141,6 +144,11 @@ func isStarVLARequest(v wire.Value) bool {
 func isRoboArenaRequest(v wire.Value) bool {
 	endpoint := v.Get("endpoint").Text()
 	return (endpoint == spec.Infer || endpoint == spec.Reset) && !spec.Has(v, "data")
+}
+
+func isGR00TRequest(v wire.Value) bool {
+	endpoint := v.Get("endpoint").Text()
+	return endpoint == "get_action" || endpoint == "get_modality_config"
 }
 
 func isBehaviorReset(v wire.Value) bool { return v.Len() == 1 && v.Get("reset").IsTrue() }

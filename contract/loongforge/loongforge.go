@@ -32,6 +32,7 @@ const (
 	RoboArena  Dialect = "RoboArena"
 	Behavior   Dialect = "BEHAVIOR-1K"
 	VLAEval    Dialect = "vla-eval"
+	IsaacGR00T Dialect = "GR00T"
 )
 
 // Has reports whether a map has any of the keys, as str or as bin.
