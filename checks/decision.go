@@ -20,6 +20,8 @@ type Decision struct {
 	Observation decision.Observation
 	// Rows are the actions or the waypoints. They are nil unless the reply holds a block of numbers.
 	Rows *decision.Numbers
+	// Normalised is set if it is for the client to unnormalise the rows, so that no robot's ranges apply.
+	Normalised bool
 	// Raised is the server's own words, if it refused the request or its policy raised.
 	Raised string
 	// Ours is true when hostcheck made the observation, and false when a client or a user did.

@@ -16,7 +16,7 @@ func replayWire(dialect spec.Dialect) replay.Wire {
 		return startReplay(ctx, run, dialect)
 	}}
 	if dialect == spec.LoongForge {
-		w.Recorded = recordedSteps
+		w.Recorded, w.Unsent = recordedSteps, unsentNote
 	}
 	return w
 }
@@ -103,4 +103,19 @@ func recordedSteps(t *checks.Transcript) []checks.Decision {
 		places[id], d.Episode = place{at.session, step}, fmt.Sprint(at.session, id)
 	}
 	return list
+}
+
+// unsentNote counts a client's inferences that are no decisions. Those of hostcheck's own runs are probes.
+func unsentNote(t *checks.Transcript) string {
+	e, count := gather(spec.LoongForge, t), 0
+	for _, c := range e.calls {
+		if c.kind == kindAlias || c.kind == kindChunk {
+			count++
+		}
+	}
+	if count == 0 || e.ownRequests() {
+		return ""
+	}
+	return fmt.Sprintf("Not replayed: %s with return_action_chunk or of the type predict_action. Only a plain infer is sent again.",
+		checks.Plural(count, "request"))
 }

@@ -147,9 +147,8 @@ func (e *evidence) decisions() (list []checks.Decision) {
 		d := c.timing
 		d.Request, d.Reply, d.Raised, d.Ours = c.Request, c.Reply, c.raised, e.live()
 		d.Observation = e.wire.Read(c.Request.Value())
-		isRaw := e.wire.Normalised != nil && e.wire.Normalised(c) && e.Options.Has(robot.Option.Name)
-		if c.served() && !isRaw {
-			d.Rows = c.rows
+		if c.served() {
+			d.Rows, d.Normalised = c.rows, e.wire.Normalised != nil && e.wire.Normalised(c)
 		}
 		if e.wire.ServerMs != nil {
 			d.ServerTime = checks.Milliseconds(e.wire.ServerMs(c.Reply.Value()))

@@ -22,6 +22,8 @@ type Wire struct {
 	// Recorded stands in for the protocol's Decisions on a recording, where the wire knows better where
 	// a session starts (Episode) and what is missing from one (AfterGap). It may be nil.
 	Recorded func(*checks.Transcript) []checks.Decision
+	// Unsent is a note on the requests of a recording that are inferences and yet no decisions, or "". It may be nil.
+	Unsent func(*checks.Transcript) string
 	// Identity is the map in which a server says what model it runs. By default it is a socket's greeting.
 	Identity func(*checks.Transcript) wire.Value
 	// Columns names the columns of an answer, where the wire fixes them.

@@ -38,6 +38,11 @@ func (r *replayer) drive(ctx context.Context, run *checks.Run, recording *record
 	if option == ReplayOption {
 		decisions = append(decisions, probe.Failed(recording.transcript)...)
 	}
+	if r.Unsent != nil {
+		if note := r.Unsent(recording.transcript); note != "" {
+			t.Notes = append(t.Notes, note)
+		}
+	}
 	s.plan = newPlan(decisions, recording.transcript, limit)
 	if err := s.plan.problem(recording.Name, option == BaselineOption); err != nil {
 		return err

@@ -24,6 +24,9 @@ func judgeDecisions(decisions []checks.Decision, robot *spec.Robot, w Wire) verd
 		steps[i] = policy.Step{
 			Observation: d.Observation, Rows: d.Rows, Raised: d.Raised, Elapsed: d.Elapsed, Episode: d.Episode, Ours: d.Ours,
 		}
+		if d.Normalised && robot != nil {
+			steps[i].Rows = nil
+		}
 		// A printout does not show which lists were arrays.
 		options.Lists = options.Lists || d.Request != nil && d.Request.Printed
 	}

@@ -39,7 +39,10 @@ func (r Run) Actions() []picture.Panel {
 
 func (r Run) actions(episode []checks.Decision) picture.Part {
 	t := newTrack("Actions", episode, func(d checks.Decision) *decision.Numbers { return d.Rows })
-	joints := r.joints(episode[0])
+	var joints checks.Joints
+	if !episode[0].Normalised {
+		joints = r.joints(episode[0])
+	}
 	t.describe(joints.Action, joints.Caveat)
 	if r.Layout != nil {
 		t.layout = r.Layout(episode[0])
