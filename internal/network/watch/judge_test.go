@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -115,11 +116,18 @@ func TestSoundHostsPassAndFaultyOnesFail(t *testing.T) {
 	}
 }
 
-// sluggish is a source that its judge cannot keep up with.
-type sluggish struct{ *Forwarder }
+// sluggish is a source that its judge cannot keep up with. However slow the client is, it gives
+// nothing until there is a gap, or the client has ended.
+type sluggish struct {
+	*Forwarder
+	ended *atomic.Bool
+}
 
 func (s sluggish) Next() (Event, bool) {
 	time.Sleep(2 * time.Millisecond)
+	for s.Counts().Unjudged == 0 && !s.ended.Load() {
+		time.Sleep(2 * time.Millisecond)
+	}
 	return s.Forwarder.Next()
 }
 
@@ -130,16 +138,22 @@ func TestGapsBlameNobody(t *testing.T) {
 		}
 		server := httptest.NewServer(native.Handler(c.Reference.New(refhost.Config{})))
 		j, f := newJudge(), start(t, server.URL, Config{Backlog: 32 << 10})
+		ended := new(atomic.Bool)
 		go func() {
 			defer f.Close()
+			defer ended.Store(true)
 			options := checks.DefaultOptions()
 			options.FrameSize, options.Decisions = "64x48", 200
+			if c.Name == "vla-eval" {
+				// Its episode_start has no reply, so no pause between calls shows, and the gap starts only when the backlog is full.
+				options.Decisions = 600
+			}
 			options.Set(checks.ClientsOption, 2)
 			must(protocols.All.Live(t.Context(), engine.Target{
 				URL: f.Address(), Contract: c.Name, Options: options, HTTP: native.HTTP{}, Dialer: native.Dialer{},
 			}))
 		}()
-		j.Run(sluggish{f})
+		j.Run(sluggish{f, ended})
 		server.Close()
 		report := j.Result(f.Counts(), "").Report
 		if report.Unjudged == 0 || report.Error != "" {
