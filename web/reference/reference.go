@@ -55,6 +55,10 @@ func Content(ctx context.Context) (templ.Component, error) {
 }
 
 func build(ctx context.Context) ([]*chapter, error) {
+	demos, err := runDemos(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var chapters []*chapter
 	anchored := map[string]bool{}
 	for _, contract := range protocols.All.Contracts {
@@ -65,9 +69,7 @@ func build(ctx context.Context) ([]*chapter, error) {
 		for _, info := range contract.AllAdvice() {
 			c.advice = append(c.advice, &article{Info: info})
 		}
-		if err := c.addFaults(ctx, contract); err != nil {
-			return nil, err
-		}
+		c.addFaults(demos)
 		if err := c.addSamples(contract); err != nil {
 			return nil, err
 		}
@@ -120,34 +122,26 @@ func link(kind, contract, name string) string {
 	return "index.html#" + kind + "=" + contract + "/" + url.PathEscape(name)
 }
 
-// addFaults runs the reference host once with each of its faults.
-func (c *chapter) addFaults(ctx context.Context, contract engine.Contract) error {
-	for _, fault := range contract.Reference.Faults {
-		options := checks.DefaultOptions()
-		options.FrameSize = "64x48" // encoding full frames would be most of the build's time
-		run, err := protocols.All.Demo(ctx, engine.Target{Contract: c.Name, Options: options}, fault.Name)
-		if err != nil {
-			return fmt.Errorf("the %s fault %s: %w", c.Name, fault.Name, err)
+// addFaults makes an example of each of the contract's demos.
+func (c *chapter) addFaults(demos []*demo) {
+	for _, d := range demos {
+		if d.contract != c.Name {
+			continue
 		}
-		results := found(run.Report)
-		i := slices.IndexFunc(results, func(r checks.Result) bool { return r.ID == fault.Check })
-		if i < 0 {
-			return fmt.Errorf("the %s fault %s draws no finding from %s", c.Name, fault.Name, fault.Check)
-		}
-		command := "hostcheck reference-host --fault " + fault.Name
+		command := "hostcheck reference-host --fault " + d.fault.Name
 		if c.Name != protocols.All.Contracts[0].Name {
 			command += " --contract " + c.Name
 		}
-		a := c.article(fault.Check)
-		if fault.Tune != nil {
-			fault.Tune(&options)
+		options := checks.DefaultOptions()
+		if d.fault.Tune != nil {
+			d.fault.Tune(&options)
 		}
+		a := c.article(d.fault.Check)
 		a.examples = append(a.examples, example{
-			lead: "A host that " + fault.Summary, link: link("demo", c.Name, fault.Name),
-			command: command, deep: options.Deep, result: results[i],
+			lead: "A host that " + d.fault.Summary, link: link("demo", c.Name, d.fault.Name),
+			command: command, deep: options.Deep, result: d.result,
 		})
 	}
-	return nil
 }
 
 // addSamples gives sample files to the checks that no live host can fail, such

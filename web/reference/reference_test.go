@@ -6,12 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"hostcheck/internal/protocols"
 )
 
 func TestEveryIDHasAnAnchorARuleAndARealExample(t *testing.T) {
-	chapters, err := build(t.Context())
+	var chapters []*chapter
+	var err error
+	synctest.Test(t, func(t *testing.T) { chapters, err = build(t.Context()) }) // so that a slow host takes no time
 	var out strings.Builder
 	if err != nil || book(chapters).Render(t.Context(), &out) != nil {
 		t.Fatal(err)
