@@ -22,7 +22,7 @@ ACTIONLINT := .tools/actionlint
 ACTIONLINT_VERSION := v1.7.12
 GREMLINS_VERSION := v0.6.0
 
-.PHONY: build programs run generate test quick e2e lint bench fuzz mutation dist install clean
+.PHONY: build programs run generate test quick unit e2e lint bench fuzz mutation dist install clean
 
 build: site programs
 
@@ -37,9 +37,12 @@ run: build
 generate:
 	go tool templ generate
 
-test: quick e2e
+test: unit e2e
 
 quick:
+	go test -short ./...
+
+unit:
 	go test ./...
 
 e2e: build $(ACTIONLINT) e2e/node_modules/.installed $(VENV)/.installed

@@ -11,6 +11,7 @@ import (
 	"hostcheck/internal/network/native"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 // live checks a contract's reference host over loopback.
@@ -53,6 +54,7 @@ func unused(result *hostcheck.Result) string {
 }
 
 func TestAnOptionOfAnotherContractIsNamed(t *testing.T) {
+	sweep.SkipIfShort(t)
 	for _, test := range []struct {
 		contract     string
 		own, foreign func(*checks.Options)

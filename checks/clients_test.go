@@ -11,6 +11,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 func TestClientsShareTheDecisions(t *testing.T) {
@@ -25,6 +26,7 @@ func TestClientsShareTheDecisions(t *testing.T) {
 }
 
 func TestSharedInputIsFoundInALongRun(t *testing.T) {
+	sweep.SkipIfShort(t)
 	for _, contract := range policies {
 		result := runLong(t, contract, paced(t, contract, "shares-input", oneMs), long(100, checks.ClientsOption, 3))
 		if !result.Report.OK || !result.Report.Advised("clients.crosstalk") {
@@ -48,6 +50,7 @@ func driving(t *testing.T, choose func(n int, speed float64) float64) func() ref
 }
 
 func TestOnlyAnotherClientsInputDrawsAdvice(t *testing.T) {
+	sweep.SkipIfShort(t)
 	random := rand.New(rand.NewPCG(1, 0))
 	for _, test := range []struct {
 		name   string

@@ -21,6 +21,7 @@ import (
 	"hostcheck/internal/export"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 var policies = []string{"model-host", "loongforge", "openpi"}
@@ -109,6 +110,7 @@ func saveAndOpen(t *testing.T, result *engine.Result) []byte {
 }
 
 func TestALongRunKeepsLittleAndCountsAll(t *testing.T) {
+	sweep.SkipIfShort(t)
 	for contract, want := range map[string][2]string{
 		"model-host": {"invoke.accepted", "600 decisions answered with ok: true"},
 		"loongforge": {"lf.infer.ok", "600 inferences got actions"},
@@ -208,6 +210,7 @@ func withNaN(reply []byte) []byte {
 }
 
 func TestOneNaNInALongRunIsFoundAndKept(t *testing.T) {
+	sweep.SkipIfShort(t)
 	for contract, id := range map[string]string{
 		"model-host": "invoke.trajectories", "loongforge": "lf.actions.finite", "openpi": "openpi.actions.finite",
 	} {
@@ -235,6 +238,7 @@ func TestAFaultInEveryAnswerIsCountedAndNotKept(t *testing.T) {
 
 // A breach needs the whole chunk before it as evidence, wherever a trim falls.
 func TestALateBreachOfTheCacheIsFound(t *testing.T) {
+	sweep.SkipIfShort(t)
 	hit := []byte("inference_latency_ms\xc0")
 	for breach := 70; breach < 115; breach += 9 {
 		done := false

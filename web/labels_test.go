@@ -12,6 +12,7 @@ import (
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 func TestMessagesNameControlsAndLeaveCommandsAlone(t *testing.T) {
@@ -77,6 +78,7 @@ func messagesOf(report *checks.Report) []string {
 }
 
 func TestEveryFlagInAMessageHasAControlOrIsSaidToBeTheCommands(t *testing.T) {
+	sweep.SkipIfShort(t)
 	synctest.Test(t, checkFlagsInMessages) // so that a slow host takes no time
 }
 

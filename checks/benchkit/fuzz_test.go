@@ -11,6 +11,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/intake"
 	reference "hostcheck/internal/refhost/benchkit"
+	"hostcheck/internal/sweep"
 	"hostcheck/web/views"
 )
 
@@ -152,6 +153,7 @@ func spoil(r *rand.Rand, text string) string {
 }
 
 func TestAnyValueInAnyPlaceGivesAReport(t *testing.T) {
+	sweep.SkipIfShort(t)
 	r := rand.New(rand.NewPCG(8, 54))
 	sound := load(t, "episode-ok")
 	for range 150 {

@@ -13,6 +13,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/evidence/intake"
 	reference "hostcheck/internal/refhost/benchkit"
+	"hostcheck/internal/sweep"
 )
 
 const (
@@ -262,6 +263,7 @@ func largeRecord(t testing.TB, n int) (inputs []intake.Input) {
 }
 
 func TestTheLargestRecord(t *testing.T) {
+	sweep.SkipIfShort(t)
 	inputs := largeRecord(t, 10_000)
 	expectStatus(t, check(t, inputs...), checks.Pass, recordChecks...)
 	// Even its last line is held against its result.json.

@@ -12,6 +12,7 @@ import (
 	"hostcheck/checks/probe"
 	"hostcheck/contract/decision"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/sweep"
 )
 
 // toy is a protocol whose request is two numbers, each standing for a camera, and whose reply is rows.
@@ -94,6 +95,7 @@ func averaging(noise float64, longest int) func(*rand.Rand) model {
 }
 
 func TestRatesOnSimulatedHosts(t *testing.T) {
+	sweep.SkipIfShort(t)
 	const hosts = 1000
 	ignores, remembers := probe.IgnoredAdvice.ID, probe.MemoryAdvice.ID
 	for _, c := range []struct {

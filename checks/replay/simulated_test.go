@@ -16,6 +16,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/protocols"
+	"hostcheck/internal/sweep"
 )
 
 var seeds = flag.Int("seeds", 3, "simulated models for each rate")
@@ -152,6 +153,7 @@ func against(t *testing.T, changed *model, tune func(*checks.Options)) *engine.R
 
 // The figures of docs/baseline.md are this test's log, with -seeds 50.
 func TestRates(t *testing.T) {
+	sweep.SkipIfShort(t)
 	patterns := map[string]string{
 		"scale": "every column: the recorded numbers at a scale of 1.2", "sign": "column 2: the sign is flipped",
 		"swap": "column 0 and column 1 are swapped", "shift": "a shift in time, 1 row early",

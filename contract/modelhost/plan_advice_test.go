@@ -52,6 +52,9 @@ func diagnose(points []Point, speed *float64) PlanMistake {
 }
 
 func TestPossiblePlansDrawNoAdvice(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	const plans = 20_000
 	for _, c := range []struct {
 		name         string

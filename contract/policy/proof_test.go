@@ -11,6 +11,9 @@ import (
 )
 
 func TestFalseAlarmsAreRare(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	const runsOfEach = 500
 	alarms := 0
 	for k, kind := range rigs {
@@ -124,6 +127,9 @@ var mistakes = []struct {
 }
 
 func TestShareOfEachMistakeCaught(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	for _, mistake := range mistakes {
 		var runs, named, noticed, misplaced float64
 		for k, kind := range rigs {

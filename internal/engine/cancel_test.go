@@ -7,6 +7,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/protocols"
+	"hostcheck/internal/sweep"
 )
 
 // cancelledAt runs a sound host's demo, cancels it at a step, and gives that step's label, or "" if the run had fewer.
@@ -31,9 +32,8 @@ func cancelledAt(t *testing.T, contract string, step int) (report *checks.Report
 }
 
 func TestACancelAtAnyStepBlocksWhatIsLeft(t *testing.T) {
-	for _, contract := range protocols.All.Contracts {
-		t.Run(contract.Name, func(t *testing.T) {
-			t.Parallel()
+	for _, contract := range sweep.Sample(protocols.All.Contracts) {
+		sweep.Run(t, contract.Name, func(t *testing.T) {
 			whole, blocked := demo(t, contract, "").Report, 0
 			for step := 1; ; step++ {
 				report, label := cancelledAt(t, contract.Name, step)

@@ -15,6 +15,7 @@ import (
 	"hostcheck/internal/network/native"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 // watched is a server on the network that lists its requests, each with its Authorization header.
@@ -64,7 +65,7 @@ func overNetwork(t *testing.T, target engine.Target) *engine.Result {
 }
 
 func TestEveryContractIsFoundUnderEveryScheme(t *testing.T) {
-	for _, c := range protocols.All.Contracts {
+	for _, c := range sweep.Sample(protocols.All.Contracts) {
 		if c.Schemes[0] == "tcp" {
 			continue // it is not served over HTTP: the end-to-end tests find it
 		}

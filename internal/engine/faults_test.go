@@ -9,6 +9,7 @@ import (
 	"hostcheck/internal/engine"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 func demo(t testing.TB, contract engine.Contract, fault string) *engine.Result {
@@ -25,9 +26,8 @@ func demo(t testing.TB, contract engine.Contract, fault string) *engine.Result {
 // eachFault runs a test on the demo of every fault of every contract.
 func eachFault(t *testing.T, test func(*testing.T, refhost.Fault, *engine.Result)) {
 	for _, contract := range protocols.All.Contracts {
-		for _, fault := range contract.Reference.Faults {
-			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
-				t.Parallel()
+		for _, fault := range sweep.Sample(contract.Reference.Faults) {
+			sweep.Run(t, contract.Name+"/"+fault.Name, func(t *testing.T) {
 				test(t, fault, demo(t, contract, fault.Name))
 			})
 		}

@@ -15,6 +15,7 @@ import (
 	"hostcheck/internal/export"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 	"hostcheck/web/formats"
 	"hostcheck/web/views"
 )
@@ -159,13 +160,21 @@ func FuzzCheck(f *testing.F) {
 // FuzzReply replaces one body of a sound live run, of any contract, and renders the report.
 func FuzzReply(f *testing.F) {
 	var runs []*engine.Result
+	type seed struct {
+		contract, place uint8
+		data            []byte
+	}
+	var seeds []seed
 	for i, contract := range protocols.All.Contracts {
 		runs = append(runs, demo(f, contract, ""))
 		for j, body := range runs[i].Transcript.Bodies() {
 			if len(body.Data) < 4096 {
-				f.Add(uint8(i), uint8(j), body.Data)
+				seeds = append(seeds, seed{uint8(i), uint8(j), body.Data})
 			}
 		}
+	}
+	for _, s := range sweep.Sample(seeds) {
+		f.Add(s.contract, s.place, s.data)
 	}
 	f.Fuzz(func(t *testing.T, contract, place uint8, data []byte) {
 		run := runs[int(contract)%len(runs)]

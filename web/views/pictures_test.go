@@ -16,6 +16,7 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/protocols"
+	"hostcheck/internal/sweep"
 )
 
 // ends gives the first and last point of a path of lines.
@@ -166,9 +167,8 @@ func TestLatencySetsTheFirstDecisionApart(t *testing.T) {
 
 func TestEveryFaultOfEveryContractRenders(t *testing.T) {
 	for _, contract := range protocols.All.Contracts {
-		for i, fault := range contract.Reference.Faults {
-			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
-				t.Parallel()
+		for i, fault := range sweep.Sample(contract.Reference.Faults) {
+			sweep.Run(t, contract.Name+"/"+fault.Name, func(t *testing.T) {
 				r := demo(t, contract.Name, fault.Name)
 				if render(t, Evidence(r.Transcript, r.Report)); i%10 != 0 {
 					return // the rest is costly, and differs little from fault to fault

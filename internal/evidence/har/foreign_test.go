@@ -12,6 +12,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 type object = map[string]any
@@ -94,7 +95,7 @@ func judge(t *testing.T, entries ...object) *checks.Report {
 
 func TestAForeignHARNeverFailsWhatTheLiveRunPassed(t *testing.T) {
 	contract := protocols.All.Contracts[0]
-	for _, fault := range slices.Concat([]refhost.Fault{{}}, contract.Reference.Faults) {
+	for _, fault := range sweep.Sample(slices.Concat([]refhost.Fault{{}}, contract.Reference.Faults)) {
 		if strings.HasPrefix(fault.Check, "host.") {
 			continue // the deep probes send valid decisions, whose refusal is rightly a failure here
 		}

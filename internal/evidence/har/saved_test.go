@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +14,7 @@ import (
 	"hostcheck/internal/evidence/har"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/protocols"
-	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 func demo(t testing.TB, contract, fault string, deep bool) *engine.Result {
@@ -64,15 +63,16 @@ func expectSameReport(t *testing.T, first *engine.Result) {
 }
 
 func TestEveryRunReopensWithTheSameReport(t *testing.T) {
-	for _, contract := range protocols.All.Contracts {
+	for _, contract := range sweep.Sample(protocols.All.Contracts) {
 		t.Run(contract.Name+"/deep", func(t *testing.T) { expectSameReport(t, demo(t, contract.Name, "", true)) })
-		for _, fault := range slices.Concat([]refhost.Fault{{}}, contract.Reference.Faults) {
-			t.Run(contract.Name+"/"+fault.Name, func(t *testing.T) {
-				t.Parallel()
+		// On the real clock, so that times with fractions are saved too.
+		t.Run(contract.Name+"/sound", func(t *testing.T) { expectSameReport(t, demo(t, contract.Name, "", false)) })
+		for _, fault := range sweep.Sample(contract.Reference.Faults) {
+			sweep.Run(t, contract.Name+"/"+fault.Name, func(t *testing.T) {
 				expectSameReport(t, demo(t, contract.Name, fault.Name, false))
 			})
 		}
-		for _, example := range contract.Reference.Examples() {
+		for _, example := range sweep.Sample(contract.Reference.Examples()) {
 			t.Run(contract.Name+"/"+example.File, func(t *testing.T) { expectSameReport(t, open(t, example.Data)) })
 		}
 	}

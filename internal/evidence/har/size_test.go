@@ -11,6 +11,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/internal/engine"
 	"hostcheck/internal/evidence/har"
+	"hostcheck/internal/sweep"
 )
 
 func TestAHARIsKnownWhateverTheOrderAndSizeOfItsKeys(t *testing.T) {
@@ -53,6 +54,7 @@ func (r sameReply) RoundTrip(context.Context, *checks.Request) (*checks.Response
 }
 
 func TestARunStopsWhileItCanStillBeSaved(t *testing.T) {
+	sweep.SkipIfShort(t)
 	run := &checks.Run{Transcript: &checks.Transcript{Options: checks.DefaultOptions()}, HTTP: sameReply(make([]byte, 20<<20))}
 	for !run.Stopped(t.Context()) {
 		run.Do(t.Context(), checks.Call{Role: "decision"})

@@ -13,9 +13,11 @@ import (
 	"hostcheck/contract/wire"
 	"hostcheck/internal/evidence/intake"
 	"hostcheck/internal/protocols/modelhost"
+	"hostcheck/internal/sweep"
 )
 
 func TestInputPastALimitIsOurErrorAndNoFailure(t *testing.T) {
+	sweep.SkipIfShort(t)
 	layered := []byte(sound)
 	for range 10 {
 		layered = zipped(layered)

@@ -7,6 +7,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/internal/evidence/intake"
+	"hostcheck/internal/sweep"
 )
 
 var prompts = []string{
@@ -34,6 +35,7 @@ func TestAnyPromptMayComeBeforeOrAfterTheOutput(t *testing.T) {
 }
 
 func TestAnEditedBodyOutlivesItsContentLength(t *testing.T) {
+	sweep.SkipIfShort(t)
 	for _, prompt := range append([]string{""}, prompts...) {
 		for change := -5; change <= 30; change++ {
 			output := fmt.Sprintf("HTTP/1.1 200 OK\nContent-Type: application/json\nContent-Length: %d\n\n%s", len(sound)+change, sound)

@@ -21,6 +21,7 @@ import (
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/protocols/lean"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 var own = lean.Engine.Contracts[0]
@@ -104,6 +105,7 @@ func testInputs(t *testing.T) (inputs []intake.Input) {
 }
 
 func TestEveryTestInputGetsTheWholeEnginesReportOrNone(t *testing.T) {
+	sweep.SkipIfShort(t)
 	t.Parallel()
 	inputs, options, declaration := testInputs(t), checks.DefaultOptions(), examples(own)[0]
 	for _, contract := range protocols.All.Contracts {
@@ -170,7 +172,7 @@ func TestEveryFaultGetsTheSameReportInADemoLiveAndSaved(t *testing.T) {
 }
 
 func everyFault(t *testing.T) {
-	for _, fault := range append([]refhost.Fault{{}}, own.Reference.Faults...) {
+	for _, fault := range sweep.Sample(append([]refhost.Fault{{}}, own.Reference.Faults...)) {
 		var saved bytes.Buffer
 		var options checks.Options
 		demo := func(e *engine.Engine) (*engine.Result, error) {

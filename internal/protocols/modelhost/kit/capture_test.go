@@ -32,6 +32,7 @@ import (
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/protocols/modelhost/kit"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 const token = `a-token-with-$(text)-"in"-it`
@@ -126,7 +127,7 @@ func statuses(result *engine.Result) map[string]checks.Status {
 }
 
 func TestACaptureHasTheStatusesOfALiveRun(t *testing.T) {
-	for _, fault := range append([]refhost.Fault{{Status: checks.Pass}}, protocols.All.Contracts[0].Reference.Faults...) {
+	for _, fault := range sweep.Sample(append([]refhost.Fault{{Status: checks.Pass}}, protocols.All.Contracts[0].Reference.Faults...)) {
 		if fault.Status == "" || strings.HasPrefix(fault.Check, "host.") {
 			continue // advice only, or for the deep probes, which the script does not send
 		}
@@ -283,6 +284,7 @@ func TestNoSpellingOfATokenAndNoCookieIsSaved(t *testing.T) {
 }
 
 func TestAShortTokenChangesNoStatusOfACapture(t *testing.T) {
+	sweep.SkipIfShort(t)
 	want := live(t, serve(t, reference("")), small())
 	for _, secret := range []string{"1", "ok", "json"} {
 		host := protocols.All.Contracts[0].Reference.New(refhost.Config{Token: secret})
