@@ -12,6 +12,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
+	"hostcheck/checks/replay"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
@@ -37,6 +38,10 @@ func Capture(t *checks.Transcript) (engine.File, error) {
 	}
 	options := t.Options
 	options.Deep = false // the script sends no deep probe
+	// Nor does it replay, so its answers are not those of a recording's requests.
+	options.Set(replay.ReplayOption, nil)
+	options.Set(replay.BaselineOption, nil)
+	options.Set(replay.ToleranceOption, nil)
 	width, height := options.Frame()
 	episode, err := spec.NewEpisode(declaration, options.ReplanEvery, width, height)
 	if err != nil {

@@ -142,6 +142,12 @@ func TestACaptureHasTheStatusesOfALiveRun(t *testing.T) {
 				source = live(t, serve(t, reference("")), options).Transcript
 			}
 			got := capture(t, source, serve(t, reference(fault.Name)))
+			if want.Transcript.IsReplay() { // the script sends its own requests, which no baseline has the answers to
+				if _, isCompared := statuses(got)[fault.Check]; isCompared || !got.Report.OK || !source.IsReplay() {
+					t.Errorf("got %v", statuses(got))
+				}
+				return
+			}
 			switch status := got.Report.Check(fault.Check).Status; {
 			case fault.Check == "invoke.deadline": // a busy machine may make an earlier call late too
 				if status == checks.Pass {
