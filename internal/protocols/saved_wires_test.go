@@ -1,6 +1,8 @@
 package protocols_test
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"strings"
@@ -61,6 +63,21 @@ func TestSavedMessagesOfTheWiresWhoseClientSpeaksFirst(t *testing.T) {
 		}
 		if got := fmt.Sprint(result.Protocol.Name, failed, result.Report.Error); got != c.contract+c.fail {
 			t.Errorf("%s: got %s, want %s", name, got, c.contract+c.fail)
+		}
+	}
+}
+
+func TestEveryContractsSoundExampleIsReadAsBase64AndHex(t *testing.T) {
+	for _, contract := range protocols.All.Contracts {
+		data := contract.Reference.Examples()[0].Data
+		for _, text := range []string{base64.StdEncoding.EncodeToString(data), hex.EncodeToString(data)} {
+			result, err := protocols.All.Check([]intake.Input{{Name: "paste", Data: []byte(text)}}, contract.Name, checks.DefaultOptions(), "")
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !result.Report.OK || result.Report.Summary.Pass == 0 {
+				t.Errorf("%s, as %.12s…: %+v, %s", contract.Name, text, result.Report.Summary, result.Report.Error)
+			}
 		}
 	}
 }

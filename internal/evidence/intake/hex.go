@@ -10,7 +10,9 @@ const minEncoded = 16
 
 // plausible reports whether decoded bytes start as something that a form or a name exists for.
 func plausible(data []byte) bool {
-	return IsMsgpackMap(data) || starts(trimmed(data), "{", "HTTP/", "<!", gzipMagic, utf8Mark, littleEndianMark, "\x93NUMPY", "PK\x03\x04", "Traceback")
+	isPairOfMaps := starts(data, "\x92") && IsMsgpackMap(data[1:]) // a tuple, as some servers reply
+	return IsMsgpackMap(data) || isPairOfMaps ||
+		starts(trimmed(data), "{", "HTTP/", "<!", gzipMagic, utf8Mark, littleEndianMark, "\x93NUMPY", "PK\x03\x04", "Traceback")
 }
 
 // unquotedRange leaves out white space and one pair of double quotes, which a browser's console adds.
