@@ -141,7 +141,8 @@ func (r *Run) Do(ctx context.Context, call Call) *Exchange {
 	}
 	sent := x.Request
 	var token string
-	if x.Bearer, token = r.bearer(call.Bearer); token != "" {
+	x.Bearer, token = r.bearer(call.Bearer)
+	if token != "" {
 		sent.Header = append(slices.Clone(sent.Header), HeaderField{"Authorization", "Bearer " + token})
 	}
 
@@ -208,7 +209,7 @@ func explain(ctx context.Context, err error, limit time.Duration) *Failure {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return &Failure{TimedOut, fmt.Sprintf("no whole answer came within %d ms", limit.Milliseconds())}
 	case ctx.Err() != nil:
-		return &Failure{Cancelled, "the run was cancelled"}
+		return &Failure{Cancelled, RunCancelled}
 	case errors.As(err, &failure):
 		return failure
 	}

@@ -42,7 +42,8 @@ func (e *Engine) Resolve(typed, contract string) (Contract, string, error) {
 		return chosen, "", err
 	}
 	// tcp:// says no more than a bare address does.
-	if typed = strings.TrimPrefix(strings.TrimSpace(typed), "tcp://"); !strings.Contains(typed, "://") {
+	typed = strings.TrimPrefix(strings.TrimSpace(typed), "tcp://")
+	if !strings.Contains(typed, "://") {
 		typed = chosen.Schemes[0] + "://" + typed
 	}
 	address, err := url.Parse(typed)
@@ -125,7 +126,7 @@ func (e *Engine) Live(ctx context.Context, target Target) (*Result, error) {
 		return nil, err
 	}
 	if ctx.Err() != nil {
-		l.transcript.Error = cmp.Or(l.transcript.Error, "the run was cancelled")
+		l.transcript.Error = cmp.Or(l.transcript.Error, checks.RunCancelled)
 	}
 	return l.result(), nil
 }

@@ -42,7 +42,8 @@ func (e *Engine) read(inputs []intake.Input, formats intake.Formats, options che
 	if err != nil || reading.Transcript.URL != "" {
 		return reading, err
 	}
-	if formats.Named, _ = e.RelativeOf(reading.Transcript); formats.Named == nil {
+	formats.Named, _ = e.RelativeOf(reading.Transcript)
+	if formats.Named == nil {
 		return reading, nil
 	}
 	if again, err := intake.Read(inputs, formats, options); err == nil {

@@ -108,7 +108,8 @@ func (r *reader) decode(data []byte) error {
 	r.note = &runNote{Options: checks.DefaultOptions()}
 	r.err = cmp.Or(r.err, json.Unmarshal(note, r.note))
 	if r.note.Version > formatVersion {
-		return fmt.Errorf("this run was saved in version %d of the format, and this hostcheck reads only up to version %d. Open it with a newer hostcheck", r.note.Version, formatVersion)
+		return fmt.Errorf("this run was saved in version %d of the format, and this hostcheck reads only up to "+
+			"version %d. Open it with a newer hostcheck", r.note.Version, formatVersion)
 	}
 	if r.note.Version < 1 {
 		r.err = errors.New("_hostcheck has no version")
@@ -275,7 +276,8 @@ func (r *reader) socket(e *entry) *checks.Socket {
 		} else if m.Time > 0 && m.Time < 1e11 {
 			f.At = time.UnixMicro(int64(math.Round(m.Time * 1e6)))
 		}
-		if f.Body = r.body(data, frameNote.Origin); f.Body == nil {
+		f.Body = r.body(data, frameNote.Origin)
+		if f.Body == nil {
 			break // later replies would be paired with the wrong requests
 		}
 		s.Frames = append(s.Frames, f)

@@ -132,7 +132,8 @@ func newHead(header checks.Header, body *checks.Body) head {
 
 func (w *writer) exchange(x *checks.Exchange) *entry {
 	e := newEntry(x.Started, x.Elapsed)
-	e.Note = &entryNote{Role: x.Role, Label: x.Label, Bearer: x.Bearer, Via: x.Via, Failure: x.Failure, Request: w.origin(x.Request.Body), Reply: w.origin(x.Body())}
+	e.Note = &entryNote{Role: x.Role, Label: x.Label, Bearer: x.Bearer, Via: x.Via, Failure: x.Failure,
+		Request: w.origin(x.Request.Body), Reply: w.origin(x.Body())}
 	e.Note.AfterGap = x.AfterGap
 	e.Request = request{Method: x.Request.Method, URL: x.Request.URL, head: newHead(x.Request.Header, x.Request.Body)}
 	if body := x.Request.Body; body != nil {

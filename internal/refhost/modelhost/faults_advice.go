@@ -83,13 +83,14 @@ var adviceFaults = []fault{
 		}
 		return plan
 	}},
-	{Fault: refhost.Advises("plan-jumps", "plan.jumps", "joins a second piece of plan that lies a lane to the left"), plan: func(ego motion, _ int) []spec.Point {
-		plan := ego.plan(0.1)
-		for i := 20; i < len(plan); i++ {
-			plan[i].Y += 3.5
-		}
-		return plan
-	}},
+	{Fault: refhost.Advises("plan-jumps", "plan.jumps", "joins a second piece of plan that lies a lane to the left"),
+		plan: func(ego motion, _ int) []spec.Point {
+			plan := ego.plan(0.1)
+			for i := 20; i < len(plan); i++ {
+				plan[i].Y += 3.5
+			}
+			return plan
+		}},
 	{Fault: refhost.Advises("plan-stops-dead", "plan.impossible", "pads a short plan with its last waypoint"), plan: func(ego motion, _ int) []spec.Point {
 		const last = 34
 		plan := ego.plan(0.1)
