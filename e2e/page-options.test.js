@@ -34,13 +34,14 @@ test("a dataset's folder sets the robot of a live run, until it is removed", asy
   await ui.openTab(page, "Live host");
   await ui.chooseContract(page, "openpi");
   await page.click("details.options summary");
-  await page.setInputFiles(".file-set [webkitdirectory]", dataset());
+  const robot = page.locator(".file-set", { has: page.locator('[name="robot"]') });
+  await robot.locator("[webkitdirectory]").setInputFiles(dataset());
   await page.locator("#changed", { hasText: "--robot" }).waitFor();
   const withRobot = await ui.runLive(page, host.url);
   assert.match(JSON.stringify(withRobot), /robot/);
   assert.match(String(await ui.download(page, "Save robot.json")), /"gripper"/);
 
-  await page.locator(".file-set").getByRole("button", { name: "Remove" }).click();
+  await robot.getByRole("button", { name: "Remove" }).click();
   assert.deepEqual(ui.failed(await ui.runLive(page, host.url)), []);
   assert.equal(await page.getByRole("button", { name: "Save robot.json" }).count(), 0);
   assert.deepEqual(page.problems, []);
