@@ -94,7 +94,7 @@ func (f fault) alsoWithArm(change func(*description.Robot)) fault {
 }
 
 func clientFaults() []fault {
-	const whose = "is sound, and whose client "
+	const whose = "is sound, and its client "
 	return []fault{
 		sendingPicture(func(n *decision.Numbers) {
 			var values []float64
