@@ -105,7 +105,9 @@ func (s *Server) mayBeAnother(request *Request, result *engine.Result) bool {
 
 // diagnose finds out why the browser blocked a run, if it did. violations is their count before the run.
 func (s *Server) diagnose(ctx context.Context, request *Request, result *engine.Result, violations int) *diagnose.Diagnosis {
-	if result.Report.Error == "" || s.Browser.Origin() == "" {
+	// No browser opens plain TCP, and the transport has said so.
+	isPlainTCP := strings.HasPrefix(result.Transcript.URL, "tcp://")
+	if result.Report.Error == "" || s.Browser.Origin() == "" || isPlainTCP {
 		return nil
 	}
 	page := diagnose.Page{Origin: s.Browser.Origin(), Relay: request.Relay.Target}
