@@ -15,6 +15,7 @@ import (
 )
 
 func TestClientsShareTheDecisions(t *testing.T) {
+	sweep.SkipIfShort(t)
 	for _, contract := range policies {
 		result := runLong(t, contract, paced(t, contract, "", oneMs), long(600, checks.ClientsOption, 6))
 		expectSound(t, result.Report)

@@ -208,6 +208,9 @@ func expectNone(t *testing.T, where, output string, words ...string) {
 func middle(text string) string { return text[len(text)/2-4 : len(text)/2+6] }
 
 func TestASecretThatAnInputShowsIsInNoOutputHoweverItIsEchoed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	for i, place := range shown {
 		want := check(t, intake.Input{Name: "input", Data: []byte(plant(place, "another-secret", "no"))}).Report
 		if want.Summary.Fail != 1 {

@@ -40,6 +40,9 @@ func drive(t *testing.T, address, opening string, decisions [][]byte) {
 }
 
 func TestAWatchedClientsBreachIsNoProbe(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	declared := spec.Declaration{Cameras: []int{0, 1, 2, 6}, Offsets: []int{-3, -2, -1, 0}, EgoHistory: 15}
 	episode := must(spec.NewEpisode(declared, 5, 16, 16))
 	packed := func(requests ...wire.Object) (all [][]byte) {

@@ -132,6 +132,9 @@ func (s sluggish) Next() (Event, bool) {
 }
 
 func TestGapsBlameNobody(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	for _, c := range protocols.All.Contracts {
 		if scheme := c.Schemes[0]; scheme != "http" && scheme != "ws" || !c.Takes(checks.ClientsOption.Name) {
 			continue

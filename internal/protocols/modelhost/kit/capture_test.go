@@ -127,6 +127,7 @@ func statuses(result *engine.Result) map[string]checks.Status {
 }
 
 func TestACaptureHasTheStatusesOfALiveRun(t *testing.T) {
+	sweep.SkipIfShort(t)
 	for _, fault := range sweep.Sample(append([]refhost.Fault{{Status: checks.Pass}}, protocols.All.Contracts[0].Reference.Faults...)) {
 		if fault.Status == "" || strings.HasPrefix(fault.Check, "host.") {
 			continue // advice only, or for the deep probes, which the script does not send
@@ -200,6 +201,7 @@ func (h *recorder) count(call string) int {
 }
 
 func TestASessionIDStaysText(t *testing.T) {
+	sweep.SkipIfShort(t)
 	const awkward = "a b/../$(touch ran)`touch ran`;'\"\\%41?x#{1,2}[1-2]\n\t-o é€🚗"
 	decoy := wire.Obj("sessionId", "nested")
 	for name, c := range map[string]struct {
