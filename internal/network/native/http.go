@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"slices"
 
 	"hostcheck/checks"
@@ -37,6 +38,9 @@ func TLS() *tls.Config { return &tls.Config{RootCAs: authorities()} }
 // authorities adds SSL_CERT_FILE to the system's, since Go ignores it on macOS and
 // Windows. It is nil, which means the system's alone, if there is no such file.
 func authorities() *x509.CertPool {
+	if runtime.GOOS == "linux" {
+		return nil // Go reads the file itself, and only when a certificate is met
+	}
 	certificates, err := os.ReadFile(os.Getenv("SSL_CERT_FILE"))
 	if err != nil {
 		return nil
