@@ -48,7 +48,7 @@ func Judge[E any](list []Check[E], t *Transcript, evidence E) *Report {
 	lacks := make([]*lack, len(list))
 	for i, check := range list {
 		o := newOutcome(report, check.Info)
-		o.saved, o.transcript = t.URL == "", t
+		o.transcript = t
 		if !report.holdBack(check.Info, o) {
 			if slices.Contains(t.Pending, check.Phase) {
 				o.result.Status = Pending

@@ -15,10 +15,8 @@ type Outcome struct {
 	result       Result
 	fails, warns int
 	seen         map[string]contract.Level
-	// saved is true when the evidence is the user's files, and no live run.
-	saved      bool
-	transcript *Transcript
-	lacks      *lack
+	transcript   *Transcript
+	lacks        *lack
 	// party answers for the next finding, and blamed for the first of each level.
 	party  Party
 	blamed map[contract.Level]Party
@@ -127,7 +125,8 @@ const maxFiles = 200
 // isFirstOfFile reports whether a finding is the first at its level in one of
 // the user's files. It is listed past the cap, so that no faulty file is hidden.
 func (o *Outcome) isFirstOfFile(body *Body, level contract.Level) bool {
-	if !o.saved || body == nil || len(o.result.Findings) >= maxFiles {
+	isLive := o.transcript.URL != ""
+	if isLive || body == nil || len(o.result.Findings) >= maxFiles {
 		return false
 	}
 	return !slices.ContainsFunc(o.result.Findings, func(f Finding) bool {

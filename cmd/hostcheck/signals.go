@@ -7,6 +7,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"hostcheck/checks"
 )
 
 // stopSignals is a context that Ctrl-C, SIGTERM or a closed terminal cancels.
@@ -62,7 +64,7 @@ func unlessCancelled[T any](ctx context.Context, work func() (T, error)) (T, err
 	case err := <-done:
 		return value, err
 	case <-ctx.Done():
-		return *new(T), errors.New("the run was cancelled")
+		return *new(T), errors.New(checks.RunCancelled)
 	}
 }
 
