@@ -22,6 +22,9 @@ ACTIONLINT := .tools/actionlint
 ACTIONLINT_VERSION := v1.7.12
 GREMLINS_VERSION := v0.6.0
 
+# The linter caches findings with their paths. Those of another checkout turn its exclusions off.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/golangci-cache
+
 .PHONY: build programs run generate test quick unit e2e lint bench fuzz mutation dist install clean
 
 build: site programs
