@@ -3,10 +3,11 @@ package checks
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
+
+	"hostcheck/checks/shell"
 )
 
 // Cleanup is how a user oversees the freeing of what a run holds on a host,
@@ -33,7 +34,7 @@ type Held struct {
 	Body        string `json:"body,omitempty"`
 	// Placeholder is the bearer to send if the user gave none.
 	Placeholder string `json:"placeholder,omitempty"`
-	// Command is the request as a [FreeCommand].
+	// Command is the request as a [FreeCommand], or "" unless the run's Showable allows it.
 	Command string `json:"command,omitempty"`
 }
 
@@ -70,7 +71,7 @@ func (r *Run) Hold(ctx context.Context, free Call, tokenEnv string) {
 		held.Placeholder = token
 	}
 	// This passes no mask, and a host may make the token its session's id.
-	if request := held.URL + held.Body; !strings.Contains(request, token) && !strings.Contains(request, url.PathEscape(token)) {
+	if r.Showable != nil && r.Showable(held.URL+" "+held.Body) {
 		held.Command = FreeCommand(Request{Method: held.Method, URL: held.URL, Body: NewBody("", free.Body)}, bearer, tokenEnv)
 	}
 	cleanup.OnHold(held)
@@ -110,16 +111,15 @@ func isBusy(response *Response) bool {
 // FreeCommand is one line of POSIX shell that sends a request with no body, or
 // a JSON one. It names the variable that holds the token, and never the token.
 func FreeCommand(request Request, bearer Bearer, tokenEnv string) string {
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	token := "$" + tokenEnv
 	if bearer == BearerPlaceholder {
 		token = placeholderToken
 	}
-	command := "curl -g --path-as-is -X " + request.Method + ` -H "Authorization: Bearer ` + token + `"`
+	command := "curl -g --path-as-is -X " + shell.Quote(request.Method) + ` -H "Authorization: Bearer ` + token + `"`
 	if request.Body != nil && len(request.Body.Data) > 0 {
-		command += " -H 'Content-Type: application/json' --data-raw " + quote(string(request.Body.Data))
+		command += " -H 'Content-Type: application/json' --data-raw " + shell.InQuotes(string(request.Body.Data))
 	}
-	return command + " " + quote(request.URL)
+	return command + " " + shell.InQuotes(request.URL)
 }
 
 // doPatiently sends a lasting call. overdue starts the cleanup's wait at once, and otherwise a cancel does.
@@ -133,9 +133,7 @@ func (r *Run) doPatiently(ctx context.Context, call Call, overdue bool) *Exchang
 	if overdue {
 		call.Grace = cleanup.Limit
 	}
-	defer func(plain HTTP) { r.HTTP = plain }(r.HTTP)
-	r.HTTP = patientHTTP{r.HTTP, cleanup, ctx.Done(), overdue}
-	return r.Do(context.WithoutCancel(ctx), call)
+	return r.doThrough(context.WithoutCancel(ctx), patientHTTP{r.HTTP, cleanup, ctx.Done(), overdue}, call)
 }
 
 // patientHTTP is a transport that a cancel does not stop. The cleanup's end does.

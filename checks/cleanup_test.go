@@ -67,14 +67,13 @@ func TestFreeingWaitsAsLongAsTheUserAllows(t *testing.T) {
 	}
 }
 
-func TestTheCommandThatFreesHoldsNoToken(t *testing.T) {
+func TestTheCommandThatFreesNamesTheTokensVariable(t *testing.T) {
 	for _, c := range []struct{ token, path, want string }{
 		{"s3cret/9", "/s/it's", `curl -g --path-as-is -X DELETE -H "Authorization: Bearer $TOKEN" 'http://h/s/it'\''s'`},
 		{"", "/s/1", `curl -g --path-as-is -X DELETE -H "Authorization: Bearer ` + placeholderToken + `" 'http://h/s/1'`},
-		{"s3cret/9", "/s/s3cret%2F9", ""},
 	} {
 		var held *Held
-		run := &Run{Transcript: &Transcript{URL: "http://h/"}, Token: c.token}
+		run := &Run{Transcript: &Transcript{URL: "http://h/"}, Token: c.token, Showable: func(string) bool { return true }}
 		run.Hold(WithCleanup(t.Context(), Cleanup{OnHold: func(h *Held) { held = h }}), Call{Method: "DELETE", Path: c.path}, "TOKEN")
 		if held.Command != c.want || !strings.HasSuffix(held.URL, "h"+c.path) {
 			t.Errorf("got %+v", held)

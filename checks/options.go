@@ -2,7 +2,6 @@ package checks
 
 import (
 	"encoding/json"
-	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -75,15 +74,6 @@ func (o Options) Frame() (width, height int) {
 		return 0, 0
 	}
 	return width, height
-}
-
-// ParseSpeed reads a speed in m/s as people type it, with a decimal point or a decimal comma.
-func ParseSpeed(text string) (float64, error) {
-	speed, err := parseDecimal(text)
-	if err != nil {
-		return 0, errors.New("give a speed in m/s, such as 5.5")
-	}
-	return speed, nil
 }
 
 // Validate reports the first field that is out of range, by its flag's name.

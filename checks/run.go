@@ -32,6 +32,8 @@ type Run struct {
 	// phase has ended. Either may be nil.
 	OnStep  func(label string)
 	OnPhase func()
+	// Showable reports whether a text has no spelling of the token in it. If it is nil, no text is shown unmasked.
+	Showable func(text string) bool
 
 	// mu guards the transcript's exchanges and error, and what follows, while several clients ask at once.
 	mu                sync.Mutex
@@ -134,6 +136,10 @@ func (r *Run) Stopped(ctx context.Context) bool {
 
 // Do sends a call within the deadline, records it and returns the record.
 func (r *Run) Do(ctx context.Context, call Call) *Exchange {
+	return r.doThrough(ctx, r.HTTP, call)
+}
+
+func (r *Run) doThrough(ctx context.Context, transport HTTP, call Call) *Exchange {
 	x := &Exchange{Role: call.Role, Label: cmp.Or(call.Label, call.Role), Via: r.Via}
 	x.Request = Request{Method: call.Method, URL: cmp.Or(call.URL, strings.TrimRight(r.Transcript.URL, "/")+call.Path)}
 	if call.Body != nil {
@@ -158,7 +164,7 @@ func (r *Run) Do(ctx context.Context, call Call) *Exchange {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	x.Started = time.Now()
-	response, err := r.HTTP.RoundTrip(ctx, &sent)
+	response, err := transport.RoundTrip(ctx, &sent)
 	x.Elapsed = time.Since(x.Started)
 	if err != nil {
 		x.Failure = explain(ctx, err, limit)

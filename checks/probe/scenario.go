@@ -142,11 +142,3 @@ func Failed(t *checks.Transcript) (decisions []checks.Decision) {
 	}
 	return decisions
 }
-
-// FailedTraffic is the sessions of those scenarios, each as a run of its own with the protocol's ordinary roles.
-func FailedTraffic(t *checks.Transcript) (sessions []*checks.Transcript) {
-	for _, one := range failed(t) {
-		sessions = append(sessions, one.traffic)
-	}
-	return sessions
-}

@@ -13,6 +13,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
+	"hostcheck/internal/evidence/secrets"
 	"hostcheck/internal/refhost"
 )
 
@@ -164,6 +165,7 @@ func (l *liveRun) prepare(contract *checks.Protocol, base string) (*checks.Run, 
 		Transcript: &checks.Transcript{Contract: contract.Name, Options: l.Options, URL: base},
 		Token:      token, Guessed: l.Contract == "",
 		HTTP: l.HTTP, Dialer: l.Dialer, Via: l.Via, OnStep: l.OnStep,
+		Showable: func(text string) bool { return string(secrets.Starred([]byte(text), token)) == text },
 	}, nil
 }
 

@@ -9,9 +9,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"hostcheck/checks"
+	"hostcheck/checks/shell"
 	"hostcheck/internal/network/diagnose"
-	"hostcheck/internal/shell"
 )
 
 var (
@@ -77,13 +76,6 @@ func hasStars(url string) bool {
 // mayBeAnyServer is true when the browser hid the answers that would have told what the server is.
 func mayBeAnyServer(d *diagnose.Diagnosis) bool {
 	return d.Page.Detecting && slices.Contains(d.Causes, diagnose.NoCORS)
-}
-
-// KitSteps says how to run the capture kit that was made for a transcript's URL and options.
-//
-// Deprecated: use [CaptureSteps], which names the token's variable.
-func KitSteps(archive string, t *checks.Transcript) templ.Component {
-	return CaptureSteps(&checks.Protocol{Usage: checks.Usage{Address: "http://127.0.0.1:8765"}}, archive, t)
 }
 
 // kitCommand unpacks a capture kit and runs it.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hostcheck/checks"
+	"hostcheck/checks/shell"
 )
 
 // maxInline is the longest body that a curl line holds itself.
@@ -28,25 +29,25 @@ func Curl(t *checks.Transcript, x *checks.Exchange) string {
 		first += " --path-as-is"
 	}
 	if request.Method != "GET" || request.Body != nil { //nolint:usestdlibvars // net/http would double the engine's size
-		first += " -X " + shellWord(request.Method)
+		first += " -X " + shell.Quote(request.Method)
 	}
-	lines := []string{first + " " + shellWord(printableURL(request.URL))}
+	lines := []string{first + " " + shell.InQuotes(printableURL(request.URL))}
 	switch x.Bearer {
 	case checks.BearerNone:
 	case checks.BearerWrong:
-		lines = append(lines, "-H "+shellWord("Authorization: Bearer "+checks.WrongToken))
+		lines = append(lines, "-H "+shell.InQuotes("Authorization: Bearer "+checks.WrongToken))
 	default:
 		lines = append(lines, `-H "Authorization: Bearer $`+cmp.Or(checks.ProtocolOf(t).TokenEnv, "TOKEN")+`"`)
 	}
 	for _, field := range request.Header {
 		if isRepeated(field) {
-			lines = append(lines, "-H "+shellWord(field.Name+": "+field.Value))
+			lines = append(lines, "-H "+shell.InQuotes(field.Name+": "+field.Value))
 		}
 	}
 	if needsFile(request.Body) {
 		lines = append(lines, "--data-binary @"+fileName(request.Body))
 	} else if request.Body != nil {
-		lines = append(lines, "--data-raw "+shellWord(string(request.Body.Data)))
+		lines = append(lines, "--data-raw "+shell.InQuotes(string(request.Body.Data)))
 	}
 	// curl refuses to write binary data to a terminal.
 	if reply := x.Body(); reply != nil && isBinary(reply) || request.Body != nil && isBinary(request.Body) {
@@ -88,14 +89,6 @@ func printableURL(address string) string {
 		}
 	}
 	return string(out)
-}
-
-// shellWord quotes printable text as one word that a shell expands nothing in.
-func shellWord(text string) string {
-	if isToken(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // curlNote says what else it takes to repeat a request.

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"hostcheck/checks"
+	"hostcheck/checks/shell"
 	"hostcheck/contract/wire"
-	"hostcheck/internal/shell"
 )
 
 // Messages is an input with all but its messages blanked, as a transcript that

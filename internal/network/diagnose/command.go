@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"hostcheck/checks"
-	"hostcheck/internal/shell"
+	"hostcheck/checks/shell"
 )
 
 // Command is the blocked run as a line for a POSIX shell. It never holds the token, or a consent that the run used up.

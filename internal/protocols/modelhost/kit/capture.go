@@ -13,10 +13,10 @@ import (
 	"hostcheck/checks"
 	"hostcheck/checks/modelhost"
 	"hostcheck/checks/replay"
+	"hostcheck/checks/shell"
 	spec "hostcheck/contract/modelhost"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/shell"
 )
 
 var (

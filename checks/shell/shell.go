@@ -9,5 +9,10 @@ func Quote(text string) string {
 	if text != "" && strings.Trim(text, plain) == "" {
 		return text
 	}
+	return InQuotes(text)
+}
+
+// InQuotes is [Quote] with quotes even where none are needed, for a word that the reader may go on to edit.
+func InQuotes(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
