@@ -37,7 +37,7 @@ func ReadNumbers(v wire.Value) (Numbers, bool) {
 	if !isBlock {
 		return Numbers{}, false
 	}
-	n := Numbers{Value: v, Shape: shape, Cells: func(yield func(Cell) bool) { walk(v, yield) }}
+	n := Numbers{Value: v, Shape: shape, Cells: Walk(v, unpackAny)}
 	if packed, isPacked := ndarray.Read(v); isPacked {
 		n.DType, n.Data = packed.DType, packed.Data
 	}
@@ -61,9 +61,14 @@ func isPlain(v wire.Value) bool {
 	return v.Kind() == wire.Array || v.Kind() == wire.Int || v.Kind() == wire.Float
 }
 
+func isScalar(v wire.Value) bool {
+	marker, _ := v.Entry(wire.Bytes, "__npgeneric__")
+	return marker.Exists()
+}
+
 // scalar is the number inside a packed numpy scalar, or else v itself.
 func scalar(v wire.Value) wire.Value {
-	if marker, _ := v.Entry(wire.Bytes, "__npgeneric__"); marker.Exists() {
+	if isScalar(v) {
 		_, data := v.Entry(wire.Bytes, "data")
 		return data
 	}
@@ -99,19 +104,30 @@ func measureList(v wire.Value) (shape []int64, isBlock bool) {
 	return append([]int64{int64(v.Len())}, first...), true
 }
 
-// walk visits the numbers of a value that [measure] has accepted, and reports whether to go on.
-func walk(v wire.Value, yield func(Cell) bool) bool {
-	v = scalar(v)
+// Unpacker decodes a packed array, and says where its data ends in the message. A packed scalar is no array.
+type Unpacker func(v wire.Value) (packed ndarray.Array, end int, isArray bool)
+
+// Walk gives the numbers of a value that is known to be a block of them, in C order.
+func Walk(v wire.Value, unpack Unpacker) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) { walk(v, unpack, yield) }
+}
+
+// walk reports whether to go on.
+func walk(v wire.Value, unpack Unpacker, yield func(Cell) bool) bool {
 	switch v.Kind() {
 	case wire.Array:
 		for _, item := range v.Items() {
-			if !walk(item, yield) {
+			if !walk(item, unpack, yield) {
 				return false
 			}
 		}
 		return true
 	case wire.Map:
-		return walkPacked(v, yield)
+		packed, end, isArray := unpack(v)
+		if !isArray {
+			return walk(scalar(v), unpack, yield)
+		}
+		return walkPacked(packed, end-len(packed.Data), yield)
 	}
 	number, _ := v.Float()
 	if v.IsTrue() {
@@ -120,21 +136,29 @@ func walk(v wire.Value, yield func(Cell) bool) bool {
 	return yield(Cell{number, v.Span()})
 }
 
-func walkPacked(v wire.Value, yield func(Cell) bool) bool {
-	packed, _ := ndarray.Read(v)
+func walkPacked(packed ndarray.Array, start int, yield func(Cell) bool) bool {
 	count, at, _ := packed.Reader()
-	size, start := packed.ItemSize(), v.Span().Offset
-	for key, value := range v.Entries() {
-		if name := string(key.Bytes()); name == "data" || name == "as_npy" {
-			start = value.Span().End() - len(packed.Data)
-		}
-	}
+	size := packed.ItemSize()
 	for i := range count {
 		if !yield(Cell{at(i), wire.Span{Offset: start + i*size, Length: size}}) {
 			return false
 		}
 	}
 	return true
+}
+
+// unpackAny is the [Unpacker] for every codec that hostcheck knows.
+func unpackAny(v wire.Value) (packed ndarray.Array, end int, isArray bool) {
+	if isScalar(v) {
+		return packed, 0, false
+	}
+	packed, _ = ndarray.Read(v)
+	for key, value := range v.Entries() {
+		if name := string(key.Bytes()); name == "data" || name == "as_npy" {
+			end = value.Span().End()
+		}
+	}
+	return packed, end, true
 }
 
 // Uint8 makes a packed array of bytes, such as a picture's pixels.

@@ -95,7 +95,7 @@ func (a *Actions) String() string { return ndarray.ShapeText(a.Shape...) }
 
 // Numbers is the actions as the rows of a decision.
 func (a *Actions) Numbers() decision.Numbers {
-	cells := func(yield func(decision.Cell) bool) { a.decoder.cells(a.Value, yield) }
+	cells := decision.Walk(a.Value, a.decoder.unpackArray)
 	return decision.Numbers{Value: a.Value, Shape: a.Shape, DType: a.DType, Cells: cells}
 }
 
@@ -105,32 +105,11 @@ func (a *Actions) Width() int { return a.Numbers().Width() }
 // Rows is the product of the other sizes.
 func (a *Actions) Rows() int { return a.Numbers().Rows() }
 
-func (d decoder) cells(v wire.Value, yield func(decision.Cell) bool) bool {
-	switch v.Kind() {
-	case wire.Array:
-		for _, item := range v.Items() {
-			if !d.cells(item, yield) {
-				return false
-			}
-		}
-	case wire.Map:
-		p := split(v)
-		a, _ := d.unpack(p)
-		count, at, _ := a.Reader()
-		start, size := p.data.Span().End()-len(p.data.Bytes()), a.ItemSize()
-		for i := range count {
-			if !yield(decision.Cell{Number: at(i), Span: wire.Span{Offset: start + i*size, Length: size}}) {
-				return false
-			}
-		}
-	default:
-		number, _ := v.Float()
-		if v.IsTrue() {
-			number = 1
-		}
-		return yield(decision.Cell{Number: number, Span: v.Span()})
-	}
-	return true
+// unpackArray is the dialect's [decision.Unpacker]. Actions hold no packed scalar.
+func (d decoder) unpackArray(v wire.Value) (packed ndarray.Array, end int, isArray bool) {
+	p := split(v)
+	packed, _ = d.unpack(p)
+	return packed, p.data.Span().End(), true
 }
 
 // Table copies the first rows and columns.
@@ -170,7 +149,7 @@ func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
 	var six [6]float64
 	var from wire.Span
 	i, width := -1, a.Width()
-	a.decoder.cells(a.Value, func(c decision.Cell) bool {
+	for c := range a.Numbers().Cells {
 		i++
 		for _, start := range r.Starts {
 			at := i%width - start
@@ -192,10 +171,9 @@ func (a *Actions) ReviewRotations(fs *contract.Findings, r Rotations) {
 			f := fs.Fail(a.Value, "has %.3g in row %d, columns %d to %d, which are not two independent vectors: "+
 				"the decoder cannot make a rotation of them", six, i/width, start, start+5)
 			f.Span, f.Fix = wire.Span{Offset: from.Offset, Length: c.Span.End() - from.Offset}, layoutFix(concatenated, interleaved)
-			return false
+			return
 		}
-		return true
-	})
+	}
 }
 
 func layoutFix(concatenated, interleaved bool) string {

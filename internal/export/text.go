@@ -56,14 +56,7 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 	for _, result := range report.Checks {
 		label := labels[result.Status]
 		fmt.Fprintf(&out, "%s %s: %s\n", paint(label.colour, label.word), result.ID, Line(result.Message))
-		writeFindings(&out, result.Message, result.Findings)
-		writeParty(&out, result)
-		if result.Omitted > 0 {
-			fmt.Fprintf(&out, "     and %d more\n", result.Omitted)
-		}
-		if result.RunError != "" {
-			fmt.Fprintf(&out, "     The run would end with %s.\n", Line(result.RunError))
-		}
+		writeDetails(&out, result)
 	}
 	for _, advice := range report.Advice {
 		fmt.Fprintf(&out, "%s %s: %s\n", paint("36", "ADVICE"), advice.ID, Line(advice.Message))
@@ -100,23 +93,24 @@ func Text(w io.Writer, report *checks.Report, colour bool) error {
 // Details is a result as the text report gives it, less its status and id.
 func Details(r checks.Result) string {
 	var out strings.Builder
-	writeFindings(&out, r.Message, r.Findings)
-	writeParty(&out, r)
-	if r.Omitted > 0 {
-		fmt.Fprintf(&out, "     and %d more\n", r.Omitted)
-	}
-	if r.RunError != "" {
-		fmt.Fprintf(&out, "     The run would end with %s.\n", Line(r.RunError))
-	}
+	writeDetails(&out, r)
 	return Line(r.Message) + "\n" + strings.ReplaceAll("\n"+out.String(), "\n   ", "\n")[1:]
 }
 
 // clientLine marks what the server need not change. It is indented as the other details are, which scripts pass over.
 const clientLine = "     This is for the client to change, not the server.\n"
 
-func writeParty(out *strings.Builder, result checks.Result) {
-	if result.Party == checks.Client && len(result.Findings) > 0 {
+// writeDetails writes the indented lines under a check's own.
+func writeDetails(out *strings.Builder, r checks.Result) {
+	writeFindings(out, r.Message, r.Findings)
+	if r.Party == checks.Client && len(r.Findings) > 0 {
 		out.WriteString(clientLine)
+	}
+	if r.Omitted > 0 {
+		fmt.Fprintf(out, "     and %d more\n", r.Omitted)
+	}
+	if r.RunError != "" {
+		fmt.Fprintf(out, "     The run would end with %s.\n", Line(r.RunError))
 	}
 }
 

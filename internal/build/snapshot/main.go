@@ -84,7 +84,7 @@ func (f folder) inputs() error {
 }
 
 // varying matches what differs from run to run: times and random ids.
-var varying = regexp.MustCompile(`[\d.]+ ms\b|hostcheck-[0-9a-f]{4,16}|Ms": [\d.e-]+`)
+var varying = regexp.MustCompile(`[\d.]+ ms\b|hostcheck-[0-9a-f]{4,16}|(Ms|perSecond)": [\d.e-]+`)
 
 func (f folder) write(name string, report *checks.Report) error {
 	text, err := json.MarshalIndent(report, "", " ")
