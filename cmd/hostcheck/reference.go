@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"strings"
 	"text/tabwriter"
 
+	"hostcheck/checks"
 	"hostcheck/internal/network/native"
 	"hostcheck/internal/network/zeromq"
 	"hostcheck/internal/protocols"
@@ -54,9 +56,25 @@ func (c console) referenceHost(ctx context.Context, args []string) error {
 	if chosen.Name != "" {
 		fmt.Fprintf(c.out, "Its fault, for %s: it %s\n", chosen.Check, chosen.Summary)
 	}
+	if chosen.Tune != nil {
+		fmt.Fprintf(c.out, "A default run may not show that. The page's demo sets %s for it.\n", tunedFlags(contract.Protocol, chosen))
+	}
 	host := contract.Reference.New(refhost.Config{Fault: *fault, Token: token})
 	if contract.Schemes[0] == zeromq.Scheme {
 		return zeromq.Serve(ctx, listener, host.Dialer)
 	}
 	return native.Serve(ctx, listener, native.Handler(host))
+}
+
+// tunedFlags lists the flags that the demo sets to show a fault.
+func tunedFlags(p *checks.Protocol, fault refhost.Fault) string {
+	options := checks.DefaultOptions()
+	fault.Tune(&options)
+	var flags []string
+	for _, option := range p.AllOptions() {
+		if options.Has(option.Name) {
+			flags = append(flags, "--"+option.Flag())
+		}
+	}
+	return strings.Join(flags, ", ")
 }

@@ -15,7 +15,8 @@ var usageText string
 
 // usage is --help: usage.txt, with its gaps filled from the protocols' descriptions.
 func usage() string {
-	var names, tokens, deep []string
+	var names, tokens []string
+	var deep int
 	var files, anyInput, live, own string
 	for _, flag := range protocols.All.FileFlags() {
 		files += helpLine(flag.Flag+" FILE", flag.Help)
@@ -25,9 +26,7 @@ func usage() string {
 		if c.TokenEnv != "" {
 			tokens = append(tokens, c.TokenEnv+" for "+c.Name)
 		}
-		if c.Deep.Decisions > 0 {
-			deep = append(deep, fmt.Sprintf("for %s, up to %d more decisions", c.Name, c.Deep.Decisions))
-		}
+		deep = max(deep, c.Deep.Decisions)
 		own += ownOptions(c.Protocol)
 	}
 	for _, option := range protocols.All.Options() {
@@ -38,7 +37,7 @@ func usage() string {
 		}
 		remarks := scope(takers, names)
 		if option == checks.DeepOption {
-			remarks = append(remarks, deep...)
+			remarks = slices.Insert(remarks, 0, fmt.Sprintf("up to %d more decisions", deep))
 		}
 		if option.In&checks.InSaved != 0 {
 			anyInput += optionLine(option, remarks...)
