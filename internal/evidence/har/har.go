@@ -3,9 +3,7 @@
 package har
 
 import (
-	"bytes"
 	"encoding/base64"
-	"unicode/utf8"
 
 	"hostcheck/checks"
 	"hostcheck/contract"
@@ -68,32 +66,10 @@ type origin struct {
 	Defect  *contract.Finding `json:"defect,omitempty"`
 }
 
-// payload is bytes as HAR holds them. Text is nil when they were not kept.
+// payload is bytes as HAR holds them, for reading. Text is nil when they were not kept.
 type payload struct {
 	Text     *string `json:"text,omitempty"`
 	Encoding string  `json:"encoding,omitempty"`
-}
-
-// pack keeps text readable, unless JSON's escapes would make much more of it than base64 does.
-func pack(data []byte) payload {
-	const slack = 512
-	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && escapeBytes(data) <= len(data)/3+slack {
-		return payload{Text: new(string(data))}
-	}
-	return payload{new(base64.StdEncoding.EncodeToString(data)), "base64"}
-}
-
-// escapeBytes is at least as many bytes as JSON's escapes add to text.
-func escapeBytes(text []byte) (added int) {
-	for _, r := range string(text) {
-		switch {
-		case r == '"' || r == '\\' || r == '\n' || r == '\r' || r == '\t':
-			added++
-		case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029':
-			added += len(`\u003c`) - 1
-		}
-	}
-	return added
 }
 
 func (p payload) unpack() ([]byte, error) {
@@ -109,8 +85,8 @@ func (p payload) unpack() ([]byte, error) {
 type entry struct {
 	Started  string   `json:"startedDateTime"`
 	Time     float64  `json:"time"` // ms
-	Request  request  `json:"request"`
-	Response response `json:"response"`
+	Request  request  `json:"request,omitzero"`
+	Response response `json:"response,omitzero"`
 	Cache    struct{} `json:"cache"`
 	Timings  struct {
 		Send    float64 `json:"send"`
@@ -150,7 +126,7 @@ type response struct {
 	Status     int    `json:"status"`
 	StatusText string `json:"statusText"`
 	head
-	Content     content `json:"content"`
+	Content     content `json:"content,omitzero"`
 	RedirectURL string  `json:"redirectURL"`
 	// Chromium's tools and Playwright say here why no answer came.
 	Error       string `json:"_error,omitempty"`
@@ -168,7 +144,7 @@ type message struct {
 	Type   string     `json:"type"`
 	Time   float64    `json:"time"` // s since 1970
 	Opcode int        `json:"opcode"`
-	Data   string     `json:"data"`
+	Data   string     `json:"data,omitempty"`
 	Note   *frameNote `json:"_hostcheck,omitempty"`
 }
 

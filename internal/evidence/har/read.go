@@ -77,7 +77,6 @@ var errTooMany = fmt.Errorf("the file is past hostcheck's limit of %d entries fo
 // that do not matter here, so a wrong type is damage only in a saved run.
 func (r *reader) decode(data []byte) error {
 	d := json.NewDecoder(bytes.NewReader(data))
-	var note json.RawMessage
 	err := eachKey(d, func(key string) error {
 		if key != "log" {
 			return skip(d)
@@ -87,7 +86,7 @@ func (r *reader) decode(data []byte) error {
 			case "entries":
 				return r.decodeEntries(d)
 			case "_hostcheck":
-				return d.Decode(&note)
+				return d.Decode(&noteReader{r})
 			}
 			return skip(d)
 		})
@@ -101,12 +100,10 @@ func (r *reader) decode(data []byte) error {
 		return &Damage{fmt.Sprintf("a HAR that is broken after byte %d: %v", d.InputOffset(), err), "Export it again."}
 	case len(bytes.TrimSpace(data[d.InputOffset():])) > 0:
 		return &Damage{fmt.Sprintf("a HAR with more text after its end, at byte %d", d.InputOffset()), "Give each HAR as a file of its own."}
-	case note == nil:
+	case r.note == nil:
 		r.err = nil
 		return nil
 	}
-	r.note = &runNote{Options: checks.DefaultOptions()}
-	r.err = cmp.Or(r.err, json.Unmarshal(note, r.note))
 	if r.note.Version > formatVersion {
 		return fmt.Errorf("this run was saved in version %d of the format, and this hostcheck reads only up to "+
 			"version %d. Open it with a newer hostcheck", r.note.Version, formatVersion)
@@ -114,6 +111,16 @@ func (r *reader) decode(data []byte) error {
 	if r.note.Version < 1 {
 		r.err = errors.New("_hostcheck has no version")
 	}
+	return nil
+}
+
+// noteReader reads _hostcheck where it lies, since it may hold all the files of a check. What is wrong in it
+// is kept for later: the version may explain that.
+type noteReader struct{ r *reader }
+
+func (n *noteReader) UnmarshalJSON(text []byte) error {
+	n.r.note = &runNote{Options: checks.DefaultOptions()}
+	n.r.err = cmp.Or(n.r.err, json.Unmarshal(text, n.r.note))
 	return nil
 }
 

@@ -81,3 +81,15 @@ func TestTextThatJSONWouldSwellIsSavedAsBase64(t *testing.T) {
 		t.Errorf("%d bytes: %v", len(saved), err)
 	}
 }
+
+func TestLongTextIsSavedWhole(t *testing.T) {
+	for shift := range 4 {
+		text := []byte(strings.Repeat("a", shift) + strings.Repeat("🤖 é \"plain text\"\n", 20_000))
+		transcript := &checks.Transcript{Options: checks.DefaultOptions(), Documents: []*checks.Document{{Body: checks.NewBody("log", text)}}}
+		saved := save(t, &engine.Result{Transcript: transcript, Report: &checks.Report{}})
+		file, err := har.Read(saved)
+		if err != nil || bytes.Contains(saved, []byte("base64")) || !bytes.Equal(file.Transcript.Documents[0].Body.Data, text) {
+			t.Errorf("after %d bytes: %v", shift, err)
+		}
+	}
+}

@@ -2,8 +2,9 @@ package har
 
 import (
 	"bufio"
-	"encoding/base64"
-	"encoding/json"
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -26,63 +27,77 @@ func Write(out io.Writer, p *checks.Protocol, t *checks.Transcript, inputs []che
 }
 
 func write(out io.Writer, t *checks.Transcript, inputs []checks.Input, places traced) error {
-	w := &writer{out: bufio.NewWriter(out), places: places, sources: map[*checks.Source]int{}}
-	w.note = runNote{Version: versionOf(t), Contract: t.Contract, URL: t.URL, Error: t.Error, Options: t.Options, Rig: string(t.Options.Rig), Inputs: inputs}
-	w.note.Guessed, w.note.Options.Rig = t.Guessed, nil
-	w.note.Notes, w.note.LeftOut, w.note.Unjudged, w.note.Alone = t.Notes, t.LeftOut, t.Unjudged, t.Alone
-	for _, d := range t.Documents {
-		w.note.Documents = append(w.note.Documents, document{d.Role, pack(d.Body.Data), w.origin(d.Body)})
+	w := &writer{stream: stream{out: bufio.NewWriter(out)}, places: places, indexes: map[*checks.Source]int{}}
+	w.text(`{"log": {"version": "1.2", "creator": `)
+	w.object(checks.Tool{Name: "hostcheck", Version: version.Number}, nil)
+	w.text(`, "pages": [], "entries": `)
+	w.list(len(t.Exchanges)+len(t.Sockets), func(i int) {
+		if i < len(t.Exchanges) {
+			w.exchange(t.Exchanges[i])
+		} else {
+			w.socket(t.Sockets[i-len(t.Exchanges)])
+		}
+	})
+	w.text(`, "_hostcheck": `)
+	w.runNote(t, inputs)
+	w.text("}}\n")
+	if w.size > checks.MaxRun {
+		return fmt.Errorf("the run is past hostcheck's limit of %d MiB for a saved run", checks.MaxRun>>20)
 	}
-
-	// One entry is encoded at a time, since a run may be 256 MiB.
-	w.write(`{"log": {"version": "1.2", "creator": `, checks.Tool{Name: "hostcheck", Version: version.Number})
-	w.text(`, "pages": [], "entries": [`)
-	separator := "\n"
-	for _, x := range t.Exchanges {
-		w.write(separator, w.exchange(x))
-		separator = ",\n"
-	}
-	for _, s := range t.Sockets {
-		w.write(separator, w.socket(s))
-		separator = ",\n"
-	}
-	w.write("\n], \"_hostcheck\": ", w.note)
-	w.text(ending)
-	if w.err != nil {
-		return w.err
-	}
-	return w.out.Flush()
+	return errors.Join(w.err, w.out.Flush())
 }
-
-const ending = "}}\n"
 
 type writer struct {
-	out     *bufio.Writer
-	size    int
-	err     error
-	note    runNote
-	places  traced
-	sources map[*checks.Source]int
+	stream
+	places traced
+	// sources are the pastes that the bodies so far came from, and indexes is the place of each among them.
+	sources []*checks.Source
+	indexes map[*checks.Source]int
 }
 
-func (w *writer) text(text string) {
-	w.size += len(text)
-	_, _ = w.out.WriteString(text) // Flush reports the error
+func (w *writer) runNote(t *checks.Transcript, inputs []checks.Input) {
+	note := runNote{
+		Version: versionOf(t), Contract: t.Contract, Guessed: t.Guessed, URL: t.URL, Error: t.Error,
+		Options: t.Options, Rig: string(t.Options.Rig), Inputs: inputs,
+		Notes: t.Notes, LeftOut: t.LeftOut, Unjudged: t.Unjudged, Alone: t.Alone,
+	}
+	note.Options.Rig = nil
+	w.object(note, func() {
+		if len(t.Documents) > 0 {
+			w.key("documents")
+			w.list(len(t.Documents), func(i int) {
+				d := t.Documents[i]
+				w.withBytes(document{Role: d.Role, Origin: w.origin(d.Body)}, d.Body.Data)
+			})
+		}
+		if len(w.sources) > 0 {
+			w.key("sources")
+			w.list(len(w.sources), func(i int) {
+				s := w.sources[i]
+				w.withBytes(source{Name: s.Name, Positions: w.places.positions[s]}, s.Data)
+			})
+		}
+	})
 }
 
-func (w *writer) write(before string, value any) {
-	if w.err != nil {
-		return
-	}
-	w.text(before)
-	var data []byte
-	data, w.err = json.Marshal(value)
-	if w.size+len(data)+len(ending) > checks.MaxRun {
-		w.err = fmt.Errorf("the run is past hostcheck's limit of %d MiB for a saved run", checks.MaxRun>>20)
-		return
-	}
-	w.size += len(data)
-	_, _ = w.out.Write(data)
+// withBytes writes a struct that has a payload, with data as that.
+func (w *writer) withBytes(value any, data []byte) {
+	w.object(value, func() {
+		w.key("text")
+		if isText(data) {
+			w.quoted(data)
+			return
+		}
+		w.base64(data)
+		w.key("encoding")
+		w.text(`"base64"`)
+	})
+}
+
+// isText is true of what is kept readable: text, unless JSON's escapes would make much more of it than base64 does.
+func isText(data []byte) bool {
+	const slack = 512
+	return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && escapeBytes(data) <= len(data)/3+slack
 }
 
 func (w *writer) origin(body *checks.Body) *origin {
@@ -93,11 +108,11 @@ func (w *writer) origin(body *checks.Body) *origin {
 	if body.Locate == nil {
 		return o
 	}
-	index, written := w.sources[body.Source]
-	if !written {
-		index = len(w.note.Sources)
-		w.sources[body.Source] = index
-		w.note.Sources = append(w.note.Sources, source{body.Source.Name, pack(body.Source.Data), w.places.positions[body.Source]})
+	index, known := w.indexes[body.Source]
+	if !known {
+		index = len(w.sources)
+		w.indexes[body.Source] = index
+		w.sources = append(w.sources, body.Source)
 	}
 	o.Source, o.Places = &index, w.places.spans[body]
 	return o
@@ -110,13 +125,11 @@ func newEntry(started time.Time, elapsed time.Duration) *entry {
 	}
 	e := &entry{Started: started.UTC().Format("2006-01-02T15:04:05.000000Z"), Time: float64(elapsed) / float64(time.Millisecond)}
 	e.Timings.Wait = e.Time
-	e.Request.head, e.Response.head = newHead(nil, nil), newHead(nil, nil)
-	e.Response.Content.Size = new(0)
 	return e
 }
 
-func newHead(header checks.Header, body *checks.Body) head {
-	h := head{Headers: []field{}, HeadersSize: -1, BodySize: -1}
+func newHead(proto string, header checks.Header, body *checks.Body) head {
+	h := head{HTTPVersion: proto, Headers: []field{}, HeadersSize: -1, BodySize: -1}
 	for _, f := range header {
 		written := field{Name: f.Name, Value: f.Value}
 		if !utf8.ValidString(f.Value) {
@@ -130,60 +143,93 @@ func newHead(header checks.Header, body *checks.Body) head {
 	return h
 }
 
-func (w *writer) exchange(x *checks.Exchange) *entry {
+func (w *writer) exchange(x *checks.Exchange) {
 	e := newEntry(x.Started, x.Elapsed)
-	e.Note = &entryNote{Role: x.Role, Label: x.Label, Bearer: x.Bearer, Via: x.Via, Failure: x.Failure,
-		Request: w.origin(x.Request.Body), Reply: w.origin(x.Body())}
-	e.Note.AfterGap = x.AfterGap
-	e.Request = request{Method: x.Request.Method, URL: x.Request.URL, head: newHead(x.Request.Header, x.Request.Body)}
-	if body := x.Request.Body; body != nil {
-		e.Request.PostData = &content{MimeType: x.Request.Header.Get("Content-Type"), payload: pack(body.Data)}
+	e.Note = &entryNote{
+		Role: x.Role, Label: x.Label, Bearer: x.Bearer, Via: x.Via, Failure: x.Failure, AfterGap: x.AfterGap,
+		Request: w.origin(x.Request.Body), Reply: w.origin(x.Body()),
 	}
-	r := x.Response
-	if r == nil {
-		return e
-	}
-	e.Note.Preflight = r.Preflight
-	e.Response.Status, e.Response.head, e.Response.RedirectURL = r.Status, newHead(r.Header, r.Body), r.Header.Get("Location")
-	e.Request.HTTPVersion, e.Response.HTTPVersion = r.Proto, r.Proto
-	e.Response.Content.MimeType = r.Header.Get("Content-Type")
-	if r.Body != nil {
-		e.Response.Content.Size, e.Response.Content.payload = new(len(r.Body.Data)), pack(r.Body.Data)
-	}
-	return e
+	answer := cmp.Or(x.Response, &checks.Response{})
+	e.Note.Preflight = answer.Preflight
+	w.object(e, func() {
+		w.request(x.Request, answer.Proto)
+		w.response(answer)
+	})
+}
+
+func (w *writer) request(r checks.Request, proto string) {
+	w.key("request")
+	w.object(request{Method: r.Method, URL: r.URL, head: newHead(proto, r.Header, r.Body)}, func() {
+		if r.Body != nil {
+			w.key("postData")
+			w.withBytes(content{MimeType: r.Header.Get("Content-Type")}, r.Body.Data)
+		}
+	})
+}
+
+func (w *writer) response(r *checks.Response) {
+	w.key("response")
+	value := response{Status: r.Status, head: newHead(r.Proto, r.Header, r.Body), RedirectURL: r.Header.Get("Location")}
+	w.object(value, func() {
+		w.key("content")
+		kept := content{Size: new(0), MimeType: r.Header.Get("Content-Type")}
+		if r.Body == nil {
+			w.object(kept, nil)
+			return
+		}
+		kept.Size = new(len(r.Body.Data))
+		w.withBytes(kept, r.Body.Data)
+	})
 }
 
 const statusSwitching = 101
 
-func (w *writer) socket(s *checks.Socket) *entry {
+func (w *writer) socket(s *checks.Socket) {
 	e := newEntry(s.Started, 0)
-	e.Note = &entryNote{Role: s.Role, Label: s.Label, Via: s.Via, Failure: s.Failure, Close: s.Close}
-	e.Note.Keyed, e.Note.Proxy, e.Note.Pings = s.Keyed, s.Proxy, s.Pings
-	e.Request.Method, e.Request.URL, e.ResourceType, e.Messages = "GET", s.URL, "websocket", []message{}
-	e.Response.Status = s.Refused
+	e.ResourceType = "websocket"
+	e.Note = &entryNote{
+		Role: s.Role, Label: s.Label, Via: s.Via, Failure: s.Failure, Close: s.Close,
+		Keyed: s.Keyed, Proxy: s.Proxy, Pings: s.Pings,
+	}
+	status := s.Refused
 	if s.Opened {
-		e.Response.Status = statusSwitching
+		status = statusSwitching
 	}
-	for _, f := range s.Frames {
-		m := message{Type: "receive", Opcode: opBinary, Note: &frameNote{Role: f.Role, Origin: w.origin(f.Body), AfterGap: f.AfterGap}}
-		if f.Sent {
-			m.Type = "send"
-		}
-		if f.Text {
-			packed := pack(f.Body.Data)
-			m.Opcode, m.Data, m.Note.Encoding = opText, *packed.Text, packed.Encoding
+	w.object(e, func() {
+		w.request(checks.Request{Method: "GET", URL: s.URL}, "")
+		w.response(&checks.Response{Status: status})
+		w.key("_webSocketMessages")
+		w.list(len(s.Frames), func(i int) { w.frame(s.Frames[i], s.Started) })
+	})
+}
+
+func (w *writer) frame(f *checks.Frame, opened time.Time) {
+	note := &frameNote{Role: f.Role, Origin: w.origin(f.Body), AfterGap: f.AfterGap}
+	m := message{Type: "receive", Opcode: opBinary, Note: note}
+	if f.Sent {
+		m.Type = "send"
+	}
+	readable := f.Text && isText(f.Body.Data)
+	if f.Text {
+		m.Opcode = opText
+	}
+	if f.Text && !readable {
+		note.Encoding = "base64"
+	}
+	if !f.At.IsZero() {
+		m.Time = float64(f.At.UnixMicro()) / 1e6
+	}
+	if !f.At.IsZero() && !opened.IsZero() {
+		note.AfterNs = new(int64(f.At.Sub(opened)))
+	}
+	w.object(m, func() {
+		w.key("data")
+		if readable {
+			w.quoted(f.Body.Data)
 		} else {
-			m.Data = base64.StdEncoding.EncodeToString(f.Body.Data)
+			w.base64(f.Body.Data)
 		}
-		if !f.At.IsZero() {
-			m.Time = float64(f.At.UnixMicro()) / 1e6
-		}
-		if !f.At.IsZero() && !s.Started.IsZero() {
-			m.Note.AfterNs = new(int64(f.At.Sub(s.Started)))
-		}
-		e.Messages = append(e.Messages, m)
-	}
-	return e
+	})
 }
 
 // traced is where a report's findings lie in the pastes that its bodies came from.
