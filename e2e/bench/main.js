@@ -7,7 +7,7 @@ import { declaration, largeAnswer, longDay, typing } from "./browser.js";
 import { live } from "./live.js";
 import { longMemory, perDecision } from "./long_runs.js";
 import { row } from "./measure.js";
-import { command, scale, size } from "./native.js";
+import { command, exportMemory, scale, size, start } from "./native.js";
 import { refusals } from "./refusals.js";
 import { startup } from "./startup.js";
 import { watch } from "./watch.js";
@@ -23,7 +23,9 @@ const benchmarks = {
   typing,
   longDay,
   live,
+  start,
   command,
+  exportMemory,
   watch,
   longMemory,
   perDecision,

@@ -32,7 +32,7 @@ export const timed = (work) => async () => {
 /** Prints a program's status, milliseconds and peak memory in KiB. Node cannot read a child's memory. */
 const METER = `import os, sys, time
 start = time.perf_counter()
-_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(os.waitstatus_to_exitcode(status), (time.perf_counter() - start) * 1000, usage.ru_maxrss)`;
 
 /** Runs a program, and measures its milliseconds and its peak memory. */

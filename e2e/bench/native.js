@@ -4,7 +4,38 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { hostcheckPath, pythonPath, root, run, scratch } from "../support.js";
-import { median, ms, ratio, row, sideBySide, tenMegabytes, timed, usualAnswer } from "./measure.js";
+import { answer, median, metered, ms, ratio, row, sideBySide, tenMegabytes, timed, usualAnswer } from "./measure.js";
+
+/** The command beside an empty Go program. Both are linked statically, as `make dist` does. */
+export async function start() {
+  const folder = scratch();
+  const [source, empty, ours, input] = ["empty.go", "empty", "hostcheck", "answer"].map((name) => join(folder, name));
+  writeFileSync(source, "package main\nfunc main() {}\n");
+  writeFileSync(input, usualAnswer());
+  const build = (program, what) =>
+    execFileSync("go", ["build", "-trimpath", "-ldflags=-s -w", "-o", program, what], {
+      cwd: root,
+      env: { ...process.env, CGO_ENABLED: "0" },
+    });
+  build(empty, source);
+  build(ours, "./cmd/hostcheck");
+  // Node takes longer to start a program than the empty one runs, so Python does the timing.
+  const time = (program) => async () => (await metered(program, [input])).time;
+  const [usual, nothing] = await sideBySide(41, time(ours), time(empty));
+  row("A usual answer, as a whole process", ms(usual), `${ms(nothing)}, an empty Go program`, ratio(usual, nothing));
+}
+
+export async function exportMemory() {
+  const folder = scratch();
+  const replies = [1, 2, 3].map((n) => join(folder, `${n}.msgpack`));
+  for (const [i, path] of replies.entries()) writeFileSync(path, answer(31_200 + i, 64));
+  const outputs = ["har", "html", "junit", "markdown"].map((format) => `--${format}=${join(folder, format)}`);
+  const { status, mebibytes, stderr } = await metered(hostcheckPath, ["--json", ...outputs, ...replies]);
+  if (status !== 0) throw new Error(stderr);
+  const input = (3 * statSync(replies[1]).size) / 2 ** 20;
+  const [used, beside] = [`${Math.round(mebibytes)} MiB`, `${Math.round(input)} MiB, the input`];
+  row("Peak memory of three 56 MB replies, with every export", used, beside, ratio(mebibytes, input));
+}
 
 export async function command() {
   for (const [name, bytes] of [
@@ -13,13 +44,12 @@ export async function command() {
   ]) {
     const path = join(scratch(), "answer.msgpack");
     writeFileSync(path, bytes);
-    const [idle, ours, python] = await sideBySide(
+    const [ours, python] = await sideBySide(
       15,
-      timed(() => execFileSync(hostcheckPath, ["--version"])),
       timed(() => execFileSync(hostcheckPath, [path])),
       timed(() => execFileSync(pythonPath, [join(root, "e2e/bench/plain_checker.py"), path])),
     );
-    const label = `${name}, as a whole process (${ms(idle)} to start and end)`;
+    const label = `${name}, as a whole process started by Node`;
     row(label, ms(ours), `${ms(python)}, Python with msgpack`, ratio(ours, python));
   }
 }
