@@ -156,7 +156,7 @@ func (l *clientLog) diagnoseQuoted(dialect spec.Dialect) (cause, wire.Span) {
 	case dialect == spec.OpenPI && key == "endpoint":
 		return cause{message: `the server wants the key "endpoint", so it is a RoboArena server, which openpi's client cannot use`,
 			fix: "Use RoboArena's client."}, span
-	case dialect == spec.OpenPI && input:
+	case dialect == spec.OpenPI && input && policy.LookupOf(string(l.quoted), key).Of != policy.Server:
 		return cause{party: checks.Client, check: "request.observation",
 			message: "its request lacks " + wire.Quote(key) + ", for which the policy raised KeyError",
 			fix:     "Send the keys that the policy's input transform reads, or serve the policy that this client was written for."}, span

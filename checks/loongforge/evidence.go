@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hostcheck/checks"
+	"hostcheck/checks/robot"
 	spec "hostcheck/contract/loongforge"
 	"hostcheck/contract/wire"
 )
@@ -15,6 +16,8 @@ type evidence struct {
 	choices
 	dialect spec.Dialect
 	misuse  error
+	// verdict is that of the rules for any policy. It is set only while the checks run.
+	verdict *robot.Verdict
 	// foreign is set when the server turned out to speak another protocol.
 	foreign *foreign
 	// unusable is true when something that a check might have read is there, and unusable.

@@ -80,7 +80,10 @@ func checkInferOK(e *evidence, o *checks.Outcome) {
 		}
 	}
 	count := e.each(o, "the reply to an inference", func(c *call) bool {
-		return c.kind == kindInfer && c.said().Exists() && c.served(o, e.inference(),
+		if c.kind != kindInfer || !c.said().Exists() || e.verdict.Excuses(o, c.reply.Body) {
+			return false
+		}
+		return c.served(o, e.inference(),
 			"Mend the error that the message names. If the model needs more views or a state, declare num_camera_views, or choose its --benchmark.")
 	})
 	o.Pass("%s got actions", o.Count(count, "inference"))

@@ -82,8 +82,9 @@ func protocol(dialect spec.Dialect, p *checks.Protocol, list []check) *checks.Pr
 	p.Decisions = func(t *checks.Transcript) []checks.Decision { return decisions(dialect, t) }
 	p.Write = dialect.WriteObservation
 	p.Pictures = pictures
-	p.Judge = func(t *checks.Transcript) *checks.Report { return judge(dialect, list, t) }
-	robot.Extend(p, robot.Wire{Decoded: dialect == spec.LoongForge})
+	robot.Extend(p, robot.Wire{Decoded: dialect == spec.LoongForge}, func(t *checks.Transcript, v *robot.Verdict) *checks.Report {
+		return judge(dialect, list, t, v)
+	})
 	probe.Extend(p, probe.Rules{})
 	replay.Extend(p, replayWire(dialect))
 	return p
@@ -129,8 +130,9 @@ func validRequest(o checks.Options) error {
 	return nil
 }
 
-func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Report {
+func judge(dialect spec.Dialect, list []check, t *checks.Transcript, verdict *robot.Verdict) *checks.Report {
 	e := gather(dialect, t)
+	e.verdict = verdict
 	var report *checks.Report
 	switch {
 	case e.misuse != nil:
@@ -138,7 +140,7 @@ func judge(dialect spec.Dialect, list []check, t *checks.Transcript) *checks.Rep
 	case e.foreign != nil:
 		report = checks.SkipAll(list, checks.SkipNotApplicable, e.foreign.String())
 	default:
-		report = checks.Judge(list, t, e)
+		report = checks.Judge(robot.Checks(list, verdict), t, e)
 		report.Error = cmp.Or(report.Error, e.ownError())
 		report.Notes = append(report.Notes, e.connectionNotes()...)
 		report.Notes = append(report.Notes, e.searchNotes()...)

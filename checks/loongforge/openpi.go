@@ -66,17 +66,13 @@ func (c *call) reviewObservation() {
 	if f.Role != roleRequest {
 		return // hostcheck's own
 	}
-	var missing string
-	if c.crashed() {
-		if key, input := spec.MissingKey(c.reply.Body.Data, f.value); input {
-			missing = key
-		}
-	}
+	missing, isInput := c.missingKey()
+	hasServed := c.server.width > 0
 	switch {
 	case isEnvelope(f.value):
 		c.faults.Fail(f.value, "is a LoongForge envelope, which an openpi server takes for an observation").
 			WithFix("Send the bare observation: openpi has no envelope, ping or reset.")
-	case missing != "":
+	case isInput && !hasServed:
 		c.faults.Missing(contract.Fail, f.value, missing, "the policy raises KeyError", "Send the keys that the policy's input transform reads.")
 	case f.arrays.Count == 0 && !f.printed:
 		c.faults.Warn(f.value, "holds no packed array, so it has no image and no state").

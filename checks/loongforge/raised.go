@@ -9,6 +9,7 @@ import (
 	"hostcheck/checks/robot"
 	"hostcheck/contract"
 	spec "hostcheck/contract/loongforge"
+	"hostcheck/contract/policy"
 	"hostcheck/contract/wire"
 )
 
@@ -31,7 +32,7 @@ func (e *evidence) raisedOnOurGuess(c *call) bool {
 	if declared, _ := spec.Identify(c.server.Value); declared == spec.LoongForge {
 		return false // it is no openpi server at all
 	}
-	if robot.Explains(e.own(c.decision(e.dialect)), e.Options, robot.Wire{}) {
+	if c.reply != nil && e.verdict.Explains(c.reply.Body) {
 		return false
 	}
 	_, lacksInput := c.missingKey()
@@ -48,7 +49,11 @@ func (c *call) missingKey() (key string, input bool) {
 	if !c.crashed() {
 		return "", false
 	}
-	return spec.MissingKey(c.reply.Body.Data, c.request.value)
+	key, input = spec.MissingKey(c.reply.Body.Data, c.request.value)
+	if policy.LookupOf(string(c.reply.Body.Data), key).Of == policy.Server {
+		return "", false
+	}
+	return key, input
 }
 
 // outOfMemory knows the words of Python, PyTorch and JAX for the one exception that is plainly no fault of a request.
@@ -121,6 +126,9 @@ func (c *call) reportOurGuess(o *checks.Outcome) {
 
 // reportCrash reports a text frame in place of the reply to an inference.
 func (c *call) reportCrash(o *checks.Outcome, e *evidence) {
+	if e.verdict.Excuses(o, c.reply.Body) {
+		return
+	}
 	f := c.reply.textFinding(contract.Fail, "the reply to "+e.inference())
 	if !e.ownRequests() && e.dialect == spec.OpenPI && c.raised() && !c.outOfMemory() {
 		f.Message, f.Fix = f.Found+": the policy raised that on the captured request, and the client raises on its traceback", fixEither

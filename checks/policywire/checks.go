@@ -1,6 +1,7 @@
 package policywire
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -177,7 +178,7 @@ func checkErrors(e *evidence, o *checks.Outcome) {
 	unsuited := e.unsuited()
 	count := each(o, e.of(Infer), wantReply, func(c *Call) bool {
 		switch {
-		case c == unsuited || e.refusesKey(c):
+		case c == unsuited || e.refusesKey(c) || c.raised != "" && e.verdict.Excuses(o, cmp.Or(c.Reply, c.Request)):
 			return false
 		case c.raised != "" && e.ownRequests():
 			reportRaised(o, c, "a valid observation", fixRaised)

@@ -26,6 +26,8 @@ type evidence struct {
 	tries []*Call
 	// surplus has the first frame of each connection that no request asked for.
 	surplus []*checks.Frame
+	// verdict is that of the rules for any policy. It is set only while the checks run.
+	verdict *robot.Verdict
 }
 
 func (w *Wire) gather(t *checks.Transcript) *evidence {
@@ -158,8 +160,9 @@ func (e *evidence) decisions() (list []checks.Decision) {
 	return list
 }
 
-func (e *evidence) judge(list []checks.Check[*evidence]) *checks.Report {
-	report := checks.Judge(list, e.Transcript, e)
+func (e *evidence) judge(list []checks.Check[*evidence], verdict *robot.Verdict) *checks.Report {
+	e.verdict = verdict
+	report := checks.Judge(robot.Checks(list, verdict), e.Transcript, e)
 	report.Error = cmp.Or(report.Error, e.ownError())
 	if slices.ContainsFunc(e.calls, func(c *Call) bool { return c.Reply != nil || !e.live() }) {
 		report.Dialect = e.wire.Dialect
@@ -221,7 +224,7 @@ func (e *evidence) unsuited() *Call {
 	first := all[0]
 	described, _ := robot.Of(e.Options) // robot.Extend reports one that cannot be read
 	_, declared := e.wire.Observe(first.Declaration, described)
-	if declared || strings.Contains(strings.ToLower(first.raised), "out of memory") {
+	if declared || strings.Contains(strings.ToLower(first.raised), "out of memory") || e.verdict.Explains(first.Request) {
 		return nil
 	}
 	return first

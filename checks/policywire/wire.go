@@ -154,8 +154,7 @@ func New(w *Wire) *checks.Protocol {
 	p.Checks = checks.Infos(list)
 	p.Recognise, p.Adopt, p.Write, p.Drive = w.recognise, w.adopt, w.Write, w.drive
 	p.Decisions = func(t *checks.Transcript) []checks.Decision { return w.gather(t).decisions() }
-	p.Judge = func(t *checks.Transcript) *checks.Report { return w.gather(t).judge(list) }
-	robot.Extend(p, w.Robot)
+	robot.Extend(p, w.Robot, func(t *checks.Transcript, v *robot.Verdict) *checks.Report { return w.gather(t).judge(list, v) })
 	probe.Extend(p, probe.Rules{})
 	replay.Extend(p, replay.Wire{Start: w.startReplay})
 	checks.Register(p)

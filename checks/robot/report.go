@@ -10,157 +10,164 @@ import (
 	"hostcheck/contract/wire"
 )
 
-// verdict is what the rules found in a run's decisions.
-type verdict struct {
-	policy.Result
-	decisions []checks.Decision
-	robot     *spec.Robot
+// Verdict is what the rules found in a run's decisions.
+type Verdict struct {
+	result     policy.Result
+	transcript *checks.Transcript
+	decisions  []checks.Decision
+	robot      *spec.Robot
 }
 
-func judgeDecisions(decisions []checks.Decision, robot *spec.Robot, w Wire) verdict {
+func review(t *checks.Transcript, decisions []checks.Decision, robot *spec.Robot, w Wire) *Verdict {
 	options := policy.Options{Robot: robot, Batched: w.Batched, Lists: w.Lists, Alpha: w.Alpha, Decoded: w.Decoded}
 	steps := make([]policy.Step, len(decisions))
 	for i, d := range decisions {
 		steps[i] = policy.Step{
-			Observation: d.Observation, Rows: d.Rows, Raised: d.Raised, Elapsed: d.Elapsed, Episode: d.Episode, Ours: d.Ours,
-		}
-		if d.Normalised && robot != nil {
-			steps[i].Rows = nil
+			Observation: d.Observation, Rows: d.Rows, Normalised: d.Normalised,
+			Raised: d.Raised, Elapsed: d.Elapsed, Episode: d.Episode, Ours: d.Ours,
 		}
 		// A printout does not show which lists were arrays.
 		options.Lists = options.Lists || d.Request != nil && d.Request.Printed
 	}
-	return verdict{policy.Review(steps, options), decisions, robot}
+	return &Verdict{policy.Review(steps, options), t, decisions, robot}
 }
 
-func explainsException(f policy.Finding) bool {
-	return f.Certain && (f.ID == policy.RequestRaised || f.ID == policy.ServerRaised)
+// Explains reports whether the rules are sure whose fault an exception is, given its request or its reply.
+func (v *Verdict) Explains(message *checks.Body) bool {
+	return v.result.Explained[v.stepOf(message)] != ""
 }
 
-// Explains reports whether the rules are sure whose fault a decision's exception is.
-func Explains(d checks.Decision, options checks.Options, w Wire) bool {
-	robot, _ := Of(options) // Judge reports a robot that cannot be read
-	return slices.ContainsFunc(judgeDecisions([]checks.Decision{d}, robot, w).Findings, explainsException)
-}
-
-func (v verdict) body(f policy.Finding) *checks.Body {
-	d := v.decisions[f.Step]
-	if f.InReply || d.Request == nil || f.Subject == "" && f.ID == policy.ServerRaised {
-		return d.Reply
+// Excuses is for a protocol's own check that is about to report that exception, and could only
+// say that the server raised. If the rules know more, it skips that check and reports true.
+func (v *Verdict) Excuses(o *checks.Outcome, message *checks.Body) bool {
+	step := v.stepOf(message)
+	switch {
+	case v.result.Explained[step] != "":
+		o.Skip(checks.SkipPrerequisite, "%s failed", v.result.Explained[step])
+	case slices.ContainsFunc(v.result.Undecided, func(u policy.Undecided) bool { return u.Step == step }):
+		o.Skip(checks.SkipNoEvidence, "the policy's exception may be either party's fault")
+	default:
+		return false
 	}
-	return d.Request
+	return true
 }
 
-func (v verdict) addTo(report *checks.Report, t *checks.Transcript) {
-	v.handOverExceptions(report)
+// stepOf finds the decision that a message is part of, or gives -1.
+func (v *Verdict) stepOf(message *checks.Body) int {
+	return slices.IndexFunc(v.decisions, func(d checks.Decision) bool {
+		return message != nil && (d.Request == message || d.Reply == message)
+	})
+}
+
+// Checks is a protocol's own checks, and after them those of the rules that had something to judge.
+func Checks[E any](own []checks.Check[E], v *Verdict) []checks.Check[E] {
+	list, earlier := slices.Clip(own), checks.Infos(own)
 	for _, rule := range policy.Rules() {
-		var failures []policy.Finding
-		var isListed, isDoubted bool
-		for _, f := range v.Findings {
-			switch {
-			case f.ID != rule.ID:
-			case !explainsException(f) && hasFailureAt(report, v.body(f), f.Span):
-				isListed = true
-			case f.Certain:
-				failures = append(failures, f)
-			default:
-				isDoubted = true
-				report.Advise(checks.Info{ID: f.ID, Party: checks.Party(f.Party)}, f.Message, f.Fix, v.place(f))
-			}
-		}
+		failures, doubts := v.findings(rule.ID)
 		// That nothing raised is for the protocol's own checks to say.
-		isOfException := rule.ID == policy.RequestRaised || rule.ID == policy.ServerRaised
-		passes := rule.Check && v.Judged[rule.ID] && !isListed && !isDoubted && !isOfException
-		if passes || failures != nil {
-			report.Checks = append(report.Checks, v.result(rule, failures, t))
+		passes := rule.Check && v.result.Judged[rule.ID] && doubts == nil && !isOfException(rule.ID)
+		if failures == nil && !passes {
+			continue
+		}
+		check := checks.Check[E]{Info: infoOf(rule), Run: func(_ E, o *checks.Outcome) {
+			o.Pass("in %s: %s", checks.Plural(v.count(), "decision"), rule.Summary)
+			for _, f := range failures {
+				v.report(o, f, earlier)
+			}
+		}}
+		if pending := v.transcript.Pending; len(pending) > 0 && failures == nil {
+			check.Phase = pending[0]
+		}
+		list = append(list, check)
+	}
+	return list
+}
+
+func isOfException(id string) bool { return id == policy.RequestRaised || id == policy.ServerRaised }
+
+func (v *Verdict) findings(id string) (certain, probable []policy.Finding) {
+	for _, f := range v.result.Findings {
+		switch {
+		case f.ID != id:
+		case f.Certain:
+			certain = append(certain, f)
+		default:
+			probable = append(probable, f)
+		}
+	}
+	return certain, probable
+}
+
+func (v *Verdict) count() int {
+	if leftOut := v.transcript.LeftOut; leftOut != nil {
+		return len(v.decisions) + leftOut.Decisions
+	}
+	return len(v.decisions)
+}
+
+// report leaves a value to the earlier check that has failed it, if one has.
+func (v *Verdict) report(o *checks.Outcome, f policy.Finding, earlier []checks.Info) {
+	for _, info := range earlier {
+		if !isOfException(f.ID) && v.hasFailed(o.Earlier(info.ID), f) {
+			o.Skip(checks.SkipPrerequisite, "%s failed", info.ID)
+			return
+		}
+	}
+	body, finding := v.locate(f)
+	if body != nil {
+		o.Used(body.Source.Name)
+	}
+	o.In(body, func(fs *contract.Findings) { fs.Add(finding) })
+}
+
+// hasFailed reports whether a check has failed the very value that a finding is on.
+func (v *Verdict) hasFailed(result checks.Result, f policy.Finding) bool {
+	body, _ := v.locate(f)
+	return body != nil && slices.ContainsFunc(result.Findings, func(other checks.Finding) bool {
+		return other.Body == body && other.InBody == f.Span && other.Level == contract.Fail
+	})
+}
+
+// locate gives the message that a finding is on. The server's own exception is shown in its reply.
+func (v *Verdict) locate(f policy.Finding) (*checks.Body, contract.Finding) {
+	d := v.decisions[f.Step]
+	showsException := !f.InReply && (d.Request == nil || f.Subject == "" && f.ID == policy.ServerRaised)
+	if f.Length == 0 || showsException {
+		f.Path, f.Span = "", wire.Span{}
+	}
+	if f.InReply || showsException {
+		return d.Reply, f.Finding
+	}
+	return d.Request, f.Finding
+}
+
+// complete adds what is no check: the advice, an exception that is undecided, and the notes.
+func (v *Verdict) complete(report *checks.Report) {
+	for _, rule := range policy.Rules() {
+		_, doubts := v.findings(rule.ID)
+		for _, f := range doubts {
+			if !slices.ContainsFunc(report.Checks, func(result checks.Result) bool { return v.hasFailed(result, f) }) {
+				body, finding := v.locate(f)
+				report.Advise(infoOf(rule), f.Message, f.Fix, body.Place(finding))
+			}
 		}
 	}
 	v.sayUndecided(report)
-	if v.robot != nil {
-		report.Notes = append(report.Notes, "The robot: "+v.robot.Summary()+".")
-		report.Notes = slices.Concat(report.Notes, v.robot.Notes, v.matchNotes())
+	if v.robot == nil {
+		return
 	}
-}
-
-func (v verdict) place(f policy.Finding) checks.Finding {
-	if body := v.body(f); f.Length == 0 || body == v.decisions[f.Step].Reply && !f.InReply {
-		f.Path, f.Span = "", wire.Span{}
-	}
-	return v.body(f).Place(f.Finding)
-}
-
-func (v verdict) result(rule policy.Rule, failures []policy.Finding, t *checks.Transcript) checks.Result {
-	result := checks.Result{ID: rule.ID, Party: checks.Party(rule.Party), Status: checks.Pass, Findings: []checks.Finding{}}
-	count := len(v.decisions)
-	if t.LeftOut != nil {
-		count += t.LeftOut.Decisions
-	}
-	result.Message = "in " + checks.Plural(count, "decision") + ": " + rule.Summary
-	if len(t.Pending) > 0 && failures == nil {
-		result.Status, result.Message = checks.Pending, ""
-	}
-	for _, f := range failures {
-		placed := v.place(f)
-		result.Status, result.Message = checks.Fail, failures[0].Message
-		result.Findings = append(result.Findings, placed)
-		if placed.Source != "" && !slices.Contains(result.Evidence, placed.Source) {
-			result.Evidence = append(result.Evidence, placed.Source)
-		}
-	}
-	return result
-}
-
-func (v verdict) matchNotes() []string {
-	if !slices.ContainsFunc(v.decisions, func(d checks.Decision) bool { return d.Request != nil }) {
-		return nil
-	}
-	return v.Matching.Lines()
-}
-
-// hasFailureAt reports whether one of the protocol's own checks has failed that very value.
-func hasFailureAt(report *checks.Report, body *checks.Body, span wire.Span) bool {
-	for _, result := range report.Checks {
-		for _, f := range result.Findings {
-			if body != nil && f.Body == body && f.InBody == span && f.Level == contract.Fail {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// handOverExceptions takes an exception whose cause is known away from the
-// protocol's own checks, which could only say that the server raised.
-func (v verdict) handOverExceptions(report *checks.Report) {
-	for _, f := range v.Findings {
-		if explainsException(f) {
-			v.withdrawException(report, f.Step, checks.SkipPrerequisite, f.ID+" failed")
-		}
-	}
-	for _, u := range v.Undecided {
-		v.withdrawException(report, u.Step, checks.SkipNoEvidence, "the policy's exception may be either party's fault")
-	}
-}
-
-// withdrawException drops the findings on a step's exception, and on every other in the same words.
-func (v verdict) withdrawException(report *checks.Report, step int, reason checks.SkipReason, cause string) {
-	raised := v.decisions[step].Raised
-	isExplained := func(old checks.Finding) bool {
-		return old.Body != nil && slices.ContainsFunc(v.decisions, func(d checks.Decision) bool {
-			return d.Reply == old.Body && d.Raised == raised
-		})
-	}
-	for i := range report.Checks {
-		withdraw(report, &report.Checks[i], isExplained, reason, cause)
+	report.Notes = slices.Concat(report.Notes, []string{"The robot: " + v.robot.Summary() + "."}, v.robot.Notes)
+	if slices.ContainsFunc(v.decisions, func(d checks.Decision) bool { return d.Request != nil }) {
+		report.Notes = append(report.Notes, v.result.Matching.Lines()...)
 	}
 }
 
 // sayUndecided ends the run with no verdict, unless a check has failed.
-func (v verdict) sayUndecided(report *checks.Report) {
-	if v.Undecided == nil {
+func (v *Verdict) sayUndecided(report *checks.Report) {
+	if v.result.Undecided == nil {
 		return
 	}
-	text := "hostcheck cannot tell whose fault this is: " + v.Undecided[0].Reason
+	text := "hostcheck cannot tell whose fault this is: " + v.result.Undecided[0].Reason
 	if v.robot == nil {
 		text += ". Give the robot's dataset with --robot"
 	}
@@ -168,23 +175,5 @@ func (v verdict) sayUndecided(report *checks.Report) {
 		report.Error = text
 	} else {
 		report.Notes = append(report.Notes, text+".")
-	}
-}
-
-// withdraw drops some findings of a result. If none are left, it is skipped for that cause.
-func withdraw(report *checks.Report, result *checks.Result, drops func(checks.Finding) bool, reason checks.SkipReason, cause string) {
-	if !slices.ContainsFunc(result.Findings, drops) {
-		return
-	}
-	result.Findings = slices.DeleteFunc(result.Findings, drops)
-	if len(result.Findings) > 0 {
-		result.Status, result.Message = checks.Status(result.Findings[0].Level), result.Findings[0].Message
-		return
-	}
-	result.Status, result.SkipReason, result.Message, result.RunError = checks.Skipped, reason, cause, ""
-	for i, other := range report.Checks {
-		if other.Status == checks.Skipped && other.Message == result.ID+" failed" {
-			report.Checks[i].Message = result.Message
-		}
 	}
 }

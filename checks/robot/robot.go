@@ -23,46 +23,52 @@ type Wire struct {
 	Decoded bool
 }
 
-// Extend adds the rules of package policy to a protocol that has Judge and
-// Decisions. A check is in a report only if the run has something for it to judge.
-func Extend(p *checks.Protocol, w Wire) {
+// Extend adds the rules of package policy to a protocol that has Decisions, and gives it its Judge.
+// judge runs what [Checks] makes of the protocol's own checks.
+func Extend(p *checks.Protocol, w Wire, judge func(*checks.Transcript, *Verdict) *checks.Report) {
 	p.Options = append(slices.Clip(p.Options), Option)
 	p.Joints = jointsOf
 	for _, rule := range policy.Rules() {
-		info := checks.Info{ID: rule.ID, Party: checks.Party(rule.Party), Rule: rule.Summary, Why: why[rule.ID]}
 		if rule.Check {
-			p.Conditional = append(p.Conditional, info)
+			p.Conditional = append(p.Conditional, infoOf(rule))
 		} else {
-			p.Advice = append(p.Advice, info)
+			p.Advice = append(p.Advice, infoOf(rule))
 		}
 	}
-	judge := p.Judge
 	p.Judge = func(t *checks.Transcript) *checks.Report {
-		report := judge(t)
 		robot, err := Of(t.Options)
-		switch {
-		case err != nil:
+		if err != nil {
+			report := judge(t, review(t, nil, nil, w))
 			report.Error = cmp.Or(report.Error, err.Error())
-		case robot != nil && t.URL == "" && len(t.Documents)+len(t.Exchanges)+len(t.Sockets) == 0:
-			return describe(robot, t)
-		default:
-			judgeDecisions(p.Decisions(t), robot, w).addTo(report, t)
+			return report
 		}
+		if robot != nil && t.URL == "" && len(t.Documents)+len(t.Exchanges)+len(t.Sockets) == 0 {
+			return describe(robot, t)
+		}
+		verdict := review(t, p.Decisions(t), robot, w)
+		report := judge(t, verdict)
+		verdict.complete(report)
 		return report
 	}
+}
+
+func infoOf(rule policy.Rule) checks.Info {
+	return checks.Info{ID: rule.ID, Party: checks.Party(rule.Party), Rule: rule.Summary, Why: why[rule.ID]}
+}
+
+var descriptionCheck = checks.Check[*spec.Robot]{
+	Info: checks.Info{ID: "robot.description", Party: checks.Client},
+	Run: func(robot *spec.Robot, o *checks.Outcome) {
+		o.Pass("this is a dataset's description of a robot: %s", robot.Summary())
+	},
 }
 
 // describe is the report of a description with no traffic.
 func describe(robot *spec.Robot, t *checks.Transcript) *checks.Report {
 	const next = "Only the description was read. To judge a policy by it, give a server's URL or saved requests and replies with it."
-	read := checks.Result{
-		ID: "robot.description", Party: checks.Client, Status: checks.Pass, Findings: []checks.Finding{},
-		Message: "this is a dataset's description of a robot: " + robot.Summary(),
-	}
-	return &checks.Report{
-		Contract: "hostcheck.robot/1", Error: t.Error, Checks: []checks.Result{read}, Advice: []checks.Advice{},
-		Notes: slices.Concat(contents(robot), robot.Notes, []string{next}),
-	}
+	report := checks.Judge([]checks.Check[*spec.Robot]{descriptionCheck}, t, robot)
+	report.Contract, report.Notes = "hostcheck.robot/1", slices.Concat(contents(robot), robot.Notes, []string{next})
+	return report
 }
 
 func contents(robot *spec.Robot) (notes []string) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +77,21 @@ func TestAnExplainedExceptionFailsOneParty(t *testing.T) {
 		if got := failures(check(t, request(t, "nan-state"), text("reply.txt", traceback+exception+"\n")).Report); got != want {
 			t.Errorf("%s: got %s", exception, got)
 		}
+	}
+}
+
+func TestACheckThatAnExceptionEndsIsSkippedForIt(t *testing.T) {
+	report := check(t, request(t, "float-255"), text("reply.txt", traceback+"KeyError: 'joints'\n")).Report
+	if got := report.Check("openpi.frame.binary"); got.SkipReason != checks.SkipPrerequisite || got.Message != "request.raised failed" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAKeyOfTheServersOwnIsNotAskedOfTheClient(t *testing.T) {
+	reply := strings.Replace(traceback, "    x", `    x = self.config["image_size"]`, 1) + "KeyError: 'image_size'\n"
+	report := check(t, request(t, "nan-state"), text("reply.txt", reply)).Report
+	if got := failures(report); got != "server openpi.frame.binary, client state.finite" || report.Summary.Warn > 0 {
+		t.Errorf("got %s, %+v", got, report.Summary)
 	}
 }
 
@@ -158,38 +172,5 @@ func TestALiveRunFindsTheKeysOfItsPolicy(t *testing.T) {
 	}
 	if notes := strings.Join(report.Notes, " "); !strings.Contains(notes, "the policy asked for") {
 		t.Errorf("got the notes %s", notes)
-	}
-}
-
-func TestSearch(t *testing.T) {
-	keys := func(s *robot.Search) (all []string) {
-		for _, key := range s.Observation.Keys() {
-			all = append(all, key.String())
-		}
-		return all
-	}
-	s := robot.NewSearch(nil, decision.Observation{})
-	for _, raised := range []string{
-		"KeyError: 'state'", "ValueError: operands could not be broadcast together with shapes (14,) (8,)",
-		"KeyError: 'images'", "KeyError: 'cam_low'", "KeyError: 'cam_low'",
-	} {
-		if !s.Learn(raised) {
-			t.Fatalf("nothing is learnt from %s", raised)
-		}
-	}
-	if want := []string{"images.cam_high", "images.cam_low", "state"}; !slices.Equal(keys(s), want) || s.Observation.Vectors[0].Width() != 14 {
-		t.Errorf("got %v", keys(s))
-	}
-	for _, raised := range []string{"KeyError: 'cam_low'", "KeyError: 'actions'", "RuntimeError: no"} {
-		if s.Learn(raised) {
-			t.Errorf("%s is tried again", raised)
-		}
-	}
-	endless, tries := robot.NewSearch(nil, decision.Observation{}), 0
-	for endless.Learn(fmt.Sprintf("KeyError: 'input_%d'", tries)) {
-		tries++
-	}
-	if tries != robot.MaxTries {
-		t.Errorf("it tried %d times", tries)
 	}
 }

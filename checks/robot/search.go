@@ -20,7 +20,7 @@ type Search struct {
 	Observation decision.Observation
 	robot       *spec.Robot
 	// asked has the keys that the policy raised for, in order, and resized the widths that were tried.
-	asked   []string
+	asked   []decision.Key
 	resized []int
 	tries   int
 }
@@ -56,37 +56,66 @@ func (s *Search) Learn(raised string) bool {
 		return false
 	}
 	s.tries++
-	if key, isMissing := policy.MissingKey(raised); isMissing {
-		return s.add(key)
+	if name, isMissing := policy.MissingKey(raised); isMissing {
+		lookup := policy.LookupOf(raised, name)
+		// No observation would mend the server's own maps, or a transform of training.
+		return lookup.Of != policy.Server && name != "actions" && name != "action" && s.add(lookup.Path)
 	}
 	return s.resize(policy.ClashingWidths(raised))
 }
 
-func (s *Search) add(name string) bool {
-	key := decision.Key{name}
-	if slices.Contains(s.asked, name) {
-		// It was sent, so the policy looks for it in a map that it asked for earlier.
-		parent := s.lastMap()
-		if parent == "" || slices.ContainsFunc(s.Observation.Keys(), sameKey(decision.Key{parent, name})) {
-			return false
-		}
-		s.remove(sameKey(key), true, true, true)
-		key = decision.Key{parent, name}
-	} else if s.has(name) || name == "actions" || name == "action" {
-		return false // no observation would mend that
+func (s *Search) add(key decision.Key) bool {
+	if slices.ContainsFunc(s.asked, sameKey(key)) {
+		key = s.moved(key)
+	} else if slices.ContainsFunc(s.Observation.Keys(), under(key)) {
+		return false // the server has lost it
 	}
-	s.asked = append(s.asked, name)
-	if len(key) == 1 && (name == "observation" || name == "obs") {
+	if key == nil {
+		return false
+	}
+	s.asked = append(s.asked, key)
+	if name := key.String(); name == "observation" || name == "obs" {
 		s.Observation.Texts = append(s.Observation.Texts, decision.Text{Key: decision.Key{name, "prompt"}, Text: s.prompt()})
 		return true
 	}
-	more, known := spec.Suggest(s.robot, key)
+	more, known := spec.Suggest(s.robot, key, s.asked...)
 	// The policy has its own names for this kind of input, so the guessed ones go. It will ask for any that it needs.
 	s.remove(s.isGuess, known && more.Images != nil, known && more.Vectors != nil, false)
+	if more.Vectors != nil && spec.NamesGripper(key.String()) {
+		s.narrowArms()
+	}
 	s.Observation.Images = append(s.Observation.Images, more.Images...)
 	s.Observation.Vectors = append(s.Observation.Vectors, more.Vectors...)
 	s.Observation.Texts = append(s.Observation.Texts, more.Texts...)
 	return true
+}
+
+// moved takes back a key that was sent in vain, and gives its place in the next map that may hold it, or nil.
+// The maps that the policy asked for last come first.
+func (s *Search) moved(key decision.Key) decision.Key {
+	sent := s.Observation.Keys()
+	for _, other := range slices.Backward(slices.Concat(sent, s.asked)) {
+		for depth := len(other); depth > 0 && other[0] != key[0]; depth-- {
+			parent := other[:depth]
+			isMap := slices.ContainsFunc(sent, func(k decision.Key) bool { return len(k) > depth && under(parent)(k) })
+			inside := slices.Concat(parent, key)
+			if isMap && !slices.Contains(parent, key[0]) && !slices.ContainsFunc(slices.Concat(sent, s.asked), sameKey(inside)) {
+				s.remove(func(k decision.Key) bool { return slices.Contains(k, key[0]) }, true, true, true)
+				return inside
+			}
+		}
+	}
+	return nil
+}
+
+// narrowArms makes the states again once the gripper has a key of its own.
+func (s *Search) narrowArms() {
+	for i, v := range s.Observation.Vectors {
+		again, _ := spec.Suggest(s.robot, v.Key, s.asked...)
+		if len(again.Vectors) == 1 && slices.ContainsFunc(s.asked, sameKey(v.Key)) {
+			s.Observation.Vectors[i] = again.Vectors[0]
+		}
+	}
 }
 
 func (s *Search) prompt() string {
@@ -98,24 +127,14 @@ func sameKey(key decision.Key) func(decision.Key) bool {
 	return func(other decision.Key) bool { return slices.Equal(key, other) }
 }
 
-func (s *Search) has(name string) bool {
-	return slices.ContainsFunc(s.Observation.Keys(), func(key decision.Key) bool { return key[0] == name })
-}
-
-// lastMap is the key of the map that the policy asked for last or, failing that, of any map.
-func (s *Search) lastMap() (name string) {
-	latest := -2
-	for _, key := range s.Observation.Keys() {
-		if at := slices.Index(s.asked, key[0]); len(key) > 1 && at > latest {
-			name, latest = key[0], at
-		}
-	}
-	return name
+// under tests for a key, or for what a map of that key holds.
+func under(key decision.Key) func(decision.Key) bool {
+	return func(other decision.Key) bool { return len(other) >= len(key) && slices.Equal(other[:len(key)], key) }
 }
 
 // isGuess reports whether neither the policy nor a profile has named a key.
 func (s *Search) isGuess(key decision.Key) bool {
-	if slices.Contains(s.asked, key[0]) || slices.Contains(s.asked, key[len(key)-1]) {
+	if slices.ContainsFunc(s.asked, func(asked decision.Key) bool { return asked[0] == key[0] }) {
 		return false
 	}
 	return s.robot == nil ||

@@ -25,7 +25,7 @@ func (r *analysis) checkActions() {
 	}
 	var fitting []*step
 	for _, s := range answered {
-		if action.Width() > 0 && r.checkActionWidth(s, action) {
+		if action.Width() > 0 && !s.Normalised && r.checkActionWidth(s, action) {
 			fitting = append(fitting, s)
 			r.checkLimits(s, action.Joints)
 		}
@@ -34,7 +34,7 @@ func (r *analysis) checkActions() {
 	if zeros || r.stateIsOff {
 		return
 	}
-	r.checkIdentical(answered)
+	r.checkIdentical(answered, action)
 	if !huge && len(fitting) > 0 {
 		r.checkActionRanges(fitting, action)
 	}
@@ -126,7 +126,7 @@ func (r *analysis) checkHuge(answered []*step, action robot.Vector) (found bool)
 		scale = max(scale, reach(band))
 	}
 	for _, s := range answered {
-		limit := max(2e4, 200*scale, 200*magnitude(s.position()))
+		limit := max(2e4, 200*scale, 200*magnitude(r.position(s)))
 		bad := s.Rows.Find(func(_ int, x float64) bool { return math.Abs(x) > limit && !math.IsInf(x, 0) })
 		if bad.Count > 0 {
 			r.add(actionsHuge, probable, s.actions().at(*s.Rows, bad.Row, bad.Column, bad.First),
@@ -139,22 +139,7 @@ func (r *analysis) checkHuge(answered []*step, action robot.Vector) (found bool)
 	return false
 }
 
-// position is the robot's state as it was sent, an arm before its gripper.
-func (s *step) position() []float64 {
-	var arm, gripper []float64
-	for _, v := range s.Observation.Vectors {
-		switch key := v.Key.String(); {
-		case !robot.NamesState(key) && s.matchOf(v.Key) == nil:
-		case robot.NamesGripper(key):
-			gripper = append(gripper, lastRow(v.Numbers)...)
-		default:
-			arm = append(arm, lastRow(v.Numbers)...)
-		}
-	}
-	return append(arm, gripper...)
-}
-
-func (r *analysis) checkIdentical(answered []*step) {
+func (r *analysis) checkIdentical(answered []*step, action robot.Vector) {
 	const maxRows = 1024
 	var moves *step
 	for _, s := range answered {
@@ -166,7 +151,7 @@ func (r *analysis) checkIdentical(answered []*step) {
 		if slices.ContainsFunc(rows, func(row []float64) bool { return !slices.Equal(row, rows[0]) }) {
 			return
 		}
-		if moves == nil && !holdsStill(rows[0], s.position()) {
+		if moves == nil && !holdsStill(rows[0], r.position(s), action.Joints) {
 			moves = s
 		}
 	}
@@ -177,84 +162,21 @@ func (r *analysis) checkIdentical(answered []*step) {
 	}
 }
 
-// holdsStill reports whether a row is the present position, or a delta of nothing. The last column may be a gripper.
-func holdsStill(row, position []float64) bool {
-	arm := row[:max(1, len(row)-1)]
-	if magnitude(arm) < 1e-3 {
-		return true
+// holdsStill reports whether a row is the present position, or a delta of nothing. A gripper may press on what it holds.
+func holdsStill(row, position []float64, joints []robot.Joint) bool {
+	if len(joints) != len(row) {
+		joints = make([]robot.Joint, len(row))
 	}
-	if len(position) < len(arm) {
-		return false
-	}
-	gaps := make([]float64, len(arm))
-	for i := range arm {
-		gaps[i] = arm[i] - position[i]
-	}
-	return magnitude(gaps) <= max(0.005, 0.03*magnitude(position))
-}
-
-// actionBands widens the training range by what a sound server may add to it.
-func (r *analysis) actionBands(steps []*step, action robot.Vector) []*robot.Interval {
-	bands := bandsOf(&action)
-	// Transformed statistics may be of deltas, to which the server adds the state.
-	mayBeDeltas := action.Transformed && !excludesZero(action)
-	trained := slices.Clone(bands)
-	for _, s := range steps {
-		position := s.position()
-		for i, band := range trained {
-			switch {
-			case band == nil:
-			case mayBeDeltas && len(position) == 0:
-				bands[i] = nil
-			case mayBeDeltas && i < len(position) && math.Abs(position[i]) <= math.MaxFloat64 && bands[i] != nil:
-				bands[i] = new(bands[i].Hull(robot.Interval{Low: position[i] + band.Low, High: position[i] + band.High}))
-			}
+	var size, gap float64
+	isGripper := grippers(joints)
+	for i, x := range row[:max(1, len(row)-1)] {
+		switch {
+		case isGripper[i]:
+		case i < len(position):
+			size, gap = max(size, math.Abs(x)), max(gap, math.Abs(x-position[i]))
+		default:
+			size, gap = max(size, math.Abs(x)), math.Inf(1)
 		}
 	}
-	return bands
-}
-
-func (r *analysis) checkActionRanges(steps []*step, action robot.Vector) {
-	steps = slices.DeleteFunc(steps, func(s *step) bool { return movesFromZero(s, action) })
-	t := newTrack(action.Joints, r.actionBands(steps, action))
-	for _, s := range steps {
-		t.see(s.actions(), *s.Rows)
-	}
-	if len(t.judged()) == 0 {
-		return
-	}
-	r.judge(actionsNormal, actionsTwice, actionsUnits, actionsRange)
-	d, isOff := t.diagnose()
-	switch {
-	case !isOff:
-	case d.cause == normalised:
-		r.add(actionsNormal, probable, d.place, "%s: the actions look still normalised", d.evidence).
-			WithFix("Unnormalise them on the server, with the statistics of this dataset.")
-	case d.cause == unnormalisedTwice:
-		r.add(actionsTwice, probable, d.place,
-			"%s: the actions look unnormalised twice, since normalising them once brings them back", d.evidence).
-			WithFix("Remove one of the two. The policy's own output transform may already do it.")
-	case d.cause == otherUnits:
-		r.add(actionsUnits, probable, d.place, "%s: the actions look like %s", d.evidence, d.units.what).
-			WithFix(d.units.fix).WithCode(d.units.code("actions"))
-	default:
-		r.add(actionsRange, probable, d.place, "%s: far outside the training range", d.evidence).
-			WithFix("Check that the checkpoint, its statistics and the order of the joints are this robot's.")
-	}
-}
-
-// movesFromZero reports whether the actions may be deltas added to a state of
-// zeros, as hostcheck sends when it knows no better. They are then no targets that training had.
-func movesFromZero(s *step, action robot.Vector) bool {
-	if position := s.position(); len(position) == 0 || magnitude(position) != 0 {
-		return false
-	}
-	isGripper := grippers(action.Joints)
-	return s.Rows.Find(func(column int, x float64) bool {
-		if column >= action.Width() || isGripper[column] {
-			return false
-		}
-		band, _ := action.Joints[column].Band()
-		return math.Abs(x) > band.Span()+reach(band)
-	}).Count == 0
+	return size < 1e-3 || gap <= max(0.005, 0.03*magnitude(position))
 }

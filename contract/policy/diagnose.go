@@ -63,13 +63,12 @@ type diagnosis struct {
 
 // diagnose reports whether the values are not those of training, and the likeliest reason.
 func (t *track) diagnose() (d diagnosis, isOff bool) {
-	all := t.judged()
 	// A gripper often has a unit of its own, so the arm alone decides the cause.
-	arm := slices.DeleteFunc(slices.Clone(all), func(c column) bool { return c.isGripper })
+	all, arm := t.judged(), t.arm()
+	sent := reachOf(arm)
 	var trained []float64
-	sent := 0.0
 	for _, c := range arm {
-		trained, sent = append(trained, reach(*c.band)), max(sent, reach(c.seen))
+		trained = append(trained, reach(*c.band))
 	}
 	if median(trained) >= degreeReach && sent <= radianReach && isShrunk(arm, sent) {
 		return diagnoseShrunk(arm, sent), true

@@ -18,22 +18,29 @@ var stockKeys = []string{
 }
 
 func (r *analysis) checkKeys(s *step) {
-	for _, text := range s.Observation.Texts {
-		if !robot.NamesPrompt(text.Key.String()) && !r.isPromptKey(text.Key) {
-			continue
-		}
-		r.judge(requestPrompt)
-		if strings.TrimSpace(text.Text) == "" {
-			r.add(requestPrompt, probable, s.input(text.Key, text.Value),
-				"is empty: the policy is told no task, and a server's default does not replace it").
-				WithFix("Send the task in the words of training" + r.examplePrompt() + ".")
-		}
-	}
+	r.checkPrompt(s)
 	if s.Raised == "" { // otherwise the exception says which key is wanted
 		r.checkSlips(s)
 	}
 	if r.Robot != nil {
 		r.checkWanted(s)
+	}
+}
+
+// checkPrompt lets a text such as "task_name" be empty beside one that tells the task.
+func (r *analysis) checkPrompt(s *step) {
+	texts := slices.DeleteFunc(slices.Clone(s.Observation.Texts), func(text decision.Text) bool {
+		return !robot.NamesPrompt(text.Key.String()) && !r.isPromptKey(text.Key)
+	})
+	isEmpty := func(text decision.Text) bool { return strings.TrimSpace(text.Text) == "" }
+	isTold := slices.ContainsFunc(texts, func(text decision.Text) bool { return !isEmpty(text) })
+	for _, text := range texts {
+		r.judge(requestPrompt)
+		if isEmpty(text) && (!isTold || text.Key.String() == "prompt" || r.isPromptKey(text.Key)) {
+			r.add(requestPrompt, probable, s.input(text.Key, text.Value),
+				"is empty: the policy is told no task, and a server's default does not replace it").
+				WithFix("Send the task in the words of training" + r.examplePrompt() + ".")
+		}
 	}
 }
 
@@ -60,7 +67,8 @@ func (r *analysis) checkSlips(s *step) {
 	for _, name := range wanted {
 		sent, found := s.nearMiss(name)
 		isKnown := slices.Contains(stockKeys, sent.String()) || r.isRobotsKey(sent.String())
-		if !found || s.has(name) || isKnown || name != "prompt" && !strings.Contains(sent.String(), "/") {
+		isNested := len(sent) > 1 && sent[len(sent)-1] == name
+		if !found || s.has(name) || isKnown || isNested || name != "prompt" && !strings.Contains(sent.String(), "/") {
 			continue
 		}
 		r.add(requestKeys, probable, s.input(sent, s.valueOf(sent)), "may be a slip for %q: a key must be exact", name).
@@ -102,8 +110,8 @@ func (r *analysis) checkWanted(s *step) {
 			continue
 		}
 		r.judge(requestKeys)
-		if !s.has(key.String()) && !s.Observation.Value.Get(key...).Exists() {
-			r.missing(requestKeys, certain, s, key.String(), "the profile names that key")
+		if !s.has(key.String()) && !s.valueOf(key).Exists() {
+			r.missing(requestKeys, certain, s, key, "the profile names that key")
 		}
 	}
 }
@@ -116,10 +124,14 @@ func (s *step) mayLeaveOut(camera string) bool {
 }
 
 // missing points at the key that was probably meant, if there is one.
-func (r *analysis) missing(rule *Rule, sure bool, s *step, name, reason string) {
+func (r *analysis) missing(rule *Rule, sure bool, s *step, key decision.Key, reason string) {
+	name := key.String()
 	at, aside, fix := place{step: s, subject: name}, "", fmt.Sprintf("Send %s.", wire.Quote(name))
+	if last := len(key) - 1; last > 0 {
+		fix = fmt.Sprintf("Send %s inside the map %s.", wire.Quote(key[last]), wire.Quote(key[:last].String()))
+	}
 	sent, found := s.nearMiss(name)
-	if found {
+	if found && len(key) == 1 {
 		aside = fmt.Sprintf(" (there is %s, but the name must be exact)", wire.Quote(sent.String()))
 		at.value, fix = s.valueOf(sent), fmt.Sprintf("Rename %s to %s.", wire.Quote(sent.String()), wire.Quote(name))
 	} else if keys := s.keyNames(); len(keys) > 0 {
@@ -135,10 +147,10 @@ func (s *step) keyNames() (names []string) {
 	return names
 }
 
-// has reports whether a name is a key of the request, at any depth.
+// has reports whether a name is that of an input, or a key of the request's own map.
 func (s *step) has(name string) bool {
 	return s.Observation.Value.Get(name).Exists() || slices.ContainsFunc(s.Observation.Keys(), func(key decision.Key) bool {
-		return key.String() == name || slices.Contains(key, name)
+		return key.String() == name || key[0] == name
 	})
 }
 
@@ -149,9 +161,7 @@ func (s *step) nearMiss(name string) (decision.Key, bool) {
 	bare := func(key string) string {
 		return strings.TrimLeft(strings.TrimPrefix(strings.ReplaceAll(key, "/", "."), "observation"), "._")
 	}
-	digits := func(key string) []string {
-		return strings.FieldsFunc(key, func(r rune) bool { return r < '0' || r > '9' })
-	}
+	digits := func(key string) []string { return strings.FieldsFunc(key, isNoDigit) }
 	for _, key := range s.Observation.Keys() {
 		sent := key.String()
 		if sent != name && contract.Nearest(bare(sent), []string{bare(name)}) != "" && slices.Equal(digits(sent), digits(name)) {

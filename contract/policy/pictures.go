@@ -120,9 +120,9 @@ func (p *picture) sample() {
 func (r *analysis) checkPictures(s *step) {
 	for i, p := range s.pictures {
 		if p.Pixels != nil {
-			r.judge(pictureList, pictureAxes)
+			r.judge(pictureAxes)
 			if p.Pixels.DType != "" {
-				r.judge(pictureRange, pictureDark)
+				r.judge(pictureList, pictureRange, pictureDark)
 			}
 			r.checkPixels(s, p)
 			r.checkAxes(s, p)
@@ -131,7 +131,8 @@ func (r *analysis) checkPictures(s *step) {
 		for _, earlier := range s.pictures[:i] {
 			r.judge(pictureTwice)
 			isCopy := !p.blank && !slices.Equal(p.Key, earlier.Key) && bytes.Equal(p.content, earlier.content)
-			if isCopy && !r.isSpare(s, p) && !r.isSpare(s, earlier) {
+			mayRepeat := robot.NamesOtherTime(p.Key.String()) || robot.NamesOtherTime(earlier.Key.String())
+			if isCopy && !mayRepeat && !r.isSpare(s, p) && !r.isSpare(s, earlier) {
 				r.add(pictureTwice, probable, s.input(p.Key, p.Value),
 					"is the same picture as %s, byte for byte: one camera is sent twice",
 					shown(earlier.Key.String())).WithFix("Read each key from its own camera. Check the device indices, and any buffer that they share.")
@@ -181,7 +182,7 @@ func (r *analysis) checkPixels(s *step, p picture) {
 
 // checkAxes is certain only if the server did not answer, since its own transform may take any layout.
 func (r *analysis) checkAxes(s *step, p picture) {
-	at, shape, sure := s.input(p.Key, p.Value), p.Pixels.Shape, s.Rows == nil
+	at, shape, sure := s.input(p.Key, p.Value), p.Pixels.Shape, s.Rows == nil && !isOutOfMemory(s.Raised)
 	if len(shape) > 3 && shape[0] == 1 && !r.Batched && !r.grows(p.Key) {
 		r.add(pictureAxes, sure, at, "has the shape %s, with a batch axis in front: the server adds that itself", p.Pixels).
 			WithFix("Send one picture, with three axes.").WithCode("image[0]")
@@ -213,7 +214,8 @@ func (r *analysis) checkDark(s *step, p picture) {
 			WithFix("Scale before the cast.").WithCode("(image * 255).astype(np.uint8)")
 	case p.black && !r.isPadding(s, p):
 		r.add(pictureDark, probable, at, "is all black: the camera gave no frame, or floats from 0 to 1 were cast to uint8").
-			WithFix("Check that the camera is open and that its read succeeded, and scale floats by 255 before a cast.")
+			WithFix("Check that the camera is open and that its read succeeded, and scale floats by 255 before a cast. " +
+				"If it stands for a camera that the robot lacks, give the robot's dataset.")
 	}
 }
 
@@ -228,9 +230,10 @@ func (r *analysis) isPadding(s *step, p picture) bool {
 	if r.Robot != nil && len(r.Robot.Cameras) > 0 {
 		return len(lit) >= len(r.Robot.Cameras) || len(lit) > 0 && r.isSpare(s, p)
 	}
-	// With no robot to say, the only view of the scene is no padding.
+	// With no robot to say, the only view of the scene is no padding, nor is the wrist's where there are two views.
 	onWrist := func(p picture) bool { return robot.NamesWrist(p.Key.String()) }
-	return slices.ContainsFunc(lit, func(other picture) bool { return onWrist(p) || !onWrist(other) })
+	isOneOfTwoArms := onWrist(p) && len(s.pictures) > 2
+	return slices.ContainsFunc(lit, func(other picture) bool { return isOneOfTwoArms || onWrist(p) == onWrist(other) })
 }
 
 func (s *step) picture(key decision.Key) (picture, bool) {

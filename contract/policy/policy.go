@@ -21,6 +21,8 @@ type Step struct {
 	Observation decision.Observation
 	// Rows are the actions.
 	Rows *decision.Numbers
+	// Normalised is set if it is for the client to unnormalise the rows, so that no range or limit applies.
+	Normalised bool
 	// Raised is the server's own words, if it refused the request or its policy raised.
 	Raised  string
 	Elapsed time.Duration
@@ -76,6 +78,8 @@ type Result struct {
 	Judged map[string]bool
 	// Matching is that of the first observation. It is empty without a robot.
 	Matching robot.Matching
+	// Explained has, by step, the id of the rule that fails for its exception.
+	Explained map[int]string
 	// Undecided has the exceptions for which nobody may be blamed.
 	Undecided []Undecided
 }
@@ -132,7 +136,8 @@ func (s *step) vector(key decision.Key) decision.Vector {
 }
 
 func newAnalysis(steps []Step, options Options) *analysis {
-	r := &analysis{Options: options, Result: Result{Judged: map[string]bool{}}, steps: make([]step, len(steps))}
+	r := &analysis{Options: options, steps: make([]step, len(steps))}
+	r.Judged, r.Explained = map[string]bool{}, map[int]string{}
 	var matched *step
 	for i := range steps {
 		s := &r.steps[i]
@@ -229,6 +234,9 @@ const (
 // add records a finding, unless the rule has one for that subject, or has its fill. The message follows the place's name.
 func (r *analysis) add(rule *Rule, sure bool, p place, format string, args ...any) *contract.Finding {
 	r.judge(rule)
+	if sure && (rule == requestRaised || rule == serverRaised) {
+		r.Explained[p.step.index] = rule.ID
+	}
 	count := 0
 	for _, f := range r.Findings {
 		if f.ID != rule.ID {

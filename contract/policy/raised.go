@@ -2,7 +2,7 @@ package policy
 
 import (
 	"fmt"
-	"regexp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,43 +11,6 @@ import (
 	"hostcheck/contract/robot"
 	"hostcheck/contract/wire"
 )
-
-var (
-	// A server may send only str(error), which for a KeyError is the key in quotes.
-	keyError = regexp.MustCompile(`^(?:.*KeyError(?:: |\())?b?(?:'([^']+)'|"([^"]+)")\)?$`)
-	quoted   = regexp.MustCompile(`'([^'\s]+)'`)
-	tuple    = regexp.MustCompile(`\((\d+(?:, ?\d+)*),?\)`)
-)
-
-// exceptionOf is the last exception of a traceback, without the frames and their source lines.
-func exceptionOf(raised string) string {
-	lines := strings.Split(strings.TrimSpace(raised), "\n")
-	start := 0
-	for i, line := range lines {
-		if strings.HasPrefix(line, "  File ") || i == start && i > 0 && strings.HasPrefix(line, " ") {
-			start = i + 1
-		}
-	}
-	text := strings.TrimSpace(strings.Join(lines[start:], "\n"))
-	return strings.ToValidUTF8(text[:min(len(text), 1000)], "")
-}
-
-// MissingKey finds the key that a policy raised for. It takes a traceback, or the exception alone.
-func MissingKey(raised string) (key string, found bool) {
-	line, _, _ := strings.Cut(exceptionOf(raised), "\n")
-	if strings.Contains(line, "Prompt is required") {
-		return "prompt", true
-	}
-	match := keyError.FindStringSubmatch(strings.TrimSpace(line))
-	if match == nil || strings.Contains(match[1]+match[2], " ") {
-		return "", false
-	}
-	return match[1] + match[2], true
-}
-
-func mentions(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
 
 // explain ties an exception to the request. One that it cannot explain gets no finding, and is left to the wire's own check.
 func (r *analysis) explain(s *step) {
@@ -59,27 +22,55 @@ func (r *analysis) explain(s *step) {
 	}
 	exception := exceptionOf(s.Raised)
 	key, lacksKey := MissingKey(s.Raised)
-	said := wire.Quote(exception)
-	switch lower := strings.ToLower(exception); {
+	said, lower := wire.Quote(exception), strings.ToLower(exception)
+	switch {
 	case isReadOnly(lower):
 		r.add(serverRaised, certain, place{step: s}, "the policy raised %s: %s", said, readOnly.Message).
 			WithFix(readOnly.Fix).WithCode(readOnly.Code)
-	case !s.isClients():
+	case !s.hasInputs() || isOutOfMemory(s.Raised):
+	case lacksKey && LookupOf(s.Raised, key).Of == Server:
+		r.add(serverRaised, probable, place{step: s},
+			"the policy raised KeyError for %s, in a map that the server makes itself", wire.Quote(key)).
+			WithFix("Serve the policy with the settings, statistics and input transform of its training config.")
+	case s.Ours:
+		// Only a lone state that the robot names is surely what the policy was trained on.
+		if len(s.Observation.Vectors) == 1 && s.hasSoundState() && s.matching.State[0].How.IsFirm() {
+			r.explainStatistics(s, exception)
+		}
+	case r.explainByValue(s, lower, said), r.wasServed(s):
 	case lacksKey:
 		r.explainKey(s, key)
-	case mentions(lower, "unexpected", "unknown", "not allowed", "not permitted", "expected images to contain") && r.explainSurplus(s, exception):
-	case mentions(lower, "same shape", "equal size", "must match", "inhomogeneous", "same size", "concatenate") && r.explainSizes(s, said):
-	case mentions(lower, "broadcast", "must match the size", "shape mismatch") && r.explainBroadcast(s, exception):
+	case r.explainSurplus(s, exception), r.explainSizes(s, exception), r.explainBroadcast(s, exception):
 	default:
-		r.explainByFinding(s, lower, said)
+		r.explainByForm(s, lower, said)
 	}
+}
+
+// wasServed reports whether the policy has answered a request of the same keys, shapes and types, which are then not the cause.
+func (r *analysis) wasServed(s *step) bool {
+	return slices.ContainsFunc(r.steps[:s.index], func(earlier step) bool {
+		return earlier.Rows != nil && sameForm(earlier.Observation, s.Observation)
+	})
+}
+
+func sameForm(a, b decision.Observation) bool {
+	alike := func(x, y *decision.Numbers) bool {
+		return x == y || x != nil && y != nil && x.DType == y.DType && slices.Equal(x.Shape, y.Shape)
+	}
+	return a.Value.Len() == b.Value.Len() && slices.EqualFunc(a.Keys(), b.Keys(), slices.Equal) &&
+		slices.EqualFunc(a.Images, b.Images, func(x, y decision.Image) bool { return alike(x.Pixels, y.Pixels) }) &&
+		slices.EqualFunc(a.Vectors, b.Vectors, func(x, y decision.Vector) bool { return alike(&x.Numbers, &y.Numbers) })
 }
 
 func (r *analysis) explainKey(s *step, key string) {
 	_, isSlip := s.nearMiss(key)
-	isInput := isSlip || decision.NamesPicture(key) || robot.NamesState(key) || robot.NamesPrompt(key) || strings.HasPrefix(key, "obs")
-	isSent := s.Observation.Value.Get(key).Exists() ||
-		slices.ContainsFunc(s.Observation.Keys(), func(k decision.Key) bool { return k[0] == key })
+	lookup := LookupOf(s.Raised, key)
+	isInput := lookup.Of == Client || isSlip || decision.NamesPicture(key) ||
+		robot.NamesState(key) || robot.NamesPrompt(key) || strings.HasPrefix(key, "obs")
+	// The keys on the way to it show that it was not looked for where the request has it.
+	path := lookup.Path[:slices.Index(lookup.Path, key)+1]
+	isSent := s.Observation.Value.Get(path...).Exists() ||
+		len(path) == 1 && slices.ContainsFunc(s.Observation.Keys(), func(k decision.Key) bool { return k[0] == key })
 	switch {
 	case isSent:
 		// The policy may also look for it inside a nested map, so this is not certain.
@@ -87,11 +78,6 @@ func (r *analysis) explainKey(s *step, key string) {
 			"the policy raised KeyError for %s, which the request has: the server drops or renames it on the way",
 			wire.Quote(key)).
 			WithFix("Check the order of the server's input transforms.")
-	case strings.Contains(s.Raised, ", in from_dict"):
-		r.add(serverRaised, probable, place{step: s},
-			"the model raised KeyError for %s, a key that the server's own input transform has to make",
-			wire.Quote(key)).
-			WithFix("Serve the policy with the input transform of its training config.")
 	case key == "actions" || key == "action":
 		r.add(serverRaised, probable, place{step: s},
 			"the policy raised KeyError for %q, which only training has: a transform of training runs at inference",
@@ -99,13 +85,18 @@ func (r *analysis) explainKey(s *step, key string) {
 			WithFix("Make the server's input transform read the actions only if they are there.")
 	default:
 		// The profile's finding on this key would say the same.
-		r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return f.ID == requestKeys.ID && f.Subject == key && isInput })
-		r.missing(requestRaised, isInput, s, key, "the policy raised for want of it")
+		r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
+			return isInput && f.ID == requestKeys.ID && f.Subject == path.String()
+		})
+		r.missing(requestRaised, isInput, s, path, "the policy raised for want of it")
 	}
 }
 
 // explainSurplus looks for a key of the request that the exception names, and does not name as expected.
 func (r *analysis) explainSurplus(s *step, exception string) bool {
+	if !mentions(strings.ToLower(exception), "unexpected", "unknown", "not allowed", "not permitted", "expected images to contain") {
+		return false
+	}
 	expected, got, lists := strings.Cut(exception, ", got ")
 	if !lists {
 		expected, got = "", exception
@@ -125,7 +116,11 @@ func (r *analysis) explainSurplus(s *step, exception string) bool {
 	return false
 }
 
-func (r *analysis) explainSizes(s *step, said string) bool {
+func (r *analysis) explainSizes(s *step, exception string) bool {
+	lower := strings.ToLower(exception)
+	if !mentions(lower, "same shape", "equal size", "must match", "inhomogeneous", "same size", "concatenate") {
+		return false
+	}
 	pictures := slices.DeleteFunc(slices.Clone(s.pictures), func(p picture) bool { return p.Pixels == nil })
 	i := slices.IndexFunc(pictures, func(p picture) bool { return !slices.Equal(p.Pixels.Shape, pictures[0].Pixels.Shape) })
 	if i < 0 {
@@ -133,38 +128,22 @@ func (r *analysis) explainSizes(s *step, said string) bool {
 	}
 	first, p := pictures[0], pictures[i]
 	// An exception that gives sizes is about the pictures only if some are theirs.
+	numbers := strings.FieldsFunc(exception, isNoDigit)
 	named := slices.ContainsFunc(slices.Concat(first.Pixels.Shape, p.Pixels.Shape), func(size int64) bool {
-		return size > 4 && strings.Contains(said, strconv.FormatInt(size, 10))
+		return size > 4 && slices.Contains(numbers, strconv.FormatInt(size, 10))
 	})
-	if !named && strings.ContainsAny(said, "0123456789") && !strings.Contains(said, "inhomogeneous") {
+	givesNoSizes := len(numbers) == 0 && mentions(lower, "same shape", "same size") || mentions(lower, "inhomogeneous")
+	if !named && !givesNoSizes {
 		return false
 	}
 	r.add(requestRaised, certain, s.input(p.Key, p.Value),
 		"is %s and %s is %s: the policy stacks its pictures, and raised %s",
-		p.Pixels, shown(first.Key.String()), first.Pixels, said).WithFix("Resize every camera to one size before sending.")
+		p.Pixels, shown(first.Key.String()), first.Pixels, wire.Quote(exception)).
+		WithFix("Resize every camera to one size before sending.")
 	return true
 }
 
-// clash reads the last sizes of two shapes that do not broadcast, and whether either has several rows, as a chunk has.
-func clash(exception string) (widths []int, ofRows bool) {
-	for _, match := range tuple.FindAllStringSubmatch(exception, 2) {
-		sizes := strings.Split(strings.ReplaceAll(match[1], " ", ""), ",")
-		width, _ := strconv.Atoi(sizes[len(sizes)-1])
-		widths = append(widths, width)
-		ofRows = ofRows || slices.ContainsFunc(sizes[:len(sizes)-1], func(size string) bool { return size != "1" })
-	}
-	return widths, ofRows
-}
-
-// ClashingWidths gives the widths of two vectors that an exception says do not broadcast, or nil.
-func ClashingWidths(raised string) []int {
-	exception := exceptionOf(raised)
-	widths, ofRows := clash(exception)
-	if ofRows || !strings.Contains(exception, "broadcast") {
-		return nil
-	}
-	return widths
-}
+func isNoDigit(r rune) bool { return r < '0' || r > '9' }
 
 // Undecided is an exception that may be either party's fault.
 type Undecided struct {
@@ -172,54 +151,40 @@ type Undecided struct {
 	Reason string
 }
 
-// Cause is what an exception shows with no request beside it, as in a client's log. Party is empty if it may be either's.
-type Cause struct {
-	Party              Party
-	Message, Fix, Code string
-}
-
-// CauseOf knows the exceptions that [Review] does, but for a missing key, which [MissingKey] reads.
-func CauseOf(raised string) (Cause, bool) {
-	switch lower := strings.ToLower(exceptionOf(raised)); {
-	case isReadOnly(lower):
-		return readOnly, true
-	case mentions(lower, "expected images to contain"):
-		return Cause{Client, "the request has a camera that the policy does not take", "Send only the cameras that the exception lists.", ""}, true
-	case mentions(lower, "all input arrays must have the same shape", "stack expects each tensor to be equal size"):
-		return Cause{Client, "the policy stacks arrays of different sizes, most often the request's pictures",
-			"Resize every camera to one size before sending.", ""}, true
-	case ClashingWidths(raised) != nil:
-		return Cause{"", "the state and the server's statistics are probably of different widths",
-			"Compare both widths with the robot's. Give the request itself and the dataset, and hostcheck says which is wrong.", ""}, true
+// explainStatistics blames the server if a state of the robot's width does not broadcast.
+func (r *analysis) explainStatistics(s *step, exception string) bool {
+	widths, ofRows := clash(exception)
+	for _, m := range s.matching.State {
+		v := s.vector(m.WireKey)
+		i := slices.Index(widths, v.Width())
+		if i >= 0 && fitsWidth(v, &m) && (!ofRows || v.Rows() > 1) {
+			r.add(serverRaised, m.How.IsFirm(), s.input(v.Key, v.Value),
+				"has the robot's width, %d, and the server's statistics have %d: the policy raised %s",
+				v.Width(), widths[1-i], wire.Quote(exception)).
+				WithFix("Serve the statistics of this dataset, and pad or cut them and the state to one width.")
+			return true
+		}
 	}
-	return Cause{}, false
-}
-
-var readOnly = Cause{Server, "it writes to an array of the request, and decoded arrays are read-only",
-	"Copy the array on the server before changing it.", "array = np.array(array)"}
-
-func isReadOnly(lower string) bool {
-	return mentions(lower, "is read-only", "not writeable", "not writable")
+	return false
 }
 
 func (r *analysis) explainBroadcast(s *step, exception string) bool {
 	widths, ofRows := clash(exception)
-	if len(widths) < 2 || widths[0] == widths[1] || ofRows && slices.Min(widths) <= 4 {
-		return false // a picture's channels, perhaps
+	if widths == nil {
+		return false
+	}
+	if r.explainStatistics(s, exception) {
+		return true
 	}
 	said := wire.Quote(exception)
 	for _, v := range s.Observation.Vectors {
-		i := slices.Index(widths, v.Width())
-		if i < 0 || ofRows && v.Rows() == 1 {
+		i, m := slices.Index(widths, v.Width()), s.matchOf(v.Key)
+		isOff := m != nil && !fitsWidth(v, m)
+		if i < 0 || ofRows && v.Rows() == 1 && !isOff {
 			continue
 		}
-		m, other, at := s.matchOf(v.Key), widths[1-i], s.input(v.Key, v.Value)
-		const statistics = "Serve the statistics of this dataset, and pad or cut them and the state to one width."
+		other, at := widths[1-i], s.input(v.Key, v.Value)
 		switch {
-		case m != nil && fitsWidth(v, m):
-			r.add(serverRaised, m.How.IsFirm(), at,
-				"has the robot's width, %d, and the server's statistics have %d: the policy raised %s", v.Width(), other, said).
-				WithFix(statistics)
 		case m == nil && other == paddedWidth:
 			r.undecided(s, "the policy raised %s. %s is %d wide and the statistics seem padded to %d, which either end may have to match",
 				said, at.name(), v.Width(), other)
@@ -253,12 +218,34 @@ func (r *analysis) undecided(s *step, format string, args ...any) {
 	r.Undecided = append(r.Undecided, Undecided{s.index, fmt.Sprintf(format, args...)})
 }
 
-// explainByFinding blames a fault of the request's form for an exception about types or shapes.
-func (r *analysis) explainByFinding(s *step, lower, said string) {
+// explainByValue blames a NaN or a None of the request for an exception that names one.
+func (r *analysis) explainByValue(s *step, lower, said string) bool {
+	for key, value := range s.Observation.Value.Entries() {
+		name := string(key.Bytes())
+		isInput := decision.NamesPicture(name) || robot.NamesState(name) || name == "prompt"
+		if isInput && value.Kind() == wire.Null && mentions(lower, "nonetype") && !r.wasServed(s) {
+			r.add(requestRaised, certain, s.input(decision.Key{name}, value), "is None, and the policy raised %s", said).
+				WithFix("Check that its read succeeded, and send no request until it has.")
+			return true
+		}
+	}
+	for _, v := range s.Observation.Vectors {
+		if notFinite.MatchString(lower) && s.isState(v.Key) && v.NotFinite(math.MaxFloat64).Count > 0 {
+			r.add(requestRaised, certain, s.input(v.Key, v.Value), "is not finite, and the policy raised %s", said).
+				WithFix("Check that the joint's read succeeded, and send no request until it has.")
+			return true
+		}
+	}
+	return false
+}
+
+// explainByForm blames a fault of the request's form for an exception about types or shapes.
+func (r *analysis) explainByForm(s *step, lower, said string) {
 	for _, f := range r.Findings {
 		isOfShape := f.ID == pictureAxes.ID || f.ID == stateWidth.ID
 		explains := f.ID == pictureList.ID && mentions(lower, "list", "dtype", "data type") ||
 			f.ID == pictureRange.ID && mentions(lower, "dtype", "data type", "uint8") ||
+			f.ID == requestKeys.ID && mentions(lower, "nonetype", strings.ToLower(f.Subject)) ||
 			isOfShape && mentions(lower, "shape", "dimension", "dims", "axes", "unpack", "channel", "data type", "size")
 		if explains && f.Certain && r.steps[f.Step].Raised != "" {
 			r.add(requestRaised, certain, place{step: s, subject: f.Subject, value: s.valueOf(decision.Key{f.Subject})},

@@ -27,7 +27,7 @@ func (r *analysis) checkFreezes() {
 				run = nil
 			}
 			runs[id] = append(run, s)
-			if len(runs[id]) < frozenRun || p.blank || p.binary || robot.NamesGoal(p.Key.String()) {
+			if len(runs[id]) < frozenRun || p.blank || p.binary || robot.NamesOtherTime(p.Key.String()) {
 				continue
 			}
 			r.judge(pictureFrozen)
@@ -68,7 +68,7 @@ func moving(run []*step) decision.Key {
 		}
 	}
 	for _, now := range last.Observation.Vectors {
-		if !robot.NamesState(now.Key.String()) || robot.NamesGripper(now.Key.String()) {
+		if !last.isState(now.Key) || robot.NamesGripper(now.Key.String()) {
 			continue
 		}
 		// Two moves, since one may be the gap in a window, or a reset.
@@ -135,7 +135,7 @@ func (r *analysis) checkShapes() {
 			}
 		}
 		for _, v := range s.Observation.Vectors {
-			if !s.Ours && (robot.NamesState(v.Key.String()) || s.matchOf(v.Key) != nil) {
+			if !s.Ours && s.isState(v.Key) {
 				compare(s, v.Key, v.Value, v.Numbers, 1)
 			}
 		}

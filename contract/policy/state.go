@@ -20,6 +20,29 @@ func (s *step) matchOf(key decision.Key) *robot.StateMatch {
 	return nil
 }
 
+func (s *step) isState(key decision.Key) bool {
+	return robot.NamesState(key.String()) || s.matchOf(key) != nil
+}
+
+// position is the robot's joints as they were sent. With no robot to say, the widest input is taken for the arm.
+func (r *analysis) position(s *step) (position []float64) {
+	for _, m := range s.matching.State {
+		if m.Vector == &r.Robot.State[0] {
+			position = append(position, lastRow(s.vector(m.WireKey).Numbers)...)
+		}
+	}
+	if position != nil {
+		return position
+	}
+	byWidth := func(a, b decision.Vector) int { return b.Width() - a.Width() }
+	for _, v := range slices.SortedStableFunc(slices.Values(s.Observation.Vectors), byWidth) {
+		if robot.NamesState(v.Key.String()) {
+			position = append(position, lastRow(v.Numbers)...)
+		}
+	}
+	return position
+}
+
 // jointName follows a number's place, as in "state[2] (elbow)".
 func jointName(joints []robot.Joint, column int) string {
 	if column >= len(joints) || joints[column].Name == "" {
@@ -36,15 +59,19 @@ func (r *analysis) checkState(s *step) {
 			joints = m.Joints()
 			r.checkWidth(s, v, m)
 		}
-		// Other numbers, such as a laser scan, may hold NaN by design.
-		if m == nil && !robot.NamesState(v.Key.String()) {
+		// Other numbers may hold NaN by design, and the many of a laser scan or a depth map often do.
+		const mostJoints = 64
+		isState := s.isState(v.Key)
+		if isState {
+			r.judge(stateFinite)
+		} else if v.Rows() > 1 || v.Width() > mostJoints {
 			continue
 		}
-		r.judge(stateFinite)
 		if bad := v.NotFinite(math.MaxFloat64); bad.Count > 0 {
-			r.stateIsOff = true
-			r.add(stateFinite, certain, s.input(v.Key, v.Value).at(v.Numbers, bad.Row, bad.Column, bad.First),
-				"%sis %v%s: it spreads to every action", jointName(joints, bad.Column), bad.First.Number, others(bad)).
+			r.stateIsOff = r.stateIsOff || isState
+			r.add(stateFinite, isState, s.input(v.Key, v.Value).at(v.Numbers, bad.Row, bad.Column, bad.First),
+				"%sis %v%s: it spreads to every action",
+				jointName(joints, bad.Column), bad.First.Number, others(bad)).
 				WithFix("Check that the joint's read succeeded, and send no request until it has.")
 		}
 	}

@@ -116,6 +116,18 @@ func (t *track) judged() []column {
 	return slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return c.band == nil || c.count == 0 })
 }
 
+func (t *track) arm() []column {
+	return slices.DeleteFunc(t.judged(), func(c column) bool { return c.isGripper })
+}
+
+// reachOf is the greatest distance from zero that was seen in any column.
+func reachOf(columns []column) (furthest float64) {
+	for _, c := range columns {
+		furthest = max(furthest, reach(c.seen))
+	}
+	return furthest
+}
+
 // excess is how far an interval leaves the band, in margins.
 func (c column) excess(i robot.Interval) float64 {
 	return max(0, c.band.Low-i.Low, i.High-c.band.High) / c.margin

@@ -40,27 +40,35 @@ func (r *Robot) Observation() (o decision.Observation) {
 
 // Suggest gives the inputs to add for a key that a policy raised KeyError for.
 // That is one input, or for a key such as "images" a map of the cameras. The
-// robot may be nil. It reports false when the name says nothing, and then guesses at a state.
-func Suggest(r *Robot, key decision.Key) (o decision.Observation, known bool) {
+// robot may be nil, and beside has the other keys that the policy wants.
+// It reports false when the name says nothing, and then guesses at a state.
+func Suggest(r *Robot, key decision.Key, beside ...decision.Key) (o decision.Observation, known bool) {
 	if r == nil {
 		r = &Robot{}
 	}
 	name := key.String()
 	o.Images = []decision.Image{{Key: key}}
 	cameras := Match(&Robot{Cameras: r.Cameras}, o).Cameras
-	isCamera := len(cameras) > 0 && cameras[0].How.IsFirm() && len(viewWords(name)) > 0
+	isCamera := len(cameras) > 0 && cameras[0].How.IsFirm() && len(viewWords(name)) > 0 && !NamesState(name)
 	o.Images = nil
 	switch joints, isVector := r.jointsNamed(name); {
 	case r.PromptKey != nil && r.PromptKey.String() == name, !isVector && NamesPrompt(name):
 		o.Texts = []decision.Text{{Key: key, Text: cmp.Or(r.Prompt, defaultPrompt)}}
+	case r.jointNamed(key) != nil:
+		o.Vectors = []decision.Vector{pose(key, r.jointNamed(key))}
+		o.Vectors[0].Shape = nil // a lone number, as LeRobot's robots give
 	case isVector && !decision.NamesPicture(name):
 		o.Vectors = []decision.Vector{pose(key, joints)}
 	case slices.Equal(words(name), []string{"images"}):
 		o.Images = r.cameraMap(key)
-	case isCamera || decision.NamesPicture(name):
+	case hasWord(name, "depth") && !isCamera:
+		metres := slices.Repeat([]float64{1}, defaultSide*defaultSide)
+		o.Vectors = []decision.Vector{{Key: key, Numbers: decision.Float32(metres, defaultSide, defaultSide)}}
+		return o, false
+	case isCamera || decision.NamesPicture(name) || namesView(name):
 		o.Images = []decision.Image{r.cameraFor(cameras).picture(key)}
 	default:
-		o.Vectors = []decision.Vector{pose(key, r.guessJoints(name))}
+		o.Vectors = []decision.Vector{pose(key, r.guessJoints(name, beside))}
 		return o, NamesState(name)
 	}
 	return o, true
@@ -102,17 +110,41 @@ func (r *Robot) jointsNamed(key string) ([]Joint, bool) {
 	return nil, false
 }
 
-// guessJoints takes a key for the whole state, unless it is one of DROID's pair of arm and gripper.
-func (r *Robot) guessJoints(key string) []Joint {
+// jointNamed finds the one joint that a key such as "elbow.pos" names. A bare "gripper" is more often an array of one.
+func (r *Robot) jointNamed(key decision.Key) []Joint {
+	name := key[len(key)-1]
+	if len(r.State) == 0 || name == "gripper" || name == "" {
+		return nil
+	}
+	joints := r.State[0].Joints
+	if i := slices.IndexFunc(joints, func(j Joint) bool { return j.Name == name }); i >= 0 {
+		return joints[i : i+1]
+	}
+	return nil
+}
+
+// guessJoints takes a key for the whole state, unless it names one of two arms, or the gripper has a key of its own as DROID's has.
+func (r *Robot) guessJoints(key string, beside []decision.Key) []Joint {
 	joints := make([]Joint, defaultWidth)
 	if len(r.State) > 0 {
 		joints = r.State[0].Joints
 	}
+	const fewestOfTwoArms = 12
+	switch half := len(joints) / 2; {
+	case len(joints) < fewestOfTwoArms:
+	case hasWord(key, "left"):
+		joints = joints[:half]
+	case hasWord(key, "right"):
+		joints = joints[half:]
+	}
+	isGripperApart := slices.ContainsFunc(beside, func(other decision.Key) bool {
+		return NamesGripper(other.String()) && !decision.NamesPicture(other.String())
+	})
 	last := len(joints) - 1
 	switch {
 	case NamesGripper(key):
 		return joints[last:]
-	case last > 0 && slices.Equal(words(key), []string{"joint", "position"}):
+	case last > 0 && (isGripperApart && NamesState(key) || slices.Equal(words(key), []string{"joint", "position"})):
 		return joints[:last]
 	}
 	return joints

@@ -131,7 +131,7 @@ func (m *matcher) matchCameras() {
 		return slices.Equal(views[c.Key], views[key]) || c.Alias != "" && slices.Equal(views[c.Alias], views[key])
 	})
 	sameKind := func(c *Camera, key string) bool {
-		return NamesOtherGrid(c.Key) == NamesOtherGrid(key) && NamesGoal(c.Key) == NamesGoal(key)
+		return NamesOtherGrid(c.Key) == NamesOtherGrid(key) && NamesOtherTime(c.Key) == NamesOtherTime(key)
 	}
 	samePlace := func(c *Camera, key string) bool { return sameKind(c, key) && onWrist(c.Key) == onWrist(key) }
 	pair(BySimilarName, func(c *Camera, key string) bool {
@@ -191,7 +191,7 @@ func named(name string) func(key string) bool {
 func (m *matcher) matchVector(v *Vector, isMain bool) {
 	whole := onlyIndex(m.vectors, func(sent decision.Vector) bool { return named(v.Key)(sent.Key.String()) })
 	if whole < 0 || m.vectors[whole].Width() != v.Width() {
-		if whole < 0 && m.takeParts(v) || isMain && m.takePieces(v) {
+		if whole < 0 && m.takeParts(v) || isMain && (m.takePieces(v) || m.isSpread(v)) {
 			return
 		}
 	}
@@ -199,11 +199,27 @@ func (m *matcher) matchVector(v *Vector, isMain bool) {
 		return
 	}
 	positions := slices.DeleteFunc(slices.Clone(m.vectors), func(sent decision.Vector) bool { return !NamesState(sent.Key.String()) })
+	if len(positions) == 0 { // a name of the user's own
+		positions = slices.DeleteFunc(slices.Clone(m.vectors), func(sent decision.Vector) bool {
+			return sent.Rows() > 1 || namesOtherQuantity(sent.Key.String())
+		})
+	}
 	if i := onlyIndex(positions, func(sent decision.Vector) bool { return sent.Width() == v.Width() }); i >= 0 {
 		m.take(v, 0, v.Width(), ByWidth, func(key string) bool { return key == positions[i].Key.String() })
 		return
 	}
 	m.take(v, 0, v.Width(), ByElimination, NamesState)
+}
+
+// isSpread reports whether the state travels in several inputs, whose order only the server knows. None of them is then too narrow.
+func (m *matcher) isSpread(v *Vector) bool {
+	pieces, width := 0, 0
+	for _, sent := range m.vectors {
+		if namesPiece(sent.Key.String()) {
+			pieces, width = pieces+1, width+sent.Width()
+		}
+	}
+	return pieces > 1 && width == v.Width()
 }
 
 // takeParts matches GR00T's slices, each by its name.

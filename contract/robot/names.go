@@ -56,19 +56,37 @@ func NamesWrist(key string) bool { return slices.Contains(viewWords(key), "wrist
 // NamesOtherGrid reports whether a key reads as that of an array which is shaped like a picture, and holds no colours.
 func NamesOtherGrid(key string) bool {
 	return hasWord(key, "depth", "seg", "segmentation", "mask", "masks", "points", "cloud", "pointcloud", "pointmap", "pcd", "xyz",
-		"tactile", "normals", "flow", "heatmap")
+		"tactile", "normals", "flow", "heatmap", "disparity", "thermal", "lidar", "features", "embedding", "latent")
 }
 
-// NamesGoal reports whether a picture's key reads as that of the task's end, which no camera is showing.
-func NamesGoal(key string) bool { return hasWord(key, "goal", "subgoal", "target", "reference") }
+// NamesOtherTime reports whether a picture's key reads as that of the task's end or of an earlier frame, which no camera is showing.
+func NamesOtherTime(key string) bool {
+	return hasWord(key, "goal", "subgoal", "target", "reference", "initial", "prev", "previous", "past", "last", "history")
+}
 
 // NamesGripper reports whether a key or a joint's name reads as that of a gripper.
 func NamesGripper(name string) bool { return hasWord(name, "gripper", "grip", "finger", "jaw") }
 
 // NamesState reports whether a key reads as that of a robot's position, and not its speed or effort.
 func NamesState(key string) bool {
-	return hasWord(key, "state", "states", "proprio", "qpos", "joint", "joints", "pos", "position", "positions", "pose", "gripper", "arm") &&
-		!hasWord(key, "vel", "qvel", "velocity", "velocities", "effort", "torque", "torques", "force", "mask", "action", "target")
+	return !namesOtherQuantity(key) && hasWord(key, "state", "states", "proprio", "proprioception", "q", "qpos", "joint", "joints",
+		"pos", "position", "positions", "pose", "gripper", "arm")
+}
+
+func namesOtherQuantity(key string) bool {
+	return hasWord(key, "vel", "qvel", "velocity", "velocities", "effort", "torque", "torques", "force", "mask", "action", "target")
+}
+
+// namesPiece reports whether a key reads as that of a state, or of a part of one.
+func namesPiece(key string) bool {
+	return NamesState(key) || !namesOtherQuantity(key) &&
+		hasWord(key, "hand", "width", "eef", "ee", "tcp", "rot", "rotation", "orientation", "quat", "euler", "rpy", "angles")
+}
+
+// namesView reports whether a key is no more than a camera's place, such as "top".
+func namesView(key string) bool {
+	places := []string{"top", "front", "side", "wrist", "overhead", "head", "agentview", "left", "right"}
+	return len(without(words(key), places...)) == 0 && len(without(words(key), "left", "right")) > 0
 }
 
 // NamesPrompt reports whether a key reads as that of the task in words.

@@ -105,10 +105,13 @@ func hull(a, b *Interval) *Interval {
 	return new(a.Hull(*b))
 }
 
-// usedWidth leaves out the columns of zeros at the end. A histogram puts their quantiles at 1e-10.
+// usedWidth leaves out the padding at the end: zeros, whose quantiles a histogram puts at 1e-10, or a mean of 0 with a deviation of 1.
 func usedWidth(columns []Joint) int {
+	const paddedWidth = 32
 	for i, column := range slices.Backward(columns) {
-		if band, _ := column.Band(); max(-band.Low, band.High) > 1e-8 {
+		band, _ := column.Band()
+		isNeutral := column.Mean != nil && *column.Mean == 0 && *column.Std == 1 && len(columns) >= paddedWidth
+		if max(-band.Low, band.High) > 1e-8 && !isNeutral {
 			return i + 1
 		}
 	}
