@@ -17,6 +17,8 @@ type clientLog struct {
 	body *checks.Body
 	// own is the client's part. quoted is the server's text frame, which follows it, or is empty.
 	own, quoted []byte
+	// isOther marks the traceback of a program that shows no sign of being a client.
+	isOther bool
 }
 
 // How openpi's client and LoongForge's raise a text frame.
@@ -51,11 +53,28 @@ func readClientLog(body *checks.Body) *clientLog {
 	if log.quoted != nil || log.mentions(clientSigns...) {
 		return log
 	}
-	// A client of the user's own shows only the library's files, and no server's.
-	if log.mentions("websockets.exceptions.ConnectionClosed") && !log.mentions("server.py", "/serve") {
+	if log.mentions("server.py", "/serve") {
+		return nil
+	}
+	// A client of the user's own shows only the library's files.
+	if log.mentions("websockets.exceptions.ConnectionClosed") {
+		return log
+	}
+	if endedAProgram(text) {
+		log.isOther = true
 		return log
 	}
 	return nil
+}
+
+// endedAProgram reports whether the last traceback starts at the top of a script or a thread.
+// One that a server sends starts in the handler that caught it.
+func endedAProgram(text []byte) bool {
+	last := text[bytes.LastIndex(text, []byte(tracebackStart)):]
+	_, frames, _ := bytes.Cut(last, []byte(`File "`))
+	first, _, _ := bytes.Cut(frames, []byte("\n"))
+	_, function, _ := bytes.Cut(bytes.TrimSpace(first), []byte(", in "))
+	return slices.Contains([]string{"<module>", "_run_module_as_main", "_bootstrap", "_bootstrap_inner"}, string(function))
 }
 
 func isHandler(file string) bool {
@@ -87,6 +106,9 @@ func (l *clientLog) title() string {
 		return "a LoongForge client's log"
 	case spec.OpenPI:
 		return "an openpi client's log"
+	}
+	if l.isOther {
+		return "a program's own traceback, and no server's reply"
 	}
 	return "a WebSocket client's log"
 }
@@ -128,7 +150,7 @@ func (l *clientLog) diagnose(dialect spec.Dialect) (cause, wire.Span) {
 	}
 	spans := exceptions(l.own, 0)
 	for _, span := range spans {
-		if found, known := causeOf(l.line(span)); known {
+		if found, known := causeOf(l.line(span)); known && !l.isOther {
 			return found, span
 		}
 	}

@@ -15,6 +15,7 @@ func TestAClientsTracebackIsReadForWhatItIs(t *testing.T) {
 		lf     = start + `  File "/lf/loongforge/embodied/eval/transport/client.py", line 70, in request` + "\n    call()\n"
 		own    = start + `  File "eval.py", line 3` + "\n" + `  File "/env/websockets/sync/connection.py", line 9, in recv` + "\n"
 		server = start + `  File "/srv/policy_server.py", line 9, in _handler` + "\n"
+		script = start + `  File "main.py", line 3, in <module>` + "\n    main()\n"
 		quote  = openpi + "RuntimeError: Error in inference server:\n" + server
 		closed = "websockets.exceptions.ConnectionClosedError: "
 		silent = closed + "sent 1011 (internal error) keepalive ping timeout; no close frame received\n"
@@ -47,6 +48,10 @@ func TestAClientsTracebackIsReadForWhatItIs(t *testing.T) {
 		log("an HTTP server", openpi+"websockets.exceptions.InvalidStatus: server rejected WebSocket connection: HTTP 404"),
 		log("a proxy", openpi+"websockets.exceptions.InvalidProxyStatus: proxy rejected connection: HTTP 403"),
 		log("something else", openpi+"TypeError: can not serialize 'Tensor' object"),
+		log("a script's own mistake", script+"ValueError: operands could not be broadcast together with shapes (3,) (4,)"),
+		log("a script that uses no WebSocket", script+"ConnectionRefusedError: [Errno 111] Connection refused"),
+		log("python -m, on Windows", start+`  File "<frozen runpy>", line 198, in _run_module_as_main`+"\r\nKeyError: 'x'\r\n"),
+		log("a server whose import failed", script+"ImportError: no flash_attn"+chain+server+"RuntimeError: no model"),
 		log("a server that is another's client", server+openpi[len(start):]+"ConnectionRefusedError: [Errno 111] Connection refused"),
 	})
 }
