@@ -154,8 +154,8 @@ func TestSocketsThatMisbehave(t *testing.T) {
 				t.Errorf("%+v\nin %+v", got, report)
 			}
 			allowed := int32(1)
-			if test.waits && test.check == "lf.metadata.first" {
-				allowed++ // which asks whether it is vla-eval
+			if test.waits && test.check == "lf.metadata.first" || test.says == "64 MiB" {
+				allowed++ // which asks whether it is vla-eval, once the first frame is slow to come
 			}
 			if connections.Load() > allowed {
 				t.Errorf("there were %d connections", connections.Load())
