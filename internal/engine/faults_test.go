@@ -68,6 +68,23 @@ func TestEveryCheckHasAFaultOrAReasonWhyNot(t *testing.T) {
 	}
 }
 
+// Contracts share these checks, so one that shows each is enough.
+func TestEveryConditionalCheckHasAFault(t *testing.T) {
+	planted := map[string]bool{}
+	for _, contract := range protocols.All.Contracts {
+		for _, fault := range contract.Reference.Faults {
+			planted[fault.Check] = true
+		}
+	}
+	for _, contract := range protocols.All.Contracts {
+		for _, info := range contract.Conditional {
+			if !planted[info.ID] {
+				t.Errorf("%s needs a fault", info.ID)
+			}
+		}
+	}
+}
+
 func TestSoundReferenceHostsConform(t *testing.T) {
 	for _, contract := range protocols.All.Contracts {
 		report := demo(t, contract, "").Report
