@@ -93,6 +93,8 @@ type Protocol struct {
 	// program recorded, and reports whether any is this protocol's. It leaves
 	// alone what is not, and what has a role already.
 	Adopt func(*Transcript) bool
+	// Unanswered reports whether a message is plainly a request of this protocol that gets no reply. It is nil if each gets one.
+	Unanswered func(*Body) bool
 	// Detect says in a clause how it knows a live server for this protocol's, and
 	// is "" for any other. It is nil for a dialect that another's driver tells.
 	Detect func(context.Context, *Survey) string

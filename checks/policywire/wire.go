@@ -153,6 +153,7 @@ func New(w *Wire) *checks.Protocol {
 	p.Options, p.Deep = append(checks.WithLongRun(p.Options...), checks.DeepOption), robot.DeepCost
 	p.Checks = checks.Infos(list)
 	p.Recognise, p.Adopt, p.Write, p.Drive = w.recognise, w.adopt, w.Write, w.drive
+	p.Unanswered = func(body *checks.Body) bool { return w.isUnanswered(body.Value()) && w.recognise(body) == RoleRequest }
 	p.Decisions = func(t *checks.Transcript) []checks.Decision { return w.gather(t).decisions() }
 	robot.Extend(p, w.Robot, func(t *checks.Transcript, v *robot.Verdict) *checks.Report { return w.gather(t).judge(list, v) })
 	probe.Extend(p, probe.Rules{})

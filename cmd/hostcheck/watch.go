@@ -78,7 +78,7 @@ func (c console) watch(ctx context.Context, args []string) (int, error) {
 		return 0, err
 	}
 	address := net.JoinHostPort(strings.Trim(w.host, "[]"), strconv.Itoa(w.port))
-	forwarder, err := watch.Start(ctx, watch.Config{Address: address, Server: server, TLS: native.TLS()})
+	forwarder, err := watch.Start(ctx, watch.Config{Address: address, Server: server, TLS: native.TLS(), Contracts: protocols.All.Contracts})
 	if err != nil {
 		return 0, err
 	}

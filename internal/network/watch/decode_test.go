@@ -13,6 +13,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"hostcheck/contract/wire"
+	"hostcheck/internal/protocols"
 )
 
 func client(data string) chunk { return chunk{from: fromClient, data: []byte(data)} }
@@ -271,6 +274,29 @@ func TestASlowJudgeMissesWholeCalls(t *testing.T) {
 	}
 	if got := strings.Join(seen, " ") + " " + story(r); got != "open <m >1 >2 <1 >3 <2 <3 >6 | <6 | end | unjudged 4" {
 		t.Error(got)
+	}
+}
+
+func TestAGapEndsAfterARequestThatGetsNoReply(t *testing.T) {
+	for _, notice := range []wire.Object{
+		wire.Obj("reset", true), wire.Obj("type", "episode_start", "payload", wire.Obj(), "seq", 1, "timestamp", 1.5),
+	} {
+		r := newRecorder(3 * recordSize)
+		r.contracts = protocols.All.Contracts
+		d := newDecoder(r, &url.URL{Host: "h"}, "c", func() {})
+		for _, c := range opened(reply("m"), ask("1"), reply("1"), ask(string(wire.Encode(wire.Msgpack, notice))), ask("2"), reply("2")) {
+			d.feed(c)
+		}
+		for range 4 {
+			r.Next()
+		}
+		d.feed(ask("3"))
+		d.feed(reply("3"))
+		d.finish(epoch)
+		r.events.close()
+		if got := story(r); got != ">3 | <3 | end | unjudged 3" {
+			t.Errorf("%v: %s", notice, got)
+		}
 	}
 }
 

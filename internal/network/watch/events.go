@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hostcheck/checks"
+	"hostcheck/internal/engine"
 )
 
 // Event is one record for the judge, which owns it from then on. It is an exchange, or a
@@ -70,8 +71,9 @@ type Counts struct {
 
 // recorder is where the decoders of all connections leave their events.
 type recorder struct {
-	events  *queue[Event]
-	backlog int64
+	events    *queue[Event]
+	backlog   int64
+	contracts []engine.Contract
 	// waiting is the bytes of the events.
 	waiting atomic.Int64
 

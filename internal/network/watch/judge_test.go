@@ -140,17 +140,13 @@ func TestGapsBlameNobody(t *testing.T) {
 			continue
 		}
 		server := httptest.NewServer(native.Handler(c.Reference.New(refhost.Config{})))
-		j, f := newJudge(), start(t, server.URL, Config{Backlog: 32 << 10})
+		j, f := newJudge(), start(t, server.URL, Config{Backlog: 32 << 10, Contracts: protocols.All.Contracts})
 		ended := new(atomic.Bool)
 		go func() {
 			defer f.Close()
 			defer ended.Store(true)
 			options := checks.DefaultOptions()
 			options.FrameSize, options.Decisions = "64x48", 200
-			if c.Name == "vla-eval" {
-				// Its episode_start has no reply, so no pause between calls shows, and the gap starts only when the backlog is full.
-				options.Decisions = 600
-			}
 			options.Set(checks.ClientsOption, 2)
 			must(protocols.All.Live(t.Context(), engine.Target{
 				URL: f.Address(), Contract: c.Name, Options: options, HTTP: native.HTTP{}, Dialer: native.Dialer{},

@@ -14,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"hostcheck/checks"
+	"hostcheck/internal/engine"
 )
 
 // socket follows one WebSocket, from its handshake to the first close of either side.
@@ -29,7 +30,7 @@ type socket struct {
 
 	// sent and received count the messages of the client and the server.
 	sent, received int
-	// open counts the client's messages that have had no reply.
+	// open counts the client's messages that are owed a reply.
 	open int
 	// skipping is true while calls go unjudged, and blind once all the rest does.
 	skipping, blind bool
@@ -129,7 +130,7 @@ func closeOf(payload []byte) *checks.Close {
 // take records a message, or counts it as unjudged. Judging stops and starts only where every request has
 // had its reply, since a request without its reply, or the reverse, would look like the server's fault.
 func (s *socket) take(m *message, from side) {
-	if s.open == 0 && s.sent+s.received > 0 {
+	if from == fromClient && s.open == 0 && s.sent+s.received > 0 {
 		s.skipping = s.behind()
 	}
 	s.blind = s.blind || m.opaque || !s.skipping && s.full()
@@ -137,7 +138,10 @@ func (s *socket) take(m *message, from side) {
 	frame := &checks.Frame{Sent: from == fromClient, Text: m.opcode == opText, At: s.at}
 	var name string
 	if frame.Sent {
-		s.sent, s.open, frame.At = s.sent+1, s.open+1, m.began
+		s.sent, frame.At = s.sent+1, m.began
+		if s.isOwedAReply(m.data) {
+			s.open++
+		}
 		name = fmt.Sprintf("%s, client's message %d", s.label, s.sent)
 	} else {
 		s.received, s.open = s.received+1, max(s.open-1, 0)
@@ -149,6 +153,16 @@ func (s *socket) take(m *message, from side) {
 	}
 	frame.Body = checks.NewBody(name, m.data)
 	s.emit(Event{Socket: s.record, Frame: frame}, 1)
+}
+
+// isOwedAReply is false for such messages as the start of an episode, on some wires.
+func (s *socket) isOwedAReply(request []byte) bool {
+	const longestNotice = 16 << 10 // so that no observation with a picture is parsed here
+	if len(request) > longestNotice {
+		return true
+	}
+	body := checks.NewBody("", request)
+	return !slices.ContainsFunc(s.contracts, func(c engine.Contract) bool { return c.Unanswered != nil && c.Unanswered(body) })
 }
 
 func (s *socket) timePing() {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"hostcheck/checks"
+	"hostcheck/internal/engine"
 	"hostcheck/internal/network/native"
 )
 
@@ -31,6 +32,8 @@ type Config struct {
 	TLS *tls.Config
 	// Backlog is how many bytes of messages may wait for the judge. The default is 32 MiB.
 	Backlog int
+	// Contracts tell which requests get no reply, so that a gap can end after one.
+	Contracts []engine.Contract
 }
 
 // Forwarder forwards connections to one server, and records what passes.
@@ -61,6 +64,7 @@ func Start(ctx context.Context, config Config) (*Forwarder, error) {
 		return nil, errors.New("the server's address is the one that watch would listen on: choose another with --port")
 	}
 	f := &Forwarder{recorder: newRecorder(config.Backlog), server: newServer(config), doubts: make(chan struct{}, 1)}
+	f.contracts = config.Contracts
 	down := f.server.probe(ctx)
 	listener, err := native.Listen(ctx, config.Address, "choose another with --port")
 	if err != nil {
