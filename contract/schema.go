@@ -131,9 +131,8 @@ func (n *node) instance(v wire.Value) any {
 	case wire.Map:
 		fields := map[string]any{}
 		for key, value := range v.Entries() {
-			name, isString := key.Str()
-			if child := n.child(name); isString && (child != nil || len(fields) < maxUndescribed) {
-				fields[name] = child.instance(value)
+			if name, isString := key.Str(); isString {
+				fields[name] = n.child(name).instance(value)
 			}
 		}
 		return fields
@@ -141,8 +140,8 @@ func (n *node) instance(v wire.Value) any {
 	return nil
 }
 
-// maxUndescribed bounds the placeholders that stand for undescribed items and
-// keys, which only minItems, maxItems and minProperties look at.
+// maxUndescribed bounds the placeholders that stand for undescribed items,
+// which only minItems and maxItems look at.
 const maxUndescribed = 1 << 17
 
 func representable(v wire.Value) bool {

@@ -59,7 +59,7 @@ func TestASchemaWithFewAnnotationsStillWordsItsFindings(t *testing.T) {
 }
 
 func TestADescribedKeyIsJudgedHoweverLateItComes(t *testing.T) {
-	fields := make(wire.Object, 1<<17)
+	fields := make(wire.Object, wire.MaxOpenKeys-1)
 	for i := range fields {
 		fields[i].Key = strconv.Itoa(i)
 	}

@@ -3,6 +3,7 @@
 package gr00t
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -157,7 +158,7 @@ func reviewArrays(fs *contract.Findings, v wire.Value) {
 		fs.Fail(v, "is packed as __ndarray__, which GR00T leaves as a dict: it reads msgpack-numpy's arrays, or .npy files").WithFix(fix)
 	case isPacked && !readable && array.Data != nil && strings.Contains(array.DType, "float"):
 		fs.Fail(v, "is %s, which its %d bytes do not fill", array, len(array.Data)).WithFix(fix)
-	case !isPacked:
+	case !isPacked && !v.OnlyNumbers():
 		for _, inner := range v.Entries() {
 			reviewArrays(fs, inner)
 		}
@@ -223,11 +224,12 @@ func actionParts(fs *contract.Findings, byKey wire.Value, declared config, isBat
 			keys = append(keys, key.Text())
 		}
 	}
+	values := map[string]wire.Value{}
+	for key, value := range byKey.Entries() {
+		values[key.Text()] = value
+	}
 	for _, key := range keys {
-		value := byKey.Get(key)
-		if !value.Exists() {
-			value = byKey.Get("action." + key)
-		}
+		value := cmp.Or(values[key], values["action."+key])
 		n, areNumbers := decision.ReadNumbers(value)
 		// N1.5 squeezes a part of one column.
 		if areNumbers && !isBatched && len(n.Shape) == 1 {

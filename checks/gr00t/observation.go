@@ -45,8 +45,12 @@ func isFirstRelease(declaration wire.Value) bool {
 	return declaration.Get("video", "as_json").Kind() == wire.String
 }
 
-func readConfig(declaration wire.Value, modality string) (c config) {
-	fields := declaration.Get(modality, "as_json")
+func readConfig(declaration wire.Value, modality string) config {
+	return configOf(declaration.Get(modality))
+}
+
+func configOf(modality wire.Value) (c config) {
+	fields := modality.Get("as_json")
 	if fields.Kind() == wire.String {
 		fields, _ = wire.Parse(wire.JSON, fields.Bytes())
 	}
@@ -65,8 +69,8 @@ func reviewConfig(c *policywire.Call, fs *contract.Findings) {
 	if reply.Kind() != wire.Map {
 		fs.Fail(reply, "the modality config must be a map, not %s", reply).WithFix(fix)
 	}
-	for name, v := range reply.Entries() {
-		if own := readConfig(reply, name.Text()); !isConfig(v) {
+	for _, v := range reply.Entries() {
+		if own := configOf(v); !isConfig(v) {
 			fs.Warn(v, "is no packed ModalityConfig: a caller that reads its modality_keys raises").WithFix(fix)
 		} else if own.steps == 0 && !bytes.Contains(v.Raw(), []byte("delta_indices")) || !bytes.Contains(v.Raw(), []byte("modality_keys")) {
 			fs.Fail(v, "needs delta_indices and modality_keys under as_json: the client's ModalityConfig raises").WithFix(fix)

@@ -51,8 +51,9 @@ func readNumbers(v, place wire.Value) (decision.Numbers, bool) {
 	}
 	cells := n.Cells
 	n.Value, n.Cells = place, func(yield func(decision.Cell) bool) {
+		span := place.Span()
 		for cell := range cells {
-			if !yield(decision.Cell{Number: cell.Number, Span: place.Span()}) {
+			if !yield(decision.Cell{Number: cell.Number, Span: span}) {
 				return
 			}
 		}

@@ -13,11 +13,14 @@ import (
 // objectStart matches up to the brace of an object that starts a line, or that follows a fence on its line.
 var objectStart = regexp.MustCompile("(?m)(?:^|```(?:json)?|^`)[ \\t]*\\{")
 
+// maxPaste is the longest text that is searched. Nobody prints a larger description.
+const maxPaste = 1 << 20
+
 // unwrap takes the descriptions out of a terminal session or a message with code
 // blocks. A file that has none, or has other messages too, comes back as it is.
 func unwrap(file spec.File) []spec.File {
 	rest := bytes.TrimSpace(file.Data)
-	if bytes.HasPrefix(rest, []byte("{")) && bytes.HasSuffix(rest, []byte("}")) {
+	if len(rest) > maxPaste || bytes.HasPrefix(rest, []byte("{")) && bytes.HasSuffix(rest, []byte("}")) {
 		return []spec.File{file}
 	}
 	var found []spec.File

@@ -4,6 +4,7 @@ package robot
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,8 +37,9 @@ func Extend(p *checks.Protocol, w Wire, judge func(*checks.Transcript, *Verdict)
 		}
 	}
 	p.Judge = func(t *checks.Transcript) *checks.Report {
+		decisions := p.Decisions(t)
 		robot, err := Of(t.Options)
-		if err != nil {
+		if err := cmp.Or(err, checkSizes(decisions)); err != nil {
 			report := judge(t, review(t, nil, nil, w))
 			report.Error = cmp.Or(report.Error, err.Error())
 			return report
@@ -45,11 +47,23 @@ func Extend(p *checks.Protocol, w Wire, judge func(*checks.Transcript, *Verdict)
 		if robot != nil && t.URL == "" && len(t.Documents)+len(t.Exchanges)+len(t.Sockets) == 0 {
 			return describe(robot, t)
 		}
-		verdict := review(t, p.Decisions(t), robot, w)
+		verdict := review(t, decisions, robot, w)
 		report := judge(t, verdict)
 		verdict.complete(report)
 		return report
 	}
+}
+
+// maxActions bounds the numbers in one answer, each of which many rules read. A real chunk has a few thousand.
+const maxActions = 1 << 20
+
+func checkSizes(decisions []checks.Decision) error {
+	for _, d := range decisions {
+		if d.Rows != nil && d.Rows.Rows()*d.Rows.Width() > maxActions {
+			return fmt.Errorf("%s has actions of the shape %s, past hostcheck's limit of %d numbers", d.Label, d.Rows, maxActions)
+		}
+	}
+	return nil
 }
 
 func infoOf(rule policy.Rule) checks.Info {

@@ -46,22 +46,16 @@ func ReadNumbers(v wire.Value) (Numbers, bool) {
 
 // ReadLists is [ReadNumbers] for a wire that takes only plain lists of plain numbers.
 func ReadLists(v wire.Value) (Numbers, bool) {
-	if _, _, isMatrix := v.Matrix(); !isMatrix && !isPlain(v) {
+	if kind := v.Kind(); kind != wire.Int && kind != wire.Float && !v.OnlyNumbers() {
 		return Numbers{}, false
 	}
 	return ReadNumbers(v)
 }
 
-func isPlain(v wire.Value) bool {
-	for _, item := range v.Items() {
-		if !isPlain(item) {
-			return false
-		}
-	}
-	return v.Kind() == wire.Array || v.Kind() == wire.Int || v.Kind() == wire.Float
-}
-
 func isScalar(v wire.Value) bool {
+	if v.Kind() != wire.Map {
+		return false
+	}
 	marker, _ := v.Entry(wire.Bytes, "__npgeneric__")
 	return marker.Exists()
 }
@@ -245,10 +239,13 @@ type Outliers struct {
 
 // Find counts the numbers for which breaks is true.
 func (n Numbers) Find(breaks func(column int, number float64) bool) (found Outliers) {
-	width := n.Width()
+	width, row, column := n.Width(), 0, -1
 	for cell := range n.Cells {
-		row, column := found.Total/width, found.Total%width
 		found.Total++
+		column++
+		if column == width {
+			row, column = row+1, 0
+		}
 		if !breaks(column, cell.Number) {
 			continue
 		}
@@ -262,5 +259,8 @@ func (n Numbers) Find(breaks func(column int, number float64) bool) (found Outli
 
 // NotFinite finds the numbers that are NaN, or larger than a float type whose largest is limit can hold.
 func (n Numbers) NotFinite(limit float64) Outliers {
+	if n.DType == "uint8" && limit >= math.MaxUint8 { // such as a picture
+		return Outliers{Total: len(n.Data)}
+	}
 	return n.Find(func(_ int, number float64) bool { return !(math.Abs(number) <= limit) })
 }

@@ -10,14 +10,18 @@ import (
 func Unpack(v wire.Value, data []byte) (Numbers, bool) {
 	array := ndarray.Typed(v.Get("dtype").Text())
 	array.Data = data
-	for _, item := range v.Get("shape").Items() {
+	for i, item := range v.Get("shape").Items() {
+		if i > ndarray.MaxRank {
+			break
+		}
 		size, _ := item.Int()
 		array.Shape = append(array.Shape, size)
 	}
 	count, at, readable := array.Reader()
 	return Numbers{Value: v, Shape: array.Shape, DType: array.DType, Data: data, Cells: func(yield func(Cell) bool) {
+		span := v.Span()
 		for i := range count {
-			if !yield(Cell{at(i), v.Span()}) {
+			if !yield(Cell{at(i), span}) {
 				return
 			}
 		}

@@ -51,9 +51,9 @@ func ReviewKeys(fs *contract.Findings, v wire.Value) {
 	}
 }
 
-// walk visits every value below v, and v itself, until visit refuses to go into one.
+// walk visits every value below v, and v itself, until visit refuses to go into one. It steps over lists of numbers.
 func walk(v wire.Value, visit func(wire.Value) bool) {
-	if !visit(v) {
+	if !visit(v) || v.OnlyNumbers() {
 		return
 	}
 	switch v.Kind() {

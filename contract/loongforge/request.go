@@ -99,8 +99,12 @@ func (r Request) checkInference(fs *contract.Findings) {
 }
 
 func (r Request) checkInputs(fs *contract.Findings) {
+	const mostCounted = 1000 // pixels that were sent as views are millions
 	d := LoongForge.decoder()
 	for _, image := range r.Payload.Get("images").Items() {
+		if fs.Count() > mostCounted {
+			break
+		}
 		if a, wrong := d.misfit(image, func(a ndarray.Array) bool { return a.DType == "uint8" && len(a.Shape) == 3 && a.Shape[2] == 3 }); wrong {
 			fs.Fail(image, "must be a uint8 [H,W,3] ndarray, not %s: it is one view, and the server adds the batch level", a).
 				WithFix("Send each view as height, width and RGB, from 0 to 255.")

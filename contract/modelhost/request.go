@@ -23,7 +23,10 @@ type Session struct {
 
 // CheckRequest judges a client's request for a decision.
 func (s Session) CheckRequest(fs *contract.Findings, request wire.Value) {
-	Schema.Check(fs, "InvokeRequest", request)
+	checkLongWindow(fs, request.Get("cameras"))
+	if !fs.Failed() {
+		Schema.Check(fs, "InvokeRequest", request)
+	}
 	if fs.Failed() {
 		return
 	}
@@ -44,6 +47,20 @@ func (s Session) CheckRequest(fs *contract.Findings, request wire.Value) {
 	s.checkFrames(fs, request, now)
 	if fs.Count() == before && s.Declared != nil {
 		s.checkWindow(fs, request.Get("cameras"), now)
+	}
+}
+
+// checkLongWindow finds the first item that is no frame, in a list on which the schema would spend seconds.
+func checkLongWindow(fs *contract.Findings, frames wire.Value) {
+	const long = 10_000
+	if frames.Len() < long {
+		return
+	}
+	for _, frame := range frames.Items() {
+		if frame.Get("jpeg").Kind() != wire.Bytes {
+			fs.Fail(frame, "must be a frame with its JPEG as bin, not %s", frame).WithFix("Send a map of camera_id, t_s and jpeg for each frame.")
+			return
+		}
 	}
 }
 

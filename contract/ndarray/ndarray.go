@@ -23,6 +23,9 @@ const (
 	Npy          Codec = "__ndarray_class__" // the bytes of np.save, under as_npy
 )
 
+// MaxRank is the most axes that numpy allows.
+const MaxRank = 64
+
 // Array is a packed array as it was sent. Its parts need not agree.
 type Array struct {
 	Codec Codec
@@ -45,6 +48,8 @@ func entry(v wire.Value, name string) wire.Value {
 func Read(v wire.Value) (Array, bool) {
 	var a Array
 	switch {
+	case v.Kind() != wire.Map:
+		return a, false
 	case entry(v, string(Marked)).Exists():
 		a.Codec, a.DType = Marked, string(entry(v, "dtype").Bytes())
 	case entry(v, string(MsgpackNumpy)).Kind() == wire.Bool:
@@ -54,11 +59,12 @@ func Read(v wire.Value) (Array, bool) {
 	default:
 		return a, false
 	}
-	const maxRank = 64 // numpy's own
 	for i, size := range entry(v, "shape").Items() {
-		if n, _ := size.Int(); i <= maxRank {
-			a.Shape = append(a.Shape, n)
+		if i > MaxRank {
+			break
 		}
+		n, _ := size.Int()
+		a.Shape = append(a.Shape, n)
 	}
 	a.Data = entry(v, "data").Bytes()
 	a.nameType()
@@ -110,7 +116,7 @@ func ShapeText[T int | int64](sizes ...T) string {
 // order. ok is false unless the items are plain numbers that fill the shape exactly.
 func (a Array) Reader() (count int, at func(int) float64, ok bool) {
 	kind, size, plain := a.plain()
-	if !plain {
+	if !plain || len(a.Shape) > MaxRank {
 		return 0, nil, false
 	}
 	items := 1.0

@@ -123,7 +123,7 @@ func (r *reader) readStats(stats wire.Value) {
 
 func (r *reader) readEpisodeStats(file File) {
 	pools := map[string]*pool{}
-	r.eachLine(file, func(episode wire.Value) {
+	for episode := range r.lines(file) {
 		r.eachFeature(r.need(episode, "stats"), func(v *Vector, columns []Joint, stats wire.Value) {
 			if pools[v.Key] == nil {
 				pools[v.Key] = &pool{}
@@ -131,7 +131,7 @@ func (r *reader) readEpisodeStats(file File) {
 			frames, _ := stats.Get("count").At(0).Finite()
 			pools[v.Key].add(columns, min(max(frames, 1), maxNumber))
 		})
-	})
+	}
 	for key, all := range pools {
 		if r.err == nil {
 			setStatistics(r.vector(key).Joints, all.columns)
@@ -174,15 +174,16 @@ func (r *reader) eachFeature(features wire.Value, visit func(v *Vector, columns 
 
 // readTasks takes the first task as the prompt, from tasks.jsonl or episodes.jsonl.
 func (r *reader) readTasks(file File) {
-	r.eachLine(file, func(line wire.Value) {
+	for line := range r.lines(file) {
 		task := line.Get("tasks").At(0)
 		if !line.Get("tasks").Exists() {
 			task = r.need(line, "task")
 		}
-		if r.Prompt == "" {
-			r.Prompt = r.text(task)
+		r.Prompt = r.text(task)
+		if r.Prompt != "" {
+			return
 		}
-	})
+	}
 }
 
 // readModality reads GR00T's names for the cameras, and for slices of the state and the action.

@@ -19,6 +19,10 @@ var Schema = contract.NewSchema(schemaSource)
 const versionKey = "hostcheckRobot"
 
 func (r *reader) readProfile(profile wire.Value) {
+	if size := len(profile.Raw()); size > maxProfile {
+		r.failAt("", "%s", wire.TooLarge("a robot's profile", size, maxProfile))
+		return
+	}
 	var fs contract.Findings
 	Schema.CheckKeys(&fs, "Profile/properties/"+versionKey, profile.Get(versionKey))
 	if !fs.Failed() {

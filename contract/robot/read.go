@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -18,9 +19,11 @@ const (
 	MaxJoints  = 1024 // of one vector
 	MaxVectors = 128
 	MaxCameras = 32
-	MaxSide    = 8192 // pixels
-	maxText    = 4096 // bytes of a name or a prompt
-	maxNumber  = 1e30 // sums of squares stay finite
+	MaxSide    = 8192    // pixels
+	maxProfile = 1 << 20 // bytes
+	maxLines   = 100_000 // of episodes' statistics
+	maxText    = 4096    // bytes of a name or a prompt
+	maxNumber  = 1e30    // sums of squares stay finite
 )
 
 // File is a description, under the name that messages call it by.
@@ -113,7 +116,9 @@ func whyUnknown(data []byte) string {
 	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return "the file is in UTF-16: save it as UTF-8"
 	}
-	if _, err := wire.Parse(wire.JSON, data); err != nil && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	firstLine, _, _ := bytes.Cut(data, []byte("\n"))
+	_, errLine := wire.Parse(wire.JSON, firstLine) // without one, it is JSON Lines of another kind
+	if _, err := wire.Parse(wire.JSON, data); err != nil && errLine != nil && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return err.Error()
 	}
 	return "this describes no robot: give a LeRobot dataset's meta/ files, norm_stats.json, modality.json, " +
@@ -142,16 +147,22 @@ func lastKey(data []byte) string {
 	return " after the key " + wire.Quote(string(data[bytes.LastIndexByte(data[:end], '"')+1:end]))
 }
 
-// eachLine reads JSON Lines.
-func (r *reader) eachLine(file File, read func(wire.Value)) {
-	number := 0
-	for line := range bytes.Lines(file.Data) {
-		number++
-		if len(bytes.TrimSpace(line)) > 0 && r.err == nil {
-			read(r.parse(fmt.Sprintf("%s, line %d", file.Name, number), bytes.TrimSpace(line)))
+// lines reads JSON Lines, up to the first fault.
+func (r *reader) lines(file File) iter.Seq[wire.Value] {
+	return func(yield func(wire.Value) bool) {
+		defer func() { r.file = file.Name }()
+		number := 0
+		for line := range bytes.Lines(file.Data) {
+			number++
+			line = bytes.TrimSpace(line)
+			if number > maxLines {
+				r.failAt("", "the rest is past hostcheck's limit of %d lines: give the file's first lines, or stats.json", maxLines)
+			}
+			if r.err != nil || len(line) > 0 && !yield(r.parse(fmt.Sprintf("%s, line %d", file.Name, number), line)) {
+				return
+			}
 		}
 	}
-	r.file = file.Name
 }
 
 func (r *reader) failAt(field, format string, args ...any) {

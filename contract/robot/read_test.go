@@ -1,6 +1,7 @@
 package robot
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -134,29 +135,42 @@ func TestOpenVLADatasets(t *testing.T) {
 	}
 }
 
+func withFeatures(count int, feature string) string {
+	var all []string
+	for i := range count {
+		all = append(all, fmt.Sprintf(`"k%d": %s`, i, feature))
+	}
+	return `{"codebase_version": "v2.1", "fps": 30, "features": {` + strings.Join(all, ", ") + `}}`
+}
+
 func TestFaultsNameTheFileAndTheField(t *testing.T) {
 	swap := func(text, from, to string) string { return strings.Replace(text, from, to, 1) }
 	four := `{"mean": [1,1,1,1], "std": [1,1,1,1]}`
 	for want, texts := range map[string][]string{
-		`a: cut short after the key "fps"`:                          {info[:strings.Index(info, "30")+2]},
-		`b, line 2: cut short`:                                      {info, episodes[:len(episodes)-9]},
-		`a: codebase_version is "v1.6"`:                             {swap(info, "v2.1", "v1.6")},
-		`a: fps is missing`:                                         {swap(info, `"fps"`, `"rate"`)},
-		`a: features.action.shape[0] must be a whole number from 1`: {swap(info, `[3], "names": [`, `[1e9], "names": [`)},
-		`a: action.std has a length of 2`:                           {swap(stats, "[10, 5, 4]", "[10, 5]")},
-		`a: action.mean[1] is NaN`:                                  {swap(stats, "50", "NaN")},
-		`b: action has a width of 4, but "action" is 3 wide in a`:   {info, `{"action": ` + four + `}`},
-		`b: norm_stats.state has a width of 4`:                      {info, `{"norm_stats": {"state": ` + four + `}}`},
-		`b: state.gripper.end is 4`:                                 {info, swap(modality, `"end": 3`, `"end": 4`)},
-		`b: video.ego is the camera "observation.images.top"`:       {info, swap(modality, "front", "top")},
-		`a: action differs in width between the datasets "a", "b"`:  {`{"a": {"action": ` + three + `}, "b": {"action": ` + four + `}}`},
-		`a: hostcheckRobot must be 1, not 2`:                        {`{"new": true, "hostcheckRobot": 2}`},
-		`a: ratehz is not allowed`:                                  {`{"hostcheckRobot": 1, "ratehz": 2}`},
-		`b: action.joints[0].limits has a least value, 90`:          {info, swap(profile, "-90, 90", "90, -90")},
-		`b: action.joints has a width of 2`:                         {info, swap(profile, "{}, ", "")},
-		`b: it is a LeRobot dataset's info.json, as a is`:           {info, swap(info, "30", "50")},
-		`a: this describes no robot`:                                {`{"ok": true}`},
-		`a: this is a Git LFS pointer`:                              {"version https://git-lfs.github.com/spec/v1\n"},
+		`a: cut short after the key "fps"`:                              {info[:strings.Index(info, "30")+2]},
+		`b, line 2: cut short`:                                          {info, episodes[:len(episodes)-9]},
+		`a: codebase_version is "v1.6"`:                                 {swap(info, "v2.1", "v1.6")},
+		`a: fps is missing`:                                             {swap(info, `"fps"`, `"rate"`)},
+		`a: features.action.shape[0] must be a whole number from 1`:     {swap(info, `[3], "names": [`, `[1e9], "names": [`)},
+		`a: action.std has a length of 2`:                               {swap(stats, "[10, 5, 4]", "[10, 5]")},
+		`a: action.mean[1] is NaN`:                                      {swap(stats, "50", "NaN")},
+		`b: action has a width of 4, but "action" is 3 wide in a`:       {info, `{"action": ` + four + `}`},
+		`b: norm_stats.state has a width of 4`:                          {info, `{"norm_stats": {"state": ` + four + `}}`},
+		`b: state.gripper.end is 4`:                                     {info, swap(modality, `"end": 3`, `"end": 4`)},
+		`b: video.ego is the camera "observation.images.top"`:           {info, swap(modality, "front", "top")},
+		`a: action differs in width between the datasets "a", "b"`:      {`{"a": {"action": ` + three + `}, "b": {"action": ` + four + `}}`},
+		`a: hostcheckRobot must be 1, not 2`:                            {`{"new": true, "hostcheckRobot": 2}`},
+		`a: ratehz is not allowed`:                                      {`{"hostcheckRobot": 1, "ratehz": 2}`},
+		`b: action.joints[0].limits has a least value, 90`:              {info, swap(profile, "-90, 90", "90, -90")},
+		`b: action.joints has a width of 2`:                             {info, swap(profile, "{}, ", "")},
+		`b: it is a LeRobot dataset's info.json, as a is`:               {info, swap(info, "30", "50")},
+		`a: this describes no robot: give`:                              {`{"task": "wipe"}` + "\n" + `{"task": "stack"}`},
+		`a: 1048609 bytes is past hostcheck's limit of 1 MiB`:           {`{"hostcheckRobot": 1, "name": ""` + strings.Repeat(" ", 1<<20) + `}`},
+		`a, line 2: the rest is past hostcheck's limit of 100000 lines`: {episodes + strings.Repeat("\n", 100_000)},
+		`a: features.k32 is past hostcheck's limit of 32 cameras`:       {withFeatures(33, `{"dtype": "video", "shape": [8, 8, 3]}`)},
+		`a: features.k128 is past hostcheck's limit of 128 vectors`:     {withFeatures(129, `{"dtype": "float32", "shape": [1]}`)},
+		`a: this describes no robot`:                                    {`{"ok": true}`},
+		`a: this is a Git LFS pointer`:                                  {"version https://git-lfs.github.com/spec/v1\n"},
 	} {
 		if _, err := Read(files(texts...)...); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

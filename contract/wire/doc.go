@@ -56,6 +56,8 @@ const (
 type extent struct {
 	start, end int32
 	width      int32 // of a msgpack array that is known to be a matrix; otherwise 0
+	// onlyNumbers marks an array with nothing but numbers and further arrays inside.
+	onlyNumbers bool
 }
 
 // document is a validated message.

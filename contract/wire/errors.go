@@ -8,9 +8,20 @@ import (
 
 // Limits on one message.
 const (
-	MaxMessage = 64 << 20 // bytes
-	MaxDepth   = 64       // the top value is at depth 0
-	MaxKeys    = 1 << 20  // entries of the maps that are open at one point
+	MaxMessage  = 64 << 20 // bytes
+	MaxDepth    = 64       // the top value is at depth 0
+	MaxOpenKeys = 1 << 14  // entries of the maps that are open at one point
+
+	// MaxKeys is more keys than any message may have.
+	//
+	// Deprecated: the limit is [MaxOpenKeys].
+	MaxKeys = 1 << 20
+
+	// maxValues allows 64 MiB of float64 waypoints, or three 720p pictures as plain lists.
+	maxValues = 12_000_000
+	maxLists  = 3_000_000
+	// maxOthers bounds the values that are neither lists nor numbers in a list, which cost the rules far more.
+	maxOthers = 1_500_000
 )
 
 // LimitError reports input past a limit of hostcheck's own. It says nothing
@@ -35,6 +46,25 @@ func tooDeep(offset int) *LimitError {
 		Message: fmt.Sprintf("the value at byte %d is past hostcheck's limit of %d levels of nesting", offset, MaxDepth),
 		TooDeep: true, Offset: offset,
 	}
+}
+
+// tally counts the values of a message, keys included, while it is parsed.
+type tally struct{ values, lists, others int }
+
+func (t *tally) isOver() bool {
+	return t.values > maxValues || t.lists > maxLists || t.others > maxOthers
+}
+
+func (t *tally) tooMany(offset int) *LimitError {
+	limit, things := maxValues, "values"
+	switch {
+	case t.lists > maxLists:
+		limit, things = maxLists, "lists"
+	case t.others > maxOthers:
+		limit, things = maxOthers, "values besides its lists of numbers"
+	}
+	message := fmt.Sprintf("by byte %d the message is past hostcheck's limit of %d %s", offset, limit, things)
+	return &LimitError{Message: message, Offset: offset}
 }
 
 // Problem is the kind of a syntax error.

@@ -10,6 +10,7 @@ import (
 type jsonParser struct {
 	*document
 	keys keyStack
+	tally
 }
 
 func parseJSON(doc *document) (Value, error) {
@@ -71,7 +72,10 @@ func (p *jsonParser) value(at, depth int) (int, error) {
 
 func (p *jsonParser) container(start, depth int) (at int, err error) {
 	isMap, closer := p.data[start] == '{', p.data[start]+2
-	entry, base := p.open(start), len(p.keys)
+	entry, base, others := p.open(start), len(p.keys), p.others
+	if !isMap {
+		p.lists++
+	}
 	at = skipSpace(p.data, start+1)
 	for more := p.peek(at) != closer; more; {
 		if isMap {
@@ -79,8 +83,12 @@ func (p *jsonParser) container(start, depth int) (at int, err error) {
 				return 0, err
 			}
 		}
+		p.count(p.peek(at), isMap)
 		if at, err = p.value(at, depth+1); err != nil {
 			return 0, err
+		}
+		if p.isOver() {
+			return 0, p.tooMany(at)
 		}
 		at = skipSpace(p.data, at)
 		switch p.peek(at) {
@@ -99,8 +107,20 @@ func (p *jsonParser) container(start, depth int) (at int, err error) {
 	if isMap {
 		p.keys.pop(p.document, base)
 	}
+	p.extents[entry].onlyNumbers = p.others == others
 	p.shut(entry, at+1)
 	return at + 1, nil
+}
+
+// count tallies the entry or item whose value starts with a byte.
+func (p *jsonParser) count(first byte, isEntry bool) {
+	p.values++
+	switch {
+	case isEntry:
+		p.values, p.others = p.values+1, p.others+2
+	case first != '[' && first != '-' && !isDigit(first) && first != 'N' && first != 'I':
+		p.others++
+	}
 }
 
 // key validates a key and its colon, and returns where the value starts.

@@ -14,9 +14,9 @@ var keySeed = maphash.MakeSeed()
 type keyStack []uint64
 
 func (s *keyStack) push(key Value) error {
-	if len(*s) >= MaxKeys {
+	if len(*s) >= MaxOpenKeys {
 		return &LimitError{
-			Message: fmt.Sprintf("the map around byte %d is past hostcheck's limit of %d keys", key.off, MaxKeys),
+			Message: fmt.Sprintf("the map around byte %d is past hostcheck's limit of %d keys", key.off, MaxOpenKeys),
 			Offset:  key.off,
 		}
 	}

@@ -78,6 +78,7 @@ func header(data []byte, offset int) (payload int, length int64) {
 type msgpackParser struct {
 	*document
 	keys keyStack
+	tally
 }
 
 const fixWhole = "Send and save the whole body, exactly as the packer returned it."
@@ -141,19 +142,24 @@ func (p *msgpackParser) value(offset, depth int) (int, error) {
 }
 
 func (p *msgpackParser) array(start, at, count, depth int) (end int, err error) {
-	data, entry := p.data, p.open(start)
+	data, entry, others := p.data, p.open(start), p.others
+	p.values, p.lists = p.values+count, p.lists+1
 	// Bulk data is rows of numbers, or scalars, and is stepped over without a call for each.
 	if depth+1 < MaxDepth {
 		var rows, width int
 		rows, width, at = numberRows(data, at, count, indexedSize/9-1) // a longer row may need an index entry
-		count -= rows
+		count, p.values, p.lists = count-rows, p.values+rows*width, p.lists+rows
 		if count == 0 {
 			p.extents[entry].width = int32(width)
 		}
 	}
-	for range count {
+	for left := count; left > 0 && !p.isOver(); left-- {
 		if at < len(data) && depth < MaxDepth {
-			if next := at + int(codes[data[at]].size); at < next && next <= len(data) {
+			c := &codes[data[at]]
+			if c.kind != Float && c.kind != Int && c.kind != Array {
+				p.others++
+			}
+			if next := at + int(c.size); at < next && next <= len(data) {
 				at = next
 				continue
 			}
@@ -162,12 +168,20 @@ func (p *msgpackParser) array(start, at, count, depth int) (end int, err error) 
 			return 0, err
 		}
 	}
+	if p.isOver() {
+		return 0, p.tooMany(at)
+	}
+	p.extents[entry].onlyNumbers = p.others == others
 	p.shut(entry, at)
 	return at, nil
 }
 
 func (p *msgpackParser) entries(start, at, count, depth int) (end int, err error) {
 	entry, base := p.open(start), len(p.keys)
+	p.values, p.others = p.values+2*count, p.others+2*count
+	if p.isOver() {
+		return 0, p.tooMany(start)
+	}
 	for range count {
 		key := Value{p.document, at}
 		if at, err = p.value(at, depth+1); err != nil {

@@ -19,6 +19,23 @@ func (v Value) Floats(dst []float64) ([]float64, bool) {
 	return dst, v.Kind() == Array
 }
 
+// OnlyNumbers reports whether v is an array with nothing but numbers and further arrays inside.
+// It does not read a large one again, so a search for anything else can step over bulk data.
+func (v Value) OnlyNumbers() bool {
+	if v.Kind() != Array {
+		return false
+	}
+	if known := v.doc.indexed(v.off); known != nil {
+		return known.onlyNumbers
+	}
+	for _, item := range v.Items() {
+		if kind := item.Kind(); kind != Int && kind != Float && !item.OnlyNumbers() {
+			return false
+		}
+	}
+	return true
+}
+
 // Matrix reports whether v is a nonempty array of equally long arrays of
 // finite numbers, and its size. It is the fast path for bulk data: walk the
 // value only when it says no.
@@ -32,7 +49,7 @@ func (v Value) Matrix() (rows, width int, ok bool) {
 	for _, row := range v.Items() {
 		n := 0
 		for _, item := range row.Items() {
-			if _, finite := item.Finite(); !finite {
+			if !isFiniteText(item) {
 				return 0, 0, false
 			}
 			n++
@@ -43,6 +60,17 @@ func (v Value) Matrix() (rows, width int, ok bool) {
 		rows, width = rows+1, n
 	}
 	return rows, width, rows > 0
+}
+
+// isFiniteText is [Value.Finite] for JSON. It converts a number only if the parser has left that in doubt.
+func isFiniteText(v Value) bool {
+	const safeDigits = 300
+	isNumber := isDigit(v.doc.data[v.off]) || v.doc.data[v.off] == '-'
+	if isNumber && len(v.doc.quirks[NonFinite]) == 0 && len(v.Raw()) < safeDigits {
+		return true
+	}
+	_, finite := v.Finite()
+	return finite
 }
 
 func msgpackMatrix(v Value) (rows, width int, ok bool) {

@@ -86,6 +86,8 @@ func (v Value) end() int {
 		if size := codes[data[v.off]].size; size > 0 {
 			return v.off + int(size)
 		}
+	} else if first := data[v.off]; first != '[' && first != '{' {
+		return jsonEnd(data, v.off)
 	}
 	if known := v.doc.indexed(v.off); known != nil {
 		return int(known.end)

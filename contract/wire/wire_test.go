@@ -123,9 +123,50 @@ func TestLimits(t *testing.T) {
 	if _, err := wire.Parse(wire.Msgpack, make([]byte, wire.MaxMessage+1)); !errors.As(err, &limit) || !strings.Contains(err.Error(), "64 MiB") {
 		t.Errorf("too large: %v", err)
 	}
-	manyKeys := append(unhex(t, "df 00 10 00 01"), bytes.Repeat([]byte{0xa0, 0}, wire.MaxKeys+1)...)
-	if _, err := wire.Parse(wire.Msgpack, manyKeys); !errors.As(err, &limit) {
-		t.Errorf("too many keys: %v", err)
+}
+
+func TestLimitsOnCounts(t *testing.T) {
+	for _, format := range []wire.Format{wire.JSON, wire.Msgpack} {
+		list := func(item any) func(int) any {
+			return func(count int) any { return slices.Repeat([]any{wire.Raw(wire.Encode(format, item))}, count) }
+		}
+		for _, c := range []struct {
+			build func(count int) any
+			most  int
+			limit string
+		}{
+			{func(count int) any { return slices.Repeat(wire.Obj("", 0), count) }, 16_384, "16384 keys"},
+			{list(make([]int, 99)), 120_000, "12000000 values"},
+			{list([]any{}), 2_999_999, "3000000 lists"},
+			{list(make([]any, 100)), 15_000, "1500000 values besides"},
+			{list(wire.Obj("a", 0, "b", 0)), 300_000, "1500000 values besides"},
+		} {
+			parse(t, format, wire.Encode(format, c.build(c.most)))
+			var limit *wire.LimitError
+			_, err := wire.Parse(format, wire.Encode(format, c.build(c.most+1)))
+			if !errors.As(err, &limit) || !strings.Contains(err.Error(), c.limit) {
+				t.Errorf("%v, past %s: %v", format, c.limit, err)
+			}
+		}
+	}
+}
+
+func TestOnlyNumbersIsTheSameForSmallAndLargeLists(t *testing.T) {
+	for _, format := range []wire.Format{wire.JSON, wire.Msgpack} {
+		for _, size := range []int{1, 2000} {
+			for _, c := range []struct {
+				last any
+				want bool
+			}{
+				{-1.5, true}, {math.NaN(), true}, {math.Inf(1), true}, {[]any{[]any{}, 1}, true},
+				{nil, false}, {true, false}, {"1", false}, {wire.Obj(), false}, {[]any{1, []any{nil}}, false},
+			} {
+				list := parse(t, format, wire.Encode(format, wire.Obj("a", []any{make([]int, size), c.last}))).Get("a")
+				if list.OnlyNumbers() != c.want || !list.At(0).OnlyNumbers() || list.Root().OnlyNumbers() {
+					t.Errorf("%v, %d numbers and then %v", format, size, c.last)
+				}
+			}
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import { live } from "./live.js";
 import { longMemory, perDecision } from "./long_runs.js";
 import { row } from "./measure.js";
 import { command, exportMemory, scale, size, start } from "./native.js";
-import { refusals } from "./refusals.js";
+import { odd, refusals } from "./refusals.js";
 import { startup } from "./startup.js";
 import { watch } from "./watch.js";
 
@@ -29,6 +29,7 @@ const benchmarks = {
   watch,
   longMemory,
   perDecision,
+  odd,
   refusals,
   scale,
   size,

@@ -29,17 +29,18 @@ export const timed = (work) => async () => {
   return performance.now() - start;
 };
 
-/** Prints a program's status, milliseconds and peak memory in KiB. Node cannot read a child's memory. */
+/** Prints a program's status, milliseconds, peak memory in KiB and milliseconds of CPU, which Node cannot read. */
 const METER = `import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(os.waitstatus_to_exitcode(status), (time.perf_counter() - start) * 1000, usage.ru_maxrss)`;
+cpu = (usage.ru_utime + usage.ru_stime) * 1000
+print(os.waitstatus_to_exitcode(status), (time.perf_counter() - start) * 1000, usage.ru_maxrss, cpu)`;
 
-/** Runs a program, and measures its milliseconds and its peak memory. */
+/** Runs a program, and measures its milliseconds, in all and of CPU, and its peak memory. */
 export async function metered(program, args) {
   const { stdout, stderr } = await run(pythonPath, ["-c", METER, program, ...args]);
-  const [status, time, kibibytes] = stdout.trim().split("\n").at(-1).split(" ").map(Number);
-  return { status, time, mebibytes: kibibytes / 1024, stdout, stderr };
+  const [status, time, kibibytes, cpu] = stdout.trim().split("\n").at(-1).split(" ").map(Number);
+  return { status, time, cpu, mebibytes: kibibytes / 1024, stdout, stderr };
 }
 
 export const ms = (value) => `${value < 10 ? value.toFixed(1) : Math.round(value)} ms`;

@@ -35,7 +35,7 @@ func takeOptionInputs(inputs []intake.Input, formats intake.Formats, options *ch
 				return found, fmt.Errorf("--%s sends a recording to a server: give --url and no other file, "+
 					"and saved frames as their folder", option.Flag())
 			}
-			files := found.take(option.Files)
+			files := found.take(option.Files, formats)
 			if found.taker == nil && (files != nil || options.Has(option.Name)) {
 				found.taker = p
 			}
@@ -52,11 +52,11 @@ func takeOptionInputs(inputs []intake.Input, formats intake.Formats, options *ch
 	return found, nil
 }
 
-func (o *optionInputs) take(set *checks.FileSet) (files []checks.File) {
+func (o *optionInputs) take(set *checks.FileSet, formats intake.Formats) (files []checks.File) {
 	o.rest = slices.DeleteFunc(o.rest, func(input intake.Input) bool {
 		file := checks.File{Name: input.Name, Data: input.Data}
 		readAs, is := set.Recognise(file)
-		if !is || input.Role != "" {
+		if !is || input.Role != "" || formats.IsPlain(input) {
 			return false
 		}
 		files, o.taken = append(files, file), append(o.taken, checks.Input{Name: input.Name, ReadAs: readAs})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"testing"
 
 	"hostcheck/checks"
@@ -64,27 +63,5 @@ func BenchmarkScale(b *testing.B) {
 		b.Run(fmt.Sprint("waypoints/x", times), func(b *testing.B) { benchmark(b, files(1, answerOf(1, 32_000*times))) })
 		b.Run(fmt.Sprint("files/x", times), func(b *testing.B) { benchmark(b, files(100*times, answerOf(6, 64))) })
 		b.Run(fmt.Sprint("exchanges/x", times), func(b *testing.B) { benchmark(b, savedRun(b, 100*times)) })
-	}
-}
-
-// BenchmarkAwkward runs inputs just inside the limits whose shapes invite quadratic work.
-func BenchmarkAwkward(b *testing.B) {
-	const head = `{"ok": true, "family": "m", "camera_profile": "alpamayo-4cam", "capabilities": {"observation": {"frameHistoryOffsetsS": [`
-	var keys strings.Builder
-	for i := range 500_000 {
-		fmt.Fprintf(&keys, `, "k%d": 0`, i)
-	}
-	zeros := strings.Repeat("0,", 3_000_000)
-	answer := func(plans string) string { return "\x82\xa2ok\xc3\xactrajectories" + plans }
-	for name, data := range map[string]string{
-		"offsets":        head + zeros + `0]}}}`,
-		"keys":           head + `0]}}` + keys.String() + "}",
-		"late NaNs":      head + `0]}}, "a": [` + zeros + strings.Repeat("NaN,", 2000) + "0]}",
-		"late duplicate": head + `0]}}, "a": [` + zeros + strings.Repeat(`{"a":0,"a":0},`, 2000) + "0]}",
-		"null plans":     answer("\xdd\x03\x00\x00\x00" + strings.Repeat("\xc0", 48<<20)),
-		"null waypoints": answer("\x91\xdd\x01\x00\x00\x00" + strings.Repeat("\x92\xc0\xc0", 16<<20)),
-		"deep":           answer(strings.Repeat("\x91", 60) + "\xdd\x03\x00\x00\x00" + strings.Repeat("\x00", 48<<20)),
-	} {
-		b.Run(name, func(b *testing.B) { benchmark(b, files(1, []byte(data))) })
 	}
 }

@@ -102,6 +102,17 @@ func (c Contract) isBrokenMessage(p piece) bool {
 	return errors.As(err, &broken) && broken.Problem != wire.Trailing
 }
 
+// IsPlain reports whether an input is plainly the default contract's, whatever else it resembles. See [Reading.Plain].
+func (f Formats) IsPlain(input Input) bool {
+	first := f.Contracts[0]
+	showsKey := func(key string) bool { return holds(input.Data, `"`+key[strings.LastIndexByte(key, '.')+1:]+`"`) }
+	if !slices.ContainsFunc(first.Keys, showsKey) && !holds(input.Data, first.Words...) {
+		return false // and a large file is not read twice
+	}
+	reading, _ := Read([]Input{input}, f, checks.DefaultOptions())
+	return reading.Plain
+}
+
 // inDoubt reports whether a contract that is not among the formats could change how an input is read.
 //
 // The default contract is asked first about recorded calls and wins a tie of votes, and nothing that has one of its

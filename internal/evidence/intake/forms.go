@@ -1,7 +1,10 @@
 package intake
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"unicode/utf8"
 
 	"hostcheck/contract/wire"
 )
@@ -25,6 +28,7 @@ var forms = []form{
 	plain(readColours),
 	plain(readIndented),
 	(*reader).undump,
+	refuseLongText,
 	plain(readFences),
 	plain(readMeter),
 	plain(readTerminal),
@@ -78,4 +82,14 @@ func readBare(_ *reader, p piece) ([]piece, error) {
 	}
 	p.last = true
 	return []piece{p}, nil
+}
+
+// maxTextLines bounds the text that is searched for messages a line at a time.
+const maxTextLines = 500_000
+
+func refuseLongText(_ *reader, p piece) ([]piece, error) {
+	if bytes.Count(p.body.Data, []byte("\n")) > maxTextLines && !p.startsAsMessage() && utf8.Valid(p.body.Data) {
+		return nil, fmt.Errorf("it is past hostcheck's limit of %d lines for a log or a terminal's text: give only the part that matters", maxTextLines)
+	}
+	return nil, nil
 }

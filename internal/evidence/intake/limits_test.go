@@ -29,6 +29,8 @@ func TestInputPastALimitIsOurErrorAndNoFailure(t *testing.T) {
 		"256 MiB for a saved run":    make([]byte, checks.MaxRun+1),
 		"what it unpacks to is past": bytes.Repeat(zipped(make([]byte, 1<<20)), 257),
 		"limit of 64 MiB":            []byte("00000000  81 a1 61 00\n00000004  00 00 00 00\n*\n7fff0000\n"),
+		"4 MiB for a printed dict":   []byte("{'a': '" + strings.Repeat("a", 4<<20) + "'}"),
+		"500000 lines":               []byte(strings.Repeat("INFO step\n", 500_001)),
 		"8 layers":                   layered,
 		"limit of 64 levels":         []byte(`{"a": ` + strings.Repeat("[", 100_000)),
 		"64 levels of nesting":       []byte(`{'a': ` + strings.Repeat("array([", 100_000)),
@@ -87,7 +89,6 @@ func BenchmarkRead(b *testing.B) {
 		{"gzip", string(zipped(data))},
 		{"base64", base64.StdEncoding.EncodeToString(data)},
 		{"hexdump", hex.Dump(data)},
-		{"python", edit(text)},
 	} {
 		input := []byte(form.text)
 		b.Run(form.name, func(b *testing.B) {

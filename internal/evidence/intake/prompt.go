@@ -34,7 +34,7 @@ func promptSize(line []byte) int {
 		return -1
 	}
 	// Most lines are ruled out here, at less cost than a pattern's.
-	if !bytes.ContainsAny(line, promptMarks+"=╰") &&
+	if !bytes.ContainsAny(line, promptMarks+"╰") && !startsWithVariable(line) &&
 		!starts(line, "In [", "(", "curl", "wget", "http", "xh", "cat", "xxd", "hexdump", "od", "base64", "jq", "python", "I", "i") {
 		return -1
 	}
@@ -45,6 +45,11 @@ func promptSize(line []byte) int {
 		return len(m[1])
 	}
 	return -1
+}
+
+// startsWithVariable reports whether a line starts as TOKEN=… does.
+func startsWithVariable(line []byte) bool {
+	return starts(bytes.TrimLeft(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), "=")
 }
 
 var clock = pattern(`^\d\d?:\d\d`)

@@ -19,11 +19,17 @@ import (
 // A printed dict is told from JSON by its first key. With a double-quoted one it is JSON, and a True in it is a mistake.
 var pythonStart = pattern(`^(?:\w*Dict\()?\{\s*(?:b?'|b")`)
 
+// maxPrinted bounds a printout, which costs ten times as much to read as a message.
+const maxPrinted = 4 << 20
+
 // readPython turns a printed dict into msgpack, the format that can hold all that it shows.
 func readPython(_ *reader, p piece) ([]piece, error) {
 	text := p.body.Data
 	if p.exact || !holds(first(trimmed(text), 20), "{") || !pythonStart().Match(first(trimmed(text), 200)) {
 		return nil, nil
+	}
+	if len(text) > maxPrinted {
+		return nil, wire.TooLarge("a printed dict", len(text), maxPrinted)
 	}
 	py := &python{text: text, printout: p.body}
 	py.pack = msgpack.NewEncoder(&py.out)

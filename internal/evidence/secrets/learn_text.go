@@ -38,6 +38,9 @@ func (l *learner) texts(texts [][]byte) {
 			l.url(string(text[span.Offset:span.End()]))
 		}
 	}
+	if len(l.variables) == 0 {
+		return
+	}
 	for _, text := range plain {
 		eachWord(text, func(word, rest []byte) int {
 			if !l.variables[string(word)] {
