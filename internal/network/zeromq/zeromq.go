@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,8 +81,28 @@ func open(tcp net.Conn, kind zmq4.SocketType) (c conn, err error) {
 		}
 	}()
 	c.tcp = tcp
-	c.Conn, err = zmq4.Open(tcp, null.Security(), kind, nil, false, nil)
+	c.Conn, err = zmq4.Open(&boundedHandshake{Conn: tcp}, null.Security(), kind, nil, false, nil)
 	return c, err
+}
+
+// boundedHandshake refuses a first command of 64 KiB or more. The library would allocate any size that a peer names.
+type boundedHandshake struct {
+	net.Conn
+	seen []byte
+}
+
+func (h *boundedHandshake) Read(buffer []byte) (int, error) {
+	const greeting, highDigits = 64, 6 // the command's flags follow the greeting, and then come 8 bytes of size
+	n, err := h.Conn.Read(buffer)
+	h.seen = append(h.seen, buffer[:n]...)
+	if len(h.seen) <= greeting+highDigits {
+		return n, err
+	}
+	flags, size := h.seen[greeting], h.seen[greeting+1:][:highDigits]
+	if flags&flagLong != 0 && slices.Max(size) > 0 {
+		return 0, errors.New("the first command is too long")
+	}
+	return n, err
 }
 
 // Send puts the empty delimiter in front of the message.
