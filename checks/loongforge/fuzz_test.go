@@ -2,10 +2,12 @@ package loongforge_test
 
 import (
 	"io"
+	"slices"
 	"testing"
 
 	"hostcheck/checks"
 	"hostcheck/checks/loongforge"
+	"hostcheck/internal/evidence/intake"
 	"hostcheck/web/views"
 )
 
@@ -49,6 +51,24 @@ func FuzzFrames(f *testing.F) {
 				}
 				if err := views.Evidence(transcript, report).Render(t.Context(), io.Discard); err != nil {
 					t.Error(err)
+				}
+			}
+		}
+	})
+}
+
+// FuzzClientLog goes from a client's traceback, as it is pasted, to the report.
+func FuzzClientLog(f *testing.F) {
+	for _, log := range captures(f, "clients/client-*.txt", "*/*.reply.txt") {
+		f.Add(log.Data, "")
+		f.Add(log.Data, "websockets.exceptions.ConnectionClosedError: received 1009 (message too big); then sent 1009")
+	}
+	f.Fuzz(func(t *testing.T, log []byte, lastLine string) {
+		text := slices.Concat(log, []byte(lastLine))
+		for _, result := range judge(t, "", intake.Input{Name: "log", Data: text}).Checks {
+			for _, finding := range result.Findings {
+				if finding.Fix == "" || finding.Offset < 0 || finding.Length < 0 || finding.End() > len(text) {
+					t.Errorf("%s: %+v", result.ID, finding)
 				}
 			}
 		}

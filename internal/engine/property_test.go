@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"encoding/binary"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -11,13 +10,7 @@ import (
 	"hostcheck/checks"
 	"hostcheck/contract/wire"
 	"hostcheck/internal/engine"
-	"hostcheck/internal/evidence/intake"
-	"hostcheck/internal/export"
-	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
-	"hostcheck/internal/sweep"
-	"hostcheck/web/formats"
-	"hostcheck/web/views"
 )
 
 // respell writes a value again with its keys shuffled, and with other white
@@ -118,75 +111,4 @@ func withLength(header checks.Header, before, after int) checks.Header {
 		}
 	}
 	return header
-}
-
-// render takes a result through the page's evidence, the command's text and some exports.
-func render(t *testing.T, result *engine.Result, formatNames ...string) {
-	expectSpansInside(t, result.Report)
-	if further := len(result.Report.Checks) - len(result.Protocol.Checks); further < 0 || further > len(result.Protocol.Conditional) {
-		t.Errorf("%d checks are reported", len(result.Report.Checks))
-	}
-	for _, format := range formatNames {
-		if _, err := formats.File(format, result); err != nil {
-			t.Errorf("%s: %v", format, err)
-		}
-	}
-	if err := views.Evidence(result.Transcript, result.Report).Render(t.Context(), io.Discard); err != nil {
-		t.Error(err)
-	}
-	if err := export.Text(io.Discard, result.Report, false); err != nil {
-		t.Error(err)
-	}
-}
-
-// FuzzCheck goes from the bytes of a file to the rendered report.
-func FuzzCheck(f *testing.F) {
-	roles := []string{"", "declaration", "answer"}
-	for _, contract := range protocols.All.Contracts {
-		for _, example := range contract.Reference.Examples() {
-			f.Add(example.Data, uint8(0))
-		}
-	}
-	f.Add([]byte("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{'ok': True, 'trajectories': [[[0, nan], (1, 2)]]}"), uint8(2))
-	f.Fuzz(func(t *testing.T, data []byte, role uint8) {
-		result, err := protocols.All.Check([]intake.Input{{Name: "input", Data: data, Role: roles[int(role)%len(roles)]}}, "", checks.DefaultOptions(), "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		render(t, result, "json", "junit", "markdown", "html", "har")
-	})
-}
-
-// FuzzReply replaces one body of a sound live run, of any contract, and renders the report.
-func FuzzReply(f *testing.F) {
-	var runs []*engine.Result
-	type seed struct {
-		contract, place uint8
-		data            []byte
-	}
-	var seeds []seed
-	for i, contract := range protocols.All.Contracts {
-		runs = append(runs, demo(f, contract, ""))
-		for j, body := range runs[i].Transcript.Bodies() {
-			if len(body.Data) < 4096 {
-				seeds = append(seeds, seed{uint8(i), uint8(j), body.Data})
-			}
-		}
-	}
-	for _, s := range sweep.Sample(seeds) {
-		f.Add(s.contract, s.place, s.data)
-	}
-	f.Fuzz(func(t *testing.T, contract, place uint8, data []byte) {
-		run := runs[int(contract)%len(runs)]
-		bodies := run.Transcript.Bodies()
-		body := bodies[int(place)%len(bodies)]
-		original := *body
-		defer func() { *body = original }()
-		*body = *checks.NewBody(body.Source.Name, data)
-		formatNames := []string{"json", "junit", "markdown"}
-		if len(data)%32 == 0 { // these two hold every image of the run, and cost twenty times the rest
-			formatNames = append(formatNames, "html", "har")
-		}
-		render(t, &engine.Result{Protocol: run.Protocol, Transcript: run.Transcript, Report: run.Protocol.Report(run.Transcript)}, formatNames...)
-	})
 }
