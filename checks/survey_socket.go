@@ -3,23 +3,26 @@ package checks
 import (
 	"context"
 	"net/url"
+	"time"
 )
 
 // Listener is a [Dialer] that can hear what a server says unasked. A browser's cannot.
 type Listener interface {
-	// Listen connects to a host and port, sends nothing, and briefly waits for the server's first bytes.
-	Listen(ctx context.Context, address string) []byte
+	// Listen connects to a host and port, sends nothing, and waits for the server's first bytes.
+	Listen(ctx context.Context, address string, wait time.Duration) []byte
 }
 
 // Listen reports whether the server greets as ZeroMQ does. It is then sent no HTTP,
 // which libzmq takes for a malformed message, and may then drop its next reply to any client.
-func (s *Survey) Listen(ctx context.Context) bool {
+func (s *Survey) Listen(ctx context.Context, wait time.Duration) bool {
 	listener, canListen := s.socket.Dialer.(Listener)
 	address, err := url.Parse(s.URL())
 	if !canListen || err != nil {
 		return false
 	}
-	first := listener.Listen(ctx, address.Host)
+	ctx, cancel := context.WithTimeout(ctx, min(s.plain.Transcript.Options.Deadline(), surveyWait))
+	defer cancel()
+	first := listener.Listen(ctx, address.Host, wait)
 	if isZeroMQ(first) {
 		s.health = s.heed(&Exchange{Failure: NotHTTP(first)})
 	}

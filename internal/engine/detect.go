@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"hostcheck/checks"
 	"hostcheck/checks/unjudged"
@@ -29,7 +30,7 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 		return err
 	}
 	survey := checks.NewSurvey(run, withScheme(base, "http"), withScheme(base, "ws"), l.Token)
-	hasGreeted := l.engine.suggestsTCP(l.URL, base) && survey.Listen(ctx)
+	hasGreeted := survey.Listen(ctx, l.engine.greetingWait(l.URL, base))
 	surveyFirst := run.Token != l.Token || hasGreeted
 	if !surveyFirst {
 		l.drive(ctx, presumed, run)
@@ -54,18 +55,28 @@ func (l *liveRun) detect(ctx context.Context, presumed *checks.Protocol, base st
 	return nil
 }
 
-// suggestsTCP reports whether an address was typed with tcp://, or has the usual port of a contract of that scheme.
-func (e *Engine) suggestsTCP(typed, base string) bool {
+// greetingWait is how long a server has to greet before it is sent HTTP. Where nothing
+// suggests ZeroMQ, that is only long enough for a server on the same network.
+func (e *Engine) greetingWait(typed, base string) time.Duration {
+	scheme, _, hasScheme := strings.Cut(strings.TrimSpace(typed), "://")
 	port := base[strings.LastIndexByte(base, ':'):]
-	return strings.HasPrefix(strings.TrimSpace(typed), "tcp://") || slices.ContainsFunc(e.Contracts, func(c Contract) bool {
-		return c.Schemes[0] == "tcp" && strings.HasSuffix(c.Address, port)
-	})
+	hasUsualPort := func(c Contract) bool { return c.Schemes[0] == "tcp" && strings.HasSuffix(c.Address, port) }
+	switch {
+	case scheme == "tcp", slices.ContainsFunc(e.Contracts, hasUsualPort):
+		return 500 * time.Millisecond
+	case !hasScheme:
+		return 200 * time.Millisecond
+	}
+	return 10 * time.Millisecond
+}
+
+func hasOpenedSocket(t *checks.Transcript) bool {
+	return slices.ContainsFunc(t.Sockets, func(s *checks.Socket) bool { return s.Opened })
 }
 
 // pastFirstContact reports whether a driver has taken the server for its own: a socket opened, or it did more than GET.
 func pastFirstContact(t *checks.Transcript) bool {
-	return slices.ContainsFunc(t.Sockets, func(s *checks.Socket) bool { return s.Opened }) ||
-		slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Request.Method != "GET" })
+	return hasOpenedSocket(t) || slices.ContainsFunc(t.Exchanges, func(x *checks.Exchange) bool { return x.Request.Method != "GET" })
 }
 
 // identify asks each contract whether the server is its own. One that nobody knows stays what it was presumed to be.

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-zeromq/zmq4"
 	"github.com/go-zeromq/zmq4/security/null"
@@ -52,19 +51,6 @@ func (d Dialer) DialHeader(ctx context.Context, address string, header checks.He
 		return nil, &checks.Failure{Kind: checks.Unreachable, Message: "the port is no ZeroMQ REP socket, or wants CURVE or PLAIN security"}
 	}
 	return opened, nil
-}
-
-// Listen gives up to ten bytes that a server sends unasked.
-func (Dialer) Listen(ctx context.Context, address string) []byte {
-	const connectWait, greetingWait = 5 * time.Second, 500 * time.Millisecond
-	tcp, err := (&net.Dialer{Timeout: connectWait}).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil
-	}
-	defer tcp.Close()
-	_ = tcp.SetReadDeadline(time.Now().Add(greetingWait)) // it fails only on a connection that has closed
-	first, _ := io.ReadAll(io.LimitReader(tcp, 10))
-	return first
 }
 
 // conn is either end of a REQ/REP pair.

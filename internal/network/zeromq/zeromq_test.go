@@ -8,6 +8,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-zeromq/zmq4"
 
@@ -87,5 +88,18 @@ func TestAnotherTypeOfSocketIsRefused(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "no ZeroMQ REP socket") {
 			t.Errorf("%s: %v", kind, err)
 		}
+	}
+}
+
+func TestAPortThatGreetsIsSentNoHTTP(t *testing.T) {
+	heard := make(chan []byte, 1)
+	address := peer(t, func(tcp net.Conn) {
+		_, _ = tcp.Write([]byte(greeting[:10]))
+		said, _ := io.ReadAll(tcp)
+		heard <- said
+	})
+	first := Dialer{}.Listen(t.Context(), strings.TrimPrefix(address, "tcp://"), time.Minute)
+	if said := <-heard; string(first) != greeting[:10] || len(said) > 0 {
+		t.Errorf("it greeted with %q, and was sent %q", first, said)
 	}
 }
