@@ -1,7 +1,9 @@
 package checks_test
 
 import (
+	"bytes"
 	"context"
+	"image/jpeg"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -74,6 +76,30 @@ func TestOnlyAnotherClientsInputDrawsAdvice(t *testing.T) {
 		expectNote(t, report, test.note)
 		if report.Advised("clients.crosstalk") != (test.note == "") {
 			t.Errorf("%s: %+v", test.name, report.Advice)
+		}
+	}
+}
+
+func TestSharedFramesAreFoundThoughTheSpeedIsEachClientsOwn(t *testing.T) {
+	sweep.SkipIfShort(t)
+	for _, shares := range []bool{false, true} {
+		var last float64
+		host := altered(t, "model-host", func(_ int, request, _ []byte) []byte {
+			behind, _ := parsed(request).Get("ego_history_xyz").At(14).At(0).Finite()
+			frame, _ := jpeg.Decode(bytes.NewReader(parsed(request).Get("cameras").At(0).Get("jpeg").Bytes()))
+			_, _, blue, _ := frame.At(0, 0).RGBA()
+			own := float64(blue) / 0xffff / 10
+			seen := map[bool]float64{false: own, true: last}[shares]
+			last = own
+			var plan []any
+			for i := range 64 {
+				plan = append(plan, []float64{-behind * float64(i+1), seen * float64(i+1) / 10})
+			}
+			return wire.Encode(wire.Msgpack, wire.Obj("ok", true, "trajectories", []any{plan}, "reasoning", []any{"On."}))
+		})
+		report := runLong(t, "model-host", host, long(100, checks.ClientsOption, 4)).Report
+		if report.Advised("clients.crosstalk") != shares {
+			t.Errorf("sharing is %t:\n%s", shares, reportText(t, report))
 		}
 	}
 }

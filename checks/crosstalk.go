@@ -52,13 +52,15 @@ func distance(a, b point) float64 {
 type witness struct {
 	first  *Decision
 	points []point
+	// distinct are the others whose answers differ from its own by much more than chance makes them.
+	distinct []*witness
 }
 
 // crosstalk is what the witnesses' own answers show.
 type crosstalk struct {
 	witnesses []*witness
-	// spread is the most that one's answers differ, and gap the least that those of two do.
-	spread, gap float64
+	// spread is the most that one's answers differ.
+	spread float64
 }
 
 // stray is an answer that has gone a share of the way from its own client's to another's.
@@ -69,7 +71,7 @@ type stray struct {
 }
 
 func (t *Transcript) readCrosstalk(decisions []Decision) *crosstalk {
-	c := &crosstalk{gap: math.Inf(1)}
+	c := &crosstalk{}
 	for i := range decisions {
 		d := &decisions[i]
 		if !slices.Contains(t.Alone, d.Label) {
@@ -84,9 +86,13 @@ func (t *Transcript) readCrosstalk(decisions []Decision) *crosstalk {
 		}
 		w.points = append(w.points, p)
 	}
-	for i, w := range c.witnesses {
-		for _, other := range c.witnesses[:i] {
-			c.gap = min(c.gap, distance(w.points[0], other.points[0]))
+	for _, w := range c.witnesses {
+		own := w.points[0]
+		least := max(distinctSpreads*c.spread, distinctShare*distance(own, make(point, len(own))))
+		for _, other := range c.witnesses {
+			if distance(own, other.points[0]) > least {
+				w.distinct = append(w.distinct, other)
+			}
 		}
 	}
 	return c
@@ -101,20 +107,13 @@ func (c *crosstalk) witness(d *Decision) *witness {
 	return nil
 }
 
-// canTell reports whether the clients' answers differ by much more than chance makes them.
+// canTell reports whether any two clients' answers can be told apart.
 func (c *crosstalk) canTell() bool {
-	if len(c.witnesses) < 2 {
-		return false
-	}
-	first := c.witnesses[0].points[0]
-	return c.gap > distinctSpreads*c.spread && c.gap > distinctShare*distance(first, make(point, len(first)))
+	return slices.ContainsFunc(c.witnesses, func(w *witness) bool { return w.distinct != nil })
 }
 
 // clearestStray is the answer that lies nearest to another client's, or nil.
 func (c *crosstalk) clearestStray(decisions []Decision) (clearest *stray) {
-	if !c.canTell() {
-		return nil
-	}
 	for i := range decisions {
 		d := &decisions[i]
 		own := c.witness(d)
@@ -123,9 +122,9 @@ func (c *crosstalk) clearestStray(decisions []Decision) (clearest *stray) {
 		}
 		p := pointOf(d)
 		gone := distance(p, own.points[0])
-		for _, other := range c.witnesses {
+		for _, other := range own.distinct {
 			way, left := distance(own.points[0], other.points[0]), distance(p, other.points[0])
-			hasStrayed := other != own && gone > max(straySpreads*c.spread, strayShare*way) && gone+left <= maxDetour*way+2*c.spread
+			hasStrayed := gone > max(straySpreads*c.spread, strayShare*way) && gone+left <= maxDetour*way+2*c.spread
 			if share := 1 - left/way; hasStrayed && (clearest == nil || share > clearest.share) {
 				clearest = &stray{d, own, other, share}
 			}

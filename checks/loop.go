@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -65,6 +66,20 @@ type Answer struct {
 	// Excuse is set if the host said that it is busy with another client. It is called only if there is one.
 	// It takes the fault off the record, and returns the host's words.
 	Excuse func() string
+}
+
+// SaysBusy reports whether a server's words, or its close (which may be nil), say that it serves another client.
+func SaysBusy(words string, closed *Close) bool {
+	const tryAgainLater = 1013
+	if closed != nil {
+		if closed.Code == tryAgainLater {
+			return true
+		}
+		words += " " + closed.Reason
+	}
+	says := func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) }
+	// CUDA's own errors speak of a device that is busy.
+	return !says("cuda") && slices.ContainsFunc([]string{"busy", "at a time", "only one client", "another client", "another session"}, says)
 }
 
 const (

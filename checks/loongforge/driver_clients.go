@@ -3,7 +3,6 @@ package loongforge
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"hostcheck/checks"
 	spec "hostcheck/contract/loongforge"
@@ -125,24 +124,13 @@ func (d *driver) answerOf(c *call, served bool) checks.Answer {
 	}}
 }
 
-// closeTryLater is the close code of a server that has no room.
-const closeTryLater = 1013
-
 // saysBusy reports whether the server refused a call because it serves another client.
 func (d *driver) saysBusy(c *call) bool {
 	words := c.complaint()
 	if c.crashed() {
 		_, words = c.reply.lastLine()
 	}
-	if closed := d.link.Close; closed != nil {
-		if closed.Code == closeTryLater {
-			return true
-		}
-		words += " " + closed.Reason
-	}
-	says := func(phrase string) bool { return strings.Contains(strings.ToLower(words), phrase) }
-	// CUDA's own errors speak of a device that is busy.
-	return !says("cuda") && slices.ContainsFunc([]string{"busy", "at a time", "only one client", "another client", "another session"}, says)
+	return checks.SaysBusy(words, d.link.Close)
 }
 
 // forgetEarlier keeps only the last call, which is enough to see a reply come twice.

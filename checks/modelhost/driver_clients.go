@@ -48,13 +48,18 @@ func (c *client) leave(label string) *checks.Exchange {
 	return c.close(c.id, role, label)
 }
 
-// openClient opens a session for an ego that drives at a speed of its own.
+// openClient opens a session for an ego that drives at a speed of its own. The third client differs from the
+// first in its frames instead, since next to another speed a leak of frames alone would not show.
 func (d *driver) openClient(number int) (_ checks.Session, declined string) {
 	if d.Stopped(d.ctx) {
 		return checks.Session{}, checks.RunCancelled
 	}
 	c := &client{driver: d, episode: d.episode}
-	c.episode.Speed += 2*float64(number%8) + 0.25*float64(number/8)
+	if number == 2 {
+		c.episode.Frame = colourFrame(d.Transcript.Options.Frame())
+	} else {
+		c.episode.Speed += 2*float64(number%8) + 0.25*float64(number/8)
+	}
 	c.id = d.open(roleDeclined, fmt.Sprintf("open of client %d", number+1), c.episode.Opening())
 	if c.id == "" {
 		return checks.Session{}, outcomeOf(d.Transcript.Exchanges[len(d.Transcript.Exchanges)-1])
