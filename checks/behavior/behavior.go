@@ -36,7 +36,7 @@ var Wire = &policywire.Wire{
 	Recognise: recognise, Kind: kind, Unanswered: isReset,
 	Reset:         func(policywire.Client) wire.Object { return wire.Obj("reset", true) },
 	ResetIsShared: true,
-	Observe:       observe,
+	Observe:       observe, StateInForms: true,
 	// The evaluator's keys are fixed, and an exception is not sent, so there is nothing to search for.
 	Adapt: func(_ string, o decision.Observation, _ *robot.Robot) (decision.Observation, bool) { return o, false },
 	Read:  read, Raised: raised, Actions: readAction,

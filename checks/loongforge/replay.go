@@ -62,7 +62,7 @@ func (d *driver) openReplay(e *replay.Episode, dialect spec.Dialect) checks.Sess
 	}
 	return checks.Session{
 		Ask: func(label string) checks.Answer {
-			said := d.send(roleRequest, label, e.Next(), d.deadline()).said()
+			said := d.send(roleRequest, label, e.Next().Data, d.deadline()).said()
 			return checks.Answer{Served: said.Get("actions").Exists() || said.Get("data", "actions").Exists()}
 		},
 		Close: func() {

@@ -52,7 +52,7 @@ func (d *driver) openReplay(e *replay.Episode, declared *spec.Declaration) check
 		Ask: func(label string) checks.Answer {
 			return checks.Answer{Served: isAccepted(d.Do(d.ctx, checks.Call{
 				Role: RoleDecision, Label: label, Method: "POST", Path: sessionPath(id) + "/invoke",
-				ContentType: "application/msgpack", Body: e.Next(),
+				ContentType: "application/msgpack", Body: e.Next().Data,
 			}))}
 		},
 		Close: func() { d.close(id, roleClose, "close of "+e.Label) },

@@ -32,6 +32,8 @@ type Call struct {
 	timing checks.Decision
 	// silent is true if no reply is due.
 	silent bool
+	// busy is true if the HTTP status says that the server has no room.
+	busy bool
 	// These are set by [Wire.read].
 	raised           string
 	rows             *decision.Numbers
@@ -160,6 +162,7 @@ func (c *Call) end(s *checks.Socket) {
 func (w *Wire) exchangeCall(x *checks.Exchange) *Call {
 	c := w.newCall(x.Request.Body)
 	c.Reply, c.Status, c.Failure = x.Body(), x.Status(), x.Failure
+	c.busy = x.Response != nil && x.Unheeded()
 	// HTTP has no connection to tell clients by. The first decision of a run names none, and is the first client's.
 	_, client, _ := strings.Cut(x.Label, " of client ")
 	c.timing.Label, c.timing.Episode = x.Label, "client "+cmp.Or(client, "1")

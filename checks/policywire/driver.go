@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"hostcheck/checks"
@@ -87,24 +86,31 @@ func (d *driver) numbered(label string) string {
 }
 
 // connect does what the stock client does before its first observation, and reports whether that went well.
-func (d *driver) connect() bool {
+func (d *driver) connect() bool { return d.greet() && d.reset() }
+
+// wait bounds what a client does before its first observation. On the first connection, a model may still be loading.
+func (d *driver) wait() time.Duration {
+	if *d.connections > 1 {
+		return min(d.deadline(), shortWait)
+	}
+	return d.deadline()
+}
+
+func (d *driver) greet() bool {
 	*d.connections++
 	d.Client = Client{Token: d.run.Token, Episode: fmt.Sprintf("hostcheck-%016x", rand.Uint64())}
-	wait := d.deadline()
-	if *d.connections > 1 {
-		wait = min(wait, shortWait)
-	}
 	if d.wire.Transport != Post {
-		d.link = d.run.Dial(d.ctx, roleSocket, d.numbered("connection"), min(wait, shortWait))
+		d.link = d.run.Dial(d.ctx, roleSocket, d.numbered("connection"), min(d.deadline(), shortWait))
 	}
-	if !d.going() || d.wire.Declares() && !d.readDeclaration(wait) {
-		return false
-	}
+	return d.going() && (!d.wire.Declares() || d.readDeclaration(d.wait()))
+}
+
+func (d *driver) reset() bool {
 	// A further client must not clear the state of the others.
 	if !d.wire.mayReset(d.run.Transcript.Options) || d.wire.ResetIsShared && d.isFurther {
 		return d.going()
 	}
-	return d.send(d.numbered("reset"), d.wire.Reset(d.Client), wait).raised == "" && d.going()
+	return d.send(d.numbered("reset"), d.wire.Reset(d.Client), d.wait()).raised == "" && d.going()
 }
 
 func (d *driver) readDeclaration(wait time.Duration) bool {
@@ -207,11 +213,16 @@ func (d *driver) guesses() (decision.Observation, func(string, decision.Observat
 	}
 }
 
+// relabel gives the records of the last call another role.
+func (d *driver) relabel(role string) {
+	for _, own := range d.last {
+		*own = role
+	}
+}
+
 // setAside marks the last call as a try, which no check reads.
 func (d *driver) setAside(try int) {
-	for _, role := range d.last {
-		*role = roleSearch
-	}
+	d.relabel(roleSearch)
 	suffix := fmt.Sprint(" of try ", try)
 	if d.link != nil {
 		for _, f := range d.link.Frames[len(d.link.Frames)-len(d.last):] {
@@ -223,36 +234,6 @@ func (d *driver) setAside(try int) {
 	x := exchanges[len(exchanges)-1]
 	x.Label += suffix
 	x.Request.Body.Source.Name, x.Body().Source.Name = x.Label+" request", x.Label+" reply"
-}
-
-func (d *driver) session(o decision.Observation) checks.Session {
-	return checks.Session{Close: d.leave, Ask: func(label string) checks.Answer {
-		return checks.Answer{Served: d.infer(label, o).served()}
-	}}
-}
-
-// join connects a further client. No server owes it a place, so a connection that fails is taken off the record.
-func (d *driver) join(o decision.Observation) (_ checks.Session, declined string) {
-	other := &driver{wire: d.wire, run: d.run, ctx: d.ctx, connections: d.connections, isFurther: true}
-	if other.connect() {
-		return other.session(o), ""
-	}
-	other.hangUp(0)
-	t := d.run.Transcript
-	t.Sockets = slices.DeleteFunc(t.Sockets, func(s *checks.Socket) bool { return s == other.link.Socket })
-	return checks.Session{}, "it did not serve a further connection"
-}
-
-// varied is the observation of a further client, counted from 1.
-func varied(o decision.Observation, client int) decision.Observation {
-	o.Images, o.Vectors = slices.Clone(o.Images), slices.Clone(o.Vectors)
-	for i, image := range o.Images {
-		if image.Pixels != nil && image.Pixels.DType == "uint8" {
-			o.Images[i].Pixels = new(decision.Uint8(slices.Clone(image.Pixels.Data), image.Pixels.Shape...))
-		}
-	}
-	decision.Observation{Images: o.Images}.Vary(client)
-	return o
 }
 
 func (d *driver) leave() {

@@ -72,6 +72,8 @@ type Wire struct {
 	Observe func(declaration wire.Value, robot *spec.Robot) (o decision.Observation, declared bool)
 	// Adapt gives another observation to try after an error, if it knows one. If it is set, there is no other search.
 	Adapt func(raised string, o decision.Observation, robot *spec.Robot) (decision.Observation, bool)
+	// StateInForms is set if the observation has the state in several forms, of which a policy may read only one.
+	StateInForms bool
 	// Write packs an observation. With nil, each input goes under its key.
 	Write func(decision.Observation) wire.Object
 	// Envelope makes a request of a packed observation. With nil, that is the request.
@@ -90,6 +92,8 @@ type Wire struct {
 	Actions func(*Call, *contract.Findings) *decision.Numbers
 	// Normalised reports whether it is for the client to unnormalise the actions, so that no robot's ranges apply. It may be nil.
 	Normalised func(*Call) bool
+	// Identity is the part of a declaration that tells the model. With nil, it is the whole.
+	Identity func(declaration wire.Value) wire.Value
 	// ServerMs finds in a reply the milliseconds that the server reports as its own. It may be nil.
 	ServerMs func(reply wire.Value) wire.Value
 
@@ -156,8 +160,8 @@ func New(w *Wire) *checks.Protocol {
 	p.Unanswered = func(body *checks.Body) bool { return w.isUnanswered(body.Value()) && w.recognise(body) == RoleRequest }
 	p.Decisions = func(t *checks.Transcript) []checks.Decision { return w.gather(t).decisions() }
 	robot.Extend(p, w.Robot, func(t *checks.Transcript, v *robot.Verdict) *checks.Report { return w.gather(t).judge(list, v) })
-	probe.Extend(p, probe.Rules{})
-	replay.Extend(p, replay.Wire{Start: w.startReplay})
+	probe.Extend(p, probe.Rules{StateInForms: w.StateInForms})
+	replay.Extend(p, replay.Wire{Start: w.startReplay, Identity: w.identity})
 	checks.Register(p)
 	return p
 }

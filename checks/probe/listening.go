@@ -91,12 +91,22 @@ var fixes = map[Kind]string{
 	Route:  "Pass the route to the model, or do not declare that it is required.",
 }
 
+// hears reports whether an input of one of these kinds changes the answer.
+func (l listening) hears(kinds ...Kind) bool {
+	return slices.ContainsFunc(l.effects, func(e effect) bool { return e.conclusion == heard && slices.Contains(kinds, e.kind) })
+}
+
+// mayIgnore reports whether a sound model might do without an input of a kind, given those that it hears.
+func (l listening) mayIgnore(kind Kind) bool {
+	isOptional := slices.Contains(l.Optional, kind) && !l.hears(l.Optional...)
+	isOtherForm := kind == State && l.StateInForms && l.hears(State)
+	return isOptional || isOtherForm || kind == History
+}
+
 func (l listening) judge(report *checks.Report) {
 	if len(l.effects) == 0 {
 		return
 	}
-	isOptional := func(e effect) bool { return slices.Contains(l.Optional, e.kind) }
-	usesOptional := slices.ContainsFunc(l.effects, func(e effect) bool { return isOptional(e) && e.conclusion == heard })
 	how := "was the same"
 	if l.spread > 0 {
 		how = fmt.Sprintf("moved no more than it does when a request is repeated (%.3g)", l.spread)
@@ -104,7 +114,7 @@ func (l listening) judge(report *checks.Report) {
 	var lines []string
 	for _, e := range l.effects {
 		lines = append(lines, fmt.Sprintf("%s %s", e, e.summary()))
-		if e.conclusion == unheard && e.kind != History && (usesOptional || !isOptional(e)) {
+		if e.conclusion == unheard && !l.mayIgnore(e.kind) {
 			report.Advise(IgnoredAdvice, fmt.Sprintf("%s changes nothing: with that input alone changed, the answer %s", e, how),
 				cmp.Or(fixes[e.kind], fixes[State]))
 		}

@@ -54,6 +54,8 @@ type Rules struct {
 	// Optional are kinds of input that a sound model may do without. One draws advice only if another of
 	// them changes the answer. If it is nil, they are State and Prompt. History has advice of its own.
 	Optional []Kind
+	// StateInForms is for a client that sends the state in several forms, of which a sound model may read only one.
+	StateInForms bool
 	// Indifferent says why, given its usual answer, a sound model might heed no input, or is "". It may be nil.
 	Indifferent func(usual [][]float64) string
 	// Expected is how far a kind of input should move the answer, where that is known.
@@ -92,7 +94,8 @@ func Extend(p *checks.Protocol, rules Rules) {
 }
 
 const blindSpots = "No probe can see from outside the order of colour channels or cameras inside the host, its resizing, " +
-	"a wrong checkpoint, or how good the model is. A comparison with a good run's recording shows all but the last."
+	"a wrong checkpoint, or how good the model is. " +
+	"--baseline with a recording of your own client on a good host shows all but the last."
 
 func (all trials) judge(report *checks.Report, rules Rules) {
 	if len(all.usualAnswers()) < repeats {

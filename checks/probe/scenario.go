@@ -14,6 +14,8 @@ import (
 const (
 	// LongPrompt only warns.
 	LongPrompt = "a long prompt"
+	// Guess ends the name of a scenario that may not be legal, which only warns too.
+	Guess = " (a guess)"
 	// LargePictures starts the name of the scenario that [SizeCheck] judges.
 	LargePictures = "camera-sized pictures"
 )
@@ -33,7 +35,7 @@ func (t *trial) fault(usual *checks.Report) *checks.Finding {
 		i := slices.IndexFunc(result.Findings, func(f checks.Finding) bool { return f.Level == contract.Fail })
 		if isNew && result.Party == checks.Server && i >= 0 {
 			f := result.Findings[i]
-			f.Message = strings.TrimPrefix(f.Message, "the "+t.label+" ")
+			f.Message = strings.Replace(strings.TrimPrefix(f.Message, "the "+t.label+" "), t.label, "the request", 1)
 			return &f
 		}
 	}
@@ -73,11 +75,17 @@ func (all trials) judgeScenarios(report *checks.Report) {
 
 // reword makes a check's finding that of a scenario. Its own fix is for a host that always fails.
 func (t *trial) reword(f checks.Finding) checks.Finding {
-	f.Message = fmt.Sprintf("with %s, which is legal input: %s", t.scenario(), f.Message)
-	f.Fix, f.Code, f.Edit = "Make the host answer this input too. "+howToRepeat, "", nil
-	if t.scenario() == LongPrompt {
-		f.Level, f.Fix = contract.Warn, "Cut the prompt to the length that the model takes. "+howToRepeat
+	name, isGuess := strings.CutSuffix(t.scenario(), Guess)
+	standing, fix := "is legal input", "Make the host answer this input too."
+	switch {
+	case isGuess:
+		f.Level, standing = contract.Warn, "hostcheck only guessed to be legal"
+		fix = "If the robot can be in that state, make the host answer it. To try the robot's own ranges, give --robot."
+	case name == LongPrompt:
+		f.Level, fix = contract.Warn, "Cut the prompt to the length that the model takes."
 	}
+	f.Message = fmt.Sprintf("with %s, which %s: %s", name, standing, f.Message)
+	f.Fix, f.Code, f.Edit = fix+" "+howToRepeat, "", nil
 	return f
 }
 

@@ -148,7 +148,7 @@ func (t *trial) outcome() string {
 	case t.decision.Rows != nil:
 		return "got numbers that are not finite"
 	case raised != "":
-		return "got the error " + picture.Plain(raised[strings.LastIndexByte(raised, '\n')+1:], 200)
+		return "got an error: " + picture.Plain(raised[strings.LastIndexByte(raised, '\n')+1:], 200)
 	case t.closed() != nil:
 		return fmt.Sprintf("was closed with %d", t.closed().Code)
 	case t.failure() != nil:

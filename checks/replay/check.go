@@ -38,7 +38,7 @@ func (r *replayer) judge(t *checks.Transcript, report *checks.Report) {
 	for i, result := range report.Checks {
 		lacks := result.SkipReason == checks.SkipPrerequisite || result.SkipReason == checks.SkipNoEvidence
 		if lacks && !slices.ContainsFunc(report.Checks, hasFailed) && report.Error == "" {
-			report.Checks[i].SkipReason = checks.SkipNotApplicable
+			report.Checks[i].SkipReason = checks.SkipNoEvidence
 			report.Checks[i].Message = "a replay sends only the recording's requests, and they do not show it"
 		}
 	}
@@ -128,6 +128,8 @@ func (c *comparison) agreement() string {
 		return words + fmt.Sprintf(", within the tolerance of %g", *c.given)
 	case loosest > 0:
 		return words + fmt.Sprintf(". The host samples, and its own randomness explains up to %.3g: a smaller change would not show", loosest)
+	case c.isOneRow():
+		return words + ", within 1% of each number's size"
 	}
 	return words + ", within 1% of each column's range or the rounding of half precision"
 }
@@ -182,6 +184,8 @@ func (c *comparison) basis(column int) string {
 		return "as given"
 	case col.bySpread:
 		return "the host's own randomness"
+	case c.isOneRow():
+		return "1% of its size, since no column of the recording moves"
 	case col.tolerance > rangeShare*(col.high-col.low):
 		return "single precision's noise"
 	}

@@ -87,9 +87,13 @@ func (c *comparison) setTolerances() {
 			}
 		}
 	}
+	isOneRow, typical := c.isOneRow(), c.typicalSize()
 	for i := range c.columns {
 		col := &c.columns[i]
 		col.tolerance = max(rangeShare*(col.high-col.low), singleShare*size)
+		if isOneRow {
+			col.tolerance = max(col.tolerance, rangeShare*max(math.Abs(col.high), typical))
+		}
 		switch {
 		case c.given != nil:
 			col.tolerance = *c.given
@@ -97,6 +101,22 @@ func (c *comparison) setTolerances() {
 			col.tolerance, col.bySpread = spreadFactor*c.Spread[i], true
 		}
 	}
+}
+
+// isOneRow reports whether no column moves, as in a short recording of a policy that answers with one step.
+// With no range to go by, the size of the numbers stands in for it.
+func (c *comparison) isOneRow() bool {
+	return !slices.ContainsFunc(c.columns, func(col column) bool { return col.high != col.low })
+}
+
+// typicalSize is the median size of the columns. A number near zero is often a sum of larger ones, and has their rounding.
+func (c *comparison) typicalSize() float64 {
+	sizes := []float64{0}
+	for _, col := range c.columns {
+		sizes = append(sizes, math.Abs(col.high))
+	}
+	slices.Sort(sizes)
+	return sizes[len(c.columns)/2]
 }
 
 func (c *comparison) findMiss(p *pair) {

@@ -45,10 +45,10 @@ type Episode struct {
 	sent int
 }
 
-// Next gives the bytes of the next request.
-func (e *Episode) Next() []byte {
+// Next gives the next request.
+func (e *Episode) Next() *checks.Body {
 	e.sent++
-	return e.Decisions[e.sent-1].Request.Data
+	return e.Decisions[e.sent-1].Request
 }
 
 // Extend gives a protocol that has Drive, Judge and Decisions the options

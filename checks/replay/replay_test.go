@@ -62,8 +62,11 @@ func TestAHostPassesItsOwnRecordingWholeOrThinned(t *testing.T) {
 				t.Fatal(err)
 			}
 			r := result.Report
-			if r.Check(replay.BaselineCheck.ID).Status != checks.Pass || !r.OK || !r.Complete || r.Summary.Warn+len(r.Advice) > 0 {
+			if r.Check(replay.BaselineCheck.ID).Status != checks.Pass || !r.OK || r.Summary.Warn+len(r.Advice) > 0 {
 				t.Errorf("%s, %d decisions: %+v", contract, decisions, r)
+			}
+			if contract == "model-host" && r.Complete {
+				t.Error("a replay tries no refusal, and yet its verdict is complete")
 			}
 			sent, was := result.Protocol.Decisions(result.Transcript), result.Protocol.Decisions(recording.Transcript)
 			notes := strings.Join(r.Notes, "\n")

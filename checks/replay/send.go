@@ -9,6 +9,7 @@ import (
 
 	"hostcheck/checks"
 	"hostcheck/checks/probe"
+	"hostcheck/contract/wire"
 )
 
 // A host's randomness is measured on about repeatDecisions further answers, within these bounds on the replays.
@@ -52,6 +53,9 @@ func (r *replayer) drive(ctx context.Context, run *checks.Run, recording *record
 		return err
 	}
 	sent, whole := s.sendAll("")
+	if err := s.doubtContract(); err != nil {
+		return err
+	}
 	t.Notes = append(t.Notes, s.plan.note(recording.Name, sent, recording.transcript))
 	s.noteIdleOptions()
 
@@ -59,6 +63,9 @@ func (r *replayer) drive(ctx context.Context, run *checks.Run, recording *record
 	kept.Ours = !slices.ContainsFunc(s.plan.decisions(), func(d checks.Decision) bool { return !d.Ours })
 	if option == BaselineOption {
 		kept.Answers = s.plan.answers(recording.scale)
+		if kept.Ours {
+			t.Notes = append(t.Notes, syntheticNote)
+		}
 		if whole && !t.Options.Has(ToleranceOption.Name) {
 			s.measureRandomness(&kept)
 		}
@@ -66,6 +73,39 @@ func (r *replayer) drive(ctx context.Context, run *checks.Run, recording *record
 	t.Options.Set(option, kept)
 	// The wire may have found that it can send less than was planned.
 	return s.plan.problem(recording.Name, option == BaselineOption)
+}
+
+const syntheticNote = "The recording's requests are hostcheck's own, and synthetic pictures may not show a change in colour order, " +
+	"camera order or resizing. For those, record your own client with hostcheck watch."
+
+// doubtContract looks at a server that has served none of the requests. If it also starts otherwise
+// than the recorded one, it is of another contract, and what it did is taken off the record.
+func (s *sender) doubtContract() error {
+	t := s.run.Transcript
+	if s.run.Stopped(s.ctx) || len(answersOf(s.protocol.Decisions(t))) > 0 {
+		return nil
+	}
+	then, now := firstReply(s.recording.transcript), firstReply(t)
+	if then != nil && now.Value().Kind() == wire.Map && s.protocol.Recognise(then) != "" && s.protocol.Recognise(now) == "" {
+		t.Sockets = nil
+		return fmt.Errorf("the recording is of the contract %s, and this server seems to be of another: "+
+			"its first message is not that contract's, and it served no request. Check it with no recording to see what it is", t.Contract)
+	}
+	if now != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("No request was served, and the recording is of the contract %s. "+
+			"To see whether the server is too, check it with no recording.", t.Contract))
+	}
+	return nil
+}
+
+// firstReply is the first message that a server sent on a socket, or nil.
+func firstReply(t *checks.Transcript) *checks.Body {
+	for _, socket := range t.Sockets {
+		if i := slices.IndexFunc(socket.Frames, func(f *checks.Frame) bool { return !f.Sent }); i >= 0 {
+			return socket.Frames[i].Body
+		}
+	}
+	return nil
 }
 
 // sendAll plays each session in turn, so that a host with room for one is enough. whole is false if the host or a cancel ended that.

@@ -35,7 +35,7 @@ var Wire = &policywire.Wire{
 	Recognise: recognise, Kind: kind,
 	Reset:         func(c policywire.Client) wire.Object { return addressed(c, nil, "reset") },
 	ResetIsShared: true,
-	Observe:       observe, Adapt: countFromZero,
+	Observe:       observe, Adapt: countFromZero, StateInForms: true,
 	Envelope: func(c policywire.Client, o wire.Object) wire.Object { return addressed(c, o, "infer") },
 	Read:     func(v wire.Value) decision.Observation { return decision.ReadObservation(v, "endpoint", "session_id") },
 	Actions:  readActions,

@@ -109,8 +109,12 @@ func probeInputs(usual decision.Observation, known checks.Joints) probe.Inputs {
 	}
 	addScenario(probe.Camera, "black pictures", edit{picture: filled(0)})
 	addScenario(probe.Camera, "white pictures", edit{picture: filled(255)})
-	addScenario(probe.State, "the joints at their low ends", edit{joint: atShare(0)})
-	addScenario(probe.State, "the joints at their high ends", edit{joint: atShare(1)})
+	low, high := "the joints at their low ends", "the joints at their high ends"
+	if !knowsRanges(usual, known) {
+		low, high = "each joint of unknown range at -1"+probe.Guess, "each joint of unknown range at 1"+probe.Guess
+	}
+	addScenario(probe.State, low, edit{joint: atShare(0)})
+	addScenario(probe.State, high, edit{joint: atShare(1)})
 	addScenario(probe.Prompt, probe.LongPrompt, edit{prompt: func(usual string) string { return usual + strings.Repeat(", then "+otherPrompt, 20) }})
 	var height, width int64 = 480, 640
 	if count[probe.Camera] == 1 {
@@ -158,6 +162,15 @@ func resized(height, width int64) func(decision.Numbers) decision.Numbers {
 		shape[rows], shape[rows+1] = height, width
 		return decision.Uint8(data, shape...)
 	}
+}
+
+// knowsRanges reports whether each joint of an observation has a range from training.
+func knowsRanges(o decision.Observation, known checks.Joints) bool {
+	isUnknown := func(joint checks.Joint) bool { return joint.Trained == nil }
+	return !slices.ContainsFunc(o.Vectors, func(v decision.Vector) bool {
+		joints := known.State[v.Key.String()]
+		return isState(v) && (len(joints) < v.Width() || slices.ContainsFunc(joints, isUnknown))
+	})
 }
 
 // atShare puts a joint at a share of its range in training, which is -1 to 1 if that is unknown.

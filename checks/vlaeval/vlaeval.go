@@ -35,7 +35,8 @@ var Wire = &policywire.Wire{
 		return Message("episode_end", wire.Obj("success", false), c.Sent+1)
 	},
 	Envelope: func(c policywire.Client, o wire.Object) wire.Object { return Message("observation", o, c.Sent+1) },
-	Observe:  observe, Adapt: adapt, Read: read, Raised: raised, Actions: actions,
+	Observe:  observe, Adapt: adapt, StateInForms: true, Read: read, Raised: raised, Actions: actions,
+	Identity: func(hello wire.Value) wire.Value { return hello.Get("payload") },
 	Rules: policywire.Rules{
 		Declaration: policywire.Rule{
 			Rule:   "A hello is answered with a hello, whose payload is a map. Each of its specs has a name, dims and a format.",

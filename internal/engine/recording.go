@@ -74,18 +74,33 @@ func (l *liveRun) replay(ctx context.Context, recorded *checks.Protocol, base st
 		return err
 	}
 	l.drive(ctx, recorded, run)
-	if run.Stopped(ctx) || pastFirstContact(run.Transcript) {
+	isServed := func(d checks.Decision) bool { return d.Rows != nil }
+	if run.Stopped(ctx) || slices.ContainsFunc(recorded.Decisions(run.Transcript), isServed) {
 		return nil
 	}
-	survey := checks.NewSurvey(run, withScheme(base, "http"), withScheme(base, "ws"), l.Token)
-	survey.Learn(run.Transcript)
-	found := l.identify(ctx, recorded, survey)
-	if found.contract == recorded {
-		return nil
+	if sign := l.signOfAnother(ctx, recorded, run); sign != "" {
+		message := fmt.Sprintf("the recording is of the contract %s, and this server is of another: %s", recorded.Name, sign)
+		l.transcript = &checks.Transcript{Contract: recorded.Name, Options: l.Options, URL: base, Error: message}
 	}
-	message := fmt.Sprintf("the recording is of the contract %s, and this server is of another: %s", recorded.Name, found.sign)
-	l.transcript = &checks.Transcript{Contract: recorded.Name, Options: l.Options, URL: base, Error: message}
 	return nil
+}
+
+// signOfAnother says how a server shows that it is not of the contract of a run, or is "".
+func (l *liveRun) signOfAnother(ctx context.Context, own *checks.Protocol, run *checks.Run) string {
+	t := *run.Transcript
+	if hasOpenedSocket(&t) {
+		t.Guessed = true
+		_, sign := l.engine.RelativeOf(&t)
+		return sign
+	}
+	survey := checks.NewSurvey(run, withScheme(t.URL, "http"), withScheme(t.URL, "ws"), l.Token)
+	survey.Learn(&t)
+	found := l.identify(ctx, own, survey)
+	// Until a WebSocket has opened, the servers of all its contracts look alike.
+	if found.contract == own || found.contract != nil && found.contract.Schemes[0] == "ws" && own.Schemes[0] == "ws" {
+		return ""
+	}
+	return found.sign
 }
 
 func (e *Engine) formats() (formats intake.Formats) {
