@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/replay"
 )
 
 // control is an option as the form shows it.
@@ -39,6 +40,29 @@ func (v Validator) controls() []control {
 	}
 	slices.SortStableFunc(list, func(a, b control) int { return cmp.Compare(a.rank(), b.rank()) })
 	return list
+}
+
+// group is a part of the options. The first has no title, and holds those that a first check may need.
+type group struct {
+	title    string
+	options  []*checks.Option
+	controls []control
+}
+
+// groups sorts the controls that outlast a run by their purpose.
+func (v Validator) groups() []group {
+	groups := []group{
+		{},
+		{title: "Long runs and speed", options: []*checks.Option{checks.ForOption, checks.ClientsOption, checks.BudgetOption}},
+		{title: "Replay and baseline", options: []*checks.Option{
+			checks.KeepOption, replay.ToleranceOption, replay.ReplayOption, replay.BaselineOption,
+		}},
+	}
+	for _, c := range slices.DeleteFunc(v.controls(), control.ForOneRun) {
+		i := max(0, slices.IndexFunc(groups, func(g group) bool { return slices.Contains(g.options, c.Option) }))
+		groups[i].controls = append(groups[i].controls, c)
+	}
+	return groups
 }
 
 func (c Contract) control(option *checks.Option) control {

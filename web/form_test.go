@@ -1,6 +1,7 @@
 package web
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/replay"
 	"hostcheck/internal/protocols"
 )
 
@@ -43,11 +45,11 @@ func TestANewProtocolGetsItsFormFromItsDescription(t *testing.T) {
 	v.Contracts = append(v.Contracts, Contract{Protocol: &checks.Protocol{Name: "new", Schemes: []string{"tcp"}, Usage: usage}})
 	options, live := html(t, v.options()), html(t, v.live())
 	for _, pattern := range []string{
-		`data-for="new" data-in="live demo" hidden>\s*<input[^>]*"numeric" placeholder="7"[^>]*name="count"`,
-		`data-in="paste files" hidden>\s*<input[^>]*"decimal" placeholder="worked out"[^>]*name="ratio"`,
+		`data-for="new" data-in="live demo" hidden>\s*<span>\s*<small></small></span>\s*<input[^>]*"numeric" placeholder="7"[^>]*name="count"`,
+		`data-in="paste files" hidden>\s*<span>\s*<small></small></span>\s*<input[^>]*"decimal" placeholder="worked out"[^>]*name="ratio"`,
 		`<input[^>]*name="for"`,
 		`name="arm">.*<option value="left">left<`,
-		`data-in="live" hidden>\s*<input type="file"[^>]*name="baseline"`,
+		`data-in="live" hidden>\s*<span>\s*<small></small></span>\s*<input type="file"[^>]*name="baseline"`,
 		`<input type="file" multiple[^>]*name="scene"`,
 	} {
 		if !regexp.MustCompile(pattern).MatchString(options) {
@@ -82,5 +84,16 @@ func TestOnlyAClientsFaultNamesItsParty(t *testing.T) {
 		if got := view.verdict().detail; got != want || tags != min(len(want), 1) {
 			t.Errorf("got %q and %d tags, want %q", got, tags, want)
 		}
+	}
+}
+
+func TestAReplayThatPassesClaimsNoConformance(t *testing.T) {
+	replayed := &checks.Transcript{URL: "http://h"}
+	replayed.Options.Set(replay.BaselineOption, json.RawMessage("{}"))
+	same := checks.Result{ID: replay.BaselineCheck.ID, Status: checks.Pass, Message: "the answers are the recorded ones"}
+	report := &checks.Report{OK: true, Checks: []checks.Result{same}, Summary: checks.Summary{Pass: 1}}
+	got := Result{Report: report, Transcript: replayed}.verdict()
+	if want := (verdict{"pass", "The replay passes", "The answers are the recorded ones."}); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

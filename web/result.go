@@ -12,6 +12,7 @@ import (
 	"github.com/a-h/templ"
 
 	"hostcheck/checks"
+	"hostcheck/checks/replay"
 	"hostcheck/web/views"
 )
 
@@ -50,6 +51,8 @@ func (r Result) verdict() verdict {
 		return verdict{"fail", "The check fails on advice, as you asked", ""}
 	case !report.OK:
 		return verdict{"fail", "A strict check fails on " + checks.Plural(sum.Warn, "warning"), ""}
+	case r.Transcript.IsReplay():
+		return verdict{tone, "The replay passes" + warnings, r.replayed()}
 	case report.Complete && r.Transcript.URL != "":
 		return verdict{tone, "The host conforms" + warnings, ""}
 	case report.Complete:
@@ -67,6 +70,16 @@ func (r Result) verdict() verdict {
 		return verdict{tone, "The declaration passes" + warnings, needs + " a live host or a captured answer."}
 	}
 	return verdict{tone, "This input passes" + warnings, needs + " a live host or more input."}
+}
+
+// replayed says what a replay with no failure has shown.
+func (r Result) replayed() string {
+	for _, c := range r.with(checks.Pass) {
+		if c.ID == replay.BaselineCheck.ID {
+			return sentence(r.labelled(c.Message))
+		}
+	}
+	return "Only the recording's requests were sent."
 }
 
 // blame says whose the failures are, if any is the client's.
@@ -206,7 +219,7 @@ func (r Result) fileSets() []*checks.Option {
 }
 
 func (r Result) contractName() string {
-	if r.Report.Dialect != "" {
+	if r.Report.Dialect != "" && !strings.HasPrefix(r.Report.Contract, r.Report.Dialect+".") {
 		return r.Report.Contract + ", dialect " + r.Report.Dialect
 	}
 	return r.Report.Contract

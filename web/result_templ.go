@@ -17,7 +17,7 @@ import (
 	"hostcheck/web/views"
 )
 
-// View is the verdict, then failures, warnings and advice, then the rest, folded.
+// View is the verdict, then failures, warnings, advice and notes, then the rest, folded.
 func (r Result) View() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -242,12 +242,6 @@ func (r Result) View() templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, note := range r.notes() {
-				templ_7745c5c3_Err = r.noteView(note).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
-			}
 			for _, c := range append(r.with(checks.Fail), r.with(checks.Warn)...) {
 				templ_7745c5c3_Err = r.problem(c).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
@@ -256,6 +250,12 @@ func (r Result) View() templ.Component {
 			}
 			for _, advice := range r.Report.Advice {
 				templ_7745c5c3_Err = r.advice(advice).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
+			for _, note := range r.notes() {
+				templ_7745c5c3_Err = r.noteView(note).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
