@@ -35,6 +35,10 @@ func (o Options) value(name string) any {
 	if !isField {
 		return o.More[name]
 	}
+	return fieldValue(pointer)
+}
+
+func fieldValue(pointer any) any {
 	field := reflect.ValueOf(pointer).Elem()
 	if field.IsZero() && field.Kind() != reflect.Int && field.Kind() != reflect.String {
 		return nil
@@ -49,9 +53,15 @@ func (o Options) Has(name string) bool {
 
 // Given lists the names of the options that were given, sorted.
 func (o Options) Given() []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(o.fields())), maps.Keys(o.More))
+	own, usual := o.fields(), new(DefaultOptions()).fields()
+	names := slices.AppendSeq(slices.Collect(maps.Keys(own)), maps.Keys(o.More))
 	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return !o.Has(name) })
+	return slices.DeleteFunc(names, func(name string) bool {
+		if pointer, isField := own[name]; isField {
+			return reflect.DeepEqual(fieldValue(pointer), fieldValue(usual[name]))
+		}
+		return o.More[name] == nil
+	})
 }
 
 // Set gives an option a value of the Go type that its [OptionType] names. Copies of o are left as they were.

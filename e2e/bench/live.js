@@ -52,7 +52,8 @@ export async function live(browser, site) {
       document.addEventListener("report", resolve, { once: true });
       button.click();
     }).then(() => {});
-  const button = page.getByRole("button", { name: "Check host" });
+  // A handle, since a locator would search the page again in each timed round.
+  const button = await page.getByRole("button", { name: "Check host" }).elementHandle();
   report(
     "in the page",
     await sideBySide(

@@ -75,13 +75,14 @@ export class App {
    */
   newPane(channel, hint) {
     return new Pane(channel, hint, (pane) => {
+      // The input is marked first, so that the layout which drawing the result needs is the only one.
+      if (pane === this.paste.pane && !pane.busy) this.paste.showResult();
+      if (pane === this.files.pane && !pane.busy) this.files.showResult();
       if (pane === this.pane) this.output.show(pane);
       this.changed();
       if (pane.busy) return;
       // A Worker that died took every result that it kept with it.
       if (pane.error?.name === "EngineError") this.paste.pane.stale = this.files.pane.stale = true;
-      if (pane === this.paste.pane) this.paste.showResult();
-      if (pane === this.files.pane) this.files.showResult();
       const detail = pane.reply?.report;
       if (detail) this.host.dispatchEvent(new CustomEvent("report", { detail, bubbles: true, composed: true }));
       if (pane === this.pane && pane.reply) this.menu.followContent(pane.reply.contract);

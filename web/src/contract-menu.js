@@ -1,5 +1,5 @@
 /** The menu of contracts. Its first entry, Detect, leaves the choice to the input. */
-import { one } from "./dom.js";
+import { one, setText } from "./dom.js";
 
 /** @import { App } from "./app.js" */
 
@@ -109,7 +109,7 @@ export class ContractMenu {
    * @param {string} name "" if nothing was found
    */
   showDetected(name) {
-    this.#detect.text = name && !this.chosen ? `Detect: ${this.#entry(name).text}` : "Detect";
+    setText(this.#detect, name && !this.chosen ? `Detect: ${this.#entry(name).text}` : "Detect");
   }
 
   /**

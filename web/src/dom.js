@@ -44,6 +44,15 @@ export function button(label, onclick) {
 }
 
 /**
+ * Leaves an element alone if it has the text already: a change costs a layout, and a screen reader repeats it.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
  * Copies text, and reports whether it could. Plain http has no clipboard API, so there it copies the selection.
  * @param {string} text
  * @param {() => void} select selects the same text on the page

@@ -66,6 +66,16 @@ export async function dropped(transfer) {
   return (await Promise.all(lists)).flat();
 }
 
+/** Making a Blob of bytes holds up the page, for about a millisecond a megabyte. */
+const PIECE = 4 << 20;
+
+/** @param {Blob} file */
+async function copyOf(file) {
+  const pieces = [];
+  for (let at = 0; at < file.size; at += PIECE) pieces.push(new Blob([await file.slice(at, at + PIECE).arrayBuffer()]));
+  return new Blob(pieces);
+}
+
 /**
  * Copies files into memory, since a browser refuses to read one that has changed on disk since it was chosen.
  * One that is past the limit, or cannot be read, stays as it is, and its check says so.
@@ -76,7 +86,7 @@ export async function readNow(entries) {
   const copies = entries.map(async (entry) => {
     if (entry.data.size > room) return;
     room -= entry.data.size;
-    entry.data = new Blob([await entry.data.arrayBuffer()]);
+    entry.data = await copyOf(entry.data);
   });
   await Promise.allSettled(copies);
 }

@@ -40,8 +40,6 @@ export class FilesTab {
   /** True while the files and the editor's text are different people's, so that one does not judge the other. */
   alone = false;
   #app;
-  /** @type {Promise<unknown>} Resolves once every file is in memory. */
-  #read = Promise.resolve();
 
   /** @param {App} app */
   constructor(app) {
@@ -85,7 +83,7 @@ export class FilesTab {
   add(added) {
     const listed = this.entries.filter(({ sample }) => !sample);
     const { entries, replaced, unclear } = join(listed, wanted(added));
-    this.#read = Promise.all([this.#read, readNow(entries.filter(({ data }) => data instanceof File))]);
+    readNow(entries.filter(({ data }) => data instanceof File));
     if (listed.length === 0) this.alone = false;
     this.load(entries);
     const notes = unclear.map(({ name }) => `Several files are called ${name}: remove the one that it replaces.`);
@@ -126,7 +124,7 @@ export class FilesTab {
       this.entries.filter((_, i) => faults[i] === fault).map((entry) => this.#row(entry, fault)),
     );
     list.replaceChildren(...rows);
-    list.scrollTop = 0;
+    if (rows.length > 1) list.scrollTop = 0; // which costs a layout
     one(root, "#file-actions").hidden = rows.length < 2;
     one(root, "#file-count").textContent = `${rows.length} files`;
     if (hadFocus) (rows.length > 0 ? list : one(root, "#tab-files")).focus({ preventScroll: true });
@@ -180,10 +178,10 @@ export class FilesTab {
    */
   async #judge(entries) {
     if (entries.length === 0) return undefined;
-    await this.#read;
     const { paste } = this.#app;
     const spare = paste.touched && !this.alone ? [{ name: EDITOR_NAME, role: "spare", data: paste.text }] : [];
-    return this.#app.judge(this.pane, [...entries.map(({ name, data }) => ({ name, data })), ...spare]);
+    // The entries themselves, so that a request which waits for the engine sends the copies that are made meanwhile.
+    return this.#app.judge(this.pane, [...entries, ...spare]);
   }
 
   /**

@@ -1,7 +1,8 @@
 /** The Live host tab. */
 import { Consent } from "./consent.js";
-import { one, shown } from "./dom.js";
+import { one, setText, shown } from "./dom.js";
 import { downloadKit } from "./kit.js";
+import { PROGRESS_MS } from "./pane.js";
 import { requestFields } from "./request.js";
 import { OpenSessions } from "./sessions.js";
 
@@ -135,7 +136,9 @@ export class LiveTab {
    * @param {string} text
    */
   #tell(selector, text) {
-    Object.assign(one(this.#app.root, selector), { textContent: text, hidden: !text });
+    const line = one(this.#app.root, selector);
+    setText(line, text);
+    line.hidden = !text;
   }
 
   async #submit() {
@@ -173,7 +176,7 @@ export class LiveTab {
       const seconds = ((performance.now() - step.since) / 1000).toFixed(1);
       this.#tell("#step", `${signal.aborted ? "Cancelling: " : ""}${step.label}, ${seconds} s`);
     };
-    const timer = setInterval(tick, 100);
+    const timer = setInterval(tick, PROGRESS_MS);
     /** @param {Reply} note */
     const notify = (note) => {
       if (note.step) step = { label: note.step, since: performance.now() };
@@ -181,7 +184,6 @@ export class LiveTab {
       if (note.progress) pane.progress(note);
       if (note.holding) this.#sessions.hold(note.held, token);
       if (note.session) this.#tell("#session", note.session);
-      tick();
     };
     try {
       const { relay } = await this.#discover();
@@ -203,7 +205,7 @@ export class LiveTab {
   /** @param {boolean} waiting */
   #setWaiting(waiting) {
     this.#waiting = waiting;
-    one(this.#app.root, "#cancel").textContent = waiting ? "Stop waiting" : "Cancel";
+    setText(one(this.#app.root, "#cancel"), waiting ? "Stop waiting" : "Cancel");
     if (waiting) this.#sessions.showWait();
   }
 

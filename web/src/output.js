@@ -1,6 +1,6 @@
 /** The pane of results, which shows the current tab's. */
 
-import { all, button, make, one, sentence } from "./dom.js";
+import { all, button, make, one, sentence, setText } from "./dom.js";
 import { Sight } from "./sight.js";
 import { attachViews, saveFile } from "./views.js";
 
@@ -192,7 +192,7 @@ export class Output {
     }
     if (typeof next === "string") this.#drawLine(next, waiting);
     else this.#drawReply(next);
-    if (!continues) this.#result.scrollTop = 0;
+    if (reply && !continues) this.#result.scrollTop = 0;
     if (hadFocus) this.#result.focus({ preventScroll: true });
     this.sight.follow({ isFinal: Boolean(reply && !reply.progress) });
   }
@@ -220,8 +220,7 @@ export class Output {
       apply.hidden = !this.#app.holds(apply.dataset.source ?? "");
     this.#linkReference();
     this.#views.refresh();
-    const spoken = one(this.#app.root, "#spoken");
-    if (next.report && spoken.textContent !== next.spoken) spoken.textContent = next.spoken;
+    if (next.report) setText(one(this.#app.root, "#spoken"), next.spoken);
   }
 
   #linkReference() {

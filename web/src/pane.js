@@ -6,6 +6,9 @@ import { shown } from "./dom.js";
 /** @typedef {() => Promise<Reply | undefined>} Task  One with nothing to check gives no reply. */
 /** @typedef {{task: Task, owed: boolean}} Job  A job is owed when a caller waits for its own report. */
 
+/** How often a verdict so far is drawn. A quick host would otherwise have the page do little else. */
+export const PROGRESS_MS = 100;
+
 let panes = 0;
 
 /** @param {Reply | undefined} reply */
@@ -42,6 +45,8 @@ export class Pane {
   #waiting = [];
   /** @type {Promise<Report> | undefined} */
   #draining;
+  /** @type {number | undefined} */
+  #progressTimer;
 
   /**
    * @param {Channel} channel
@@ -103,6 +108,8 @@ export class Pane {
       );
     }
     this.#draining = undefined;
+    clearTimeout(this.#progressTimer);
+    this.#progressTimer = undefined;
     this.busy = false;
     this.reply = outcome.reply;
     this.error = outcome.error;
@@ -117,6 +124,9 @@ export class Pane {
    */
   progress(note) {
     this.reply = note;
-    this.#changed(this);
+    this.#progressTimer ??= window.setTimeout(() => {
+      this.#progressTimer = undefined;
+      this.#changed(this);
+    }, PROGRESS_MS);
   }
 }

@@ -1,5 +1,5 @@
 /** What a reload keeps, in the tab's storage. Every later version reads it. */
-import { one } from "./dom.js";
+import { one, setText } from "./dom.js";
 import { cleanFiles, packFiles, redact, unpackFiles, withoutTokens } from "./state.js";
 import { onScreen, putOnScreen } from "./work.js";
 
@@ -160,8 +160,7 @@ export class TabStorage {
    * @param {boolean} pending whether files are still on their way to storage
    */
   #warn(warning, pending) {
-    const line = one(this.#app.root, "#unkept");
-    if (line.textContent !== warning) line.textContent = warning;
+    setText(one(this.#app.root, "#unkept"), warning);
     if (warning || pending) addEventListener("beforeunload", warnBeforeUnload);
     else removeEventListener("beforeunload", warnBeforeUnload);
   }
