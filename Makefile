@@ -31,6 +31,9 @@ build: site programs
 
 -include site.mk
 
+# `make site` alone leaves out brotli, which is its slowest step.
+build dist install: SITE_FLAGS := -brotli
+
 programs:
 	$(GO_BUILD) -o bin/ ./cmd/...
 

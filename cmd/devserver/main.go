@@ -24,7 +24,7 @@ import (
 
 const usage = `devserver serves the hostcheck page, and a reference host for each contract.
 
-Usage: devserver [--addr HOST:PORT] [--dir FOLDER] [--relay URL] [--brotli]
+Usage: devserver [--addr HOST:PORT] [--dir FOLDER] [--relay URL]
 
   --addr HOST:PORT  Where to listen (default 127.0.0.1:8080). Port 0 picks a free one.
                     0.0.0.0:8080 serves a room, and prints the address to share.
@@ -32,8 +32,6 @@ Usage: devserver [--addr HOST:PORT] [--dir FOLDER] [--relay URL] [--brotli]
   --relay URL       Let the page check this one host, which then needs no CORS,
                     and can be sent a WebSocket's key.
                     It works only on a loopback address.
-  --brotli          Pack the engines with brotli in the background, for visitors who
-                    come by https or a forwarded port. It saves them about a quarter.
   --version         Print the version.
 `
 
@@ -53,7 +51,6 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.SetOutput(io.Discard)
 	addr, dir := flags.String("addr", "127.0.0.1:8080", ""), flags.String("dir", "", "")
 	relayTo, showVersion := flags.String("relay", "", ""), flags.Bool("version", false, "")
-	useBrotli := flags.Bool("brotli", false, "")
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Fprint(out, usage)
@@ -91,12 +88,8 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	address.Port = port(listener)
 	announce(out, address, hosts, target)
 
-	pages := newSite(files)
-	if *useBrotli {
-		pages.repackEngines()
-	}
 	routes := http.NewServeMux()
-	routes.Handle("/", pages)
+	routes.Handle("/", newSite(files))
 	routes.Handle("/devserver.json", discovery{hosts, target})
 	routes.Handle(relayPath, relayHandler{target})
 	return native.Serve(ctx, listener, routes)

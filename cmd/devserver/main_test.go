@@ -147,6 +147,22 @@ func get(handler http.Handler, path string, header ...string) *httptest.Response
 	return w
 }
 
+func TestAnEngineGoesInBrotliOnlyToABrowserThatTakesIt(t *testing.T) {
+	s := newSite(fstest.MapFS{"a.wasm.gz": {Data: []byte("gzip")}, "a.wasm.br": {Data: []byte("brotli")}})
+	answer := func(headers ...string) (string, string) {
+		w := get(s, "/a.wasm.gz", headers...)
+		return w.Header().Get("Content-Type") + " " + w.Header().Get("Content-Encoding") + " " + w.Body.String(), w.Header().Get("ETag")
+	}
+	taken, takenTag := answer("Accept-Encoding", "gzip, br")
+	refused, refusedTag := answer("Accept-Encoding", "gzip, br;q=0")
+	if taken != "application/wasm br brotli" || refused != "application/gzip  gzip" || takenTag == refusedTag {
+		t.Errorf("with brotli: %s, %s; without: %s, %s", taken, takenTag, refused, refusedTag)
+	}
+	if part, _ := answer("Accept-Encoding", "br", "Range", "bytes=2-"); part != "application/gzip  ip" {
+		t.Errorf("a range: %s", part)
+	}
+}
+
 func TestSite(t *testing.T) {
 	script := bytes.Repeat([]byte("export {};\n"), 100)
 	files := fstest.MapFS{}

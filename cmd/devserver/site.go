@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -32,10 +31,9 @@ var mediaTypes = map[string]string{
 // site serves files. Every answer is revalidated by its hash, so that after a
 // rebuild a cached script never meets a new engine, and a second visit downloads nothing.
 type site struct {
-	files  fs.FS
-	repack bool // whether engines are packed with brotli too
-	mu     sync.Mutex
-	cache  map[string]*asset
+	files fs.FS
+	mu    sync.Mutex
+	cache map[string]*asset
 }
 
 // asset is a file, hashed and compressed once.
@@ -43,8 +41,7 @@ type asset struct {
 	modified time.Time
 	hash     string
 	plain    []byte
-	packed   func() []byte          // nil where gzip would gain nothing
-	brotli   atomic.Pointer[[]byte] // an engine, once it is repacked
+	packed   func() []byte // nil where gzip would gain nothing
 }
 
 func newSite(files fs.FS) *site { return &site{files: files, cache: map[string]*asset{}} }
@@ -75,10 +72,10 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	header, data, tag, kind := w.Header(), file.plain, file.hash, mediaType(name)
 	coding := ""
-	switch repacked := file.brotli.Load(); {
+	switch repacked := s.inBrotli(name[1:]); {
 	case r.Header.Get("Range") != "":
 	case repacked != nil && accepts(r, "br"): // the page takes an engine that the browser has unpacked, too
-		data, coding, kind = *repacked, "br", mediaTypes[".wasm"]
+		data, tag, coding, kind = repacked.plain, repacked.hash, "br", mediaTypes[".wasm"]
 	case file.packed != nil && accepts(r, "gzip"):
 		data, coding = file.packed(), "gzip"
 	}
@@ -94,6 +91,20 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Access-Control-Allow-Origin", "*") // a docs page on another origin loads the element from here
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(data))
+}
+
+// inBrotli is the copy of an engine that the build has packed with brotli, or nil.
+func (s *site) inBrotli(name string) *asset {
+	stem, isEngine := strings.CutSuffix(name, ".wasm.gz")
+	if !isEngine {
+		return nil
+	}
+	info, err := fs.Stat(s.files, stem+".wasm.br")
+	if err != nil {
+		return nil
+	}
+	file, _ := s.load(stem+".wasm.br", info) // without it, the engine goes in gzip
+	return file
 }
 
 func mediaType(name string) string {
@@ -114,9 +125,6 @@ func (s *site) load(name string, info fs.FileInfo) (*asset, error) {
 	// The page unpacks the .gz engine itself, so that any file server can serve it.
 	if extension := path.Ext(name); mediaTypes[extension] != "" && extension != ".gz" {
 		file.packed = sync.OnceValue(func() []byte { return compress(data) })
-	}
-	if s.repack && strings.HasSuffix(name, engineEnding) {
-		go file.repack()
 	}
 	s.cache[name] = file
 	return file, nil

@@ -9,7 +9,7 @@ import { longMemory, perDecision } from "./long_runs.js";
 import { row } from "./measure.js";
 import { command, exportMemory, scale, size, start } from "./native.js";
 import { odd, refusals } from "./refusals.js";
-import { startup } from "./startup.js";
+import { startup, transfer } from "./startup.js";
 import { watch } from "./watch.js";
 
 const site = await serve(devserverPath, ["--addr", "127.0.0.1:0", "--dir", staticPath]);
@@ -17,6 +17,7 @@ site.host = (await (await fetch(`${site.url}/devserver.json`)).json()).hosts["mo
 const browser = await launchChromium();
 
 const benchmarks = {
+  transfer,
   startup: () => startup(site),
   declaration,
   largeAnswer,

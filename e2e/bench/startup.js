@@ -1,15 +1,15 @@
 // Navigation to the first verdict of the engine, beside the least Go program that a page can load.
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
+import { BROKEN_DECLARATION, nextReport, openPage } from "../page-support.js";
 import { devserverPath, launchChromium, run, scratch, serve } from "../support.js";
 import { median, ms, ratio, row } from "./measure.js";
 
 const EMPTY_PAGE = `<!doctype html><script type="module">
 const worker = new Worker("worker.js");
 worker.onmessage = () => document.dispatchEvent(new Event("report"));
-const unpacked = (await fetch("empty.wasm.gz")).body.pipeThrough(new DecompressionStream("gzip"));
-worker.postMessage(await WebAssembly.compileStreaming(new Response(unpacked, { headers: { "Content-Type": "application/wasm" } })));
+worker.postMessage(await WebAssembly.compileStreaming(fetch("empty.wasm.gz")));
 </script>`;
 const EMPTY_WORKER = `importScripts("wasm_exec.js");
 onmessage = async ({ data }) => { const go = new Go(); go.run(await WebAssembly.instantiate(data, go.importObject)); };`;
@@ -24,7 +24,11 @@ async function serveEmptyProgram() {
     cwd,
     env: { GOOS: "js", GOARCH: "wasm" },
   });
-  writeFileSync(join(cwd, "empty.wasm.gz"), gzipSync(readFileSync(join(cwd, "empty.wasm")), { level: 9 }));
+  // Packed as the lean engine is, so that the dev server sends both in brotli.
+  const module = readFileSync(join(cwd, "empty.wasm"));
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 10, [constants.BROTLI_PARAM_LGWIN]: 24 };
+  writeFileSync(join(cwd, "empty.wasm.gz"), gzipSync(module, { level: 9 }));
+  writeFileSync(join(cwd, "empty.wasm.br"), brotliCompressSync(module, { params }));
   const goRoot = (await run("go", ["env", "GOROOT"])).stdout.trim();
   copyFileSync(join(goRoot, "lib/wasm/wasm_exec.js"), join(cwd, "wasm_exec.js"));
   writeFileSync(join(cwd, "index.html"), EMPTY_PAGE);
@@ -59,6 +63,16 @@ async function visitTwice(url, megabits) {
   }
   await browser.close();
   return times;
+}
+
+/** What a first visit transfers until the verdict on a pasted declaration. */
+export async function transfer(browser, site) {
+  const page = await openPage(browser, site.url);
+  await nextReport(page, () => page.fill("#text", BROKEN_DECLARATION));
+  const sizes = await page.evaluate(() => performance.getEntries().map((entry) => entry.transferSize ?? 0));
+  await page.close();
+  const sent = sizes.reduce((sum, size) => sum + size) / 1e6;
+  row("Bytes from the dev server until a pasted declaration's verdict", `${sent.toFixed(2)} MB`, "", "");
 }
 
 export async function startup(site) {

@@ -8,8 +8,11 @@ import (
 	"sync"
 )
 
-// leanFile is the engine that a page asks for first. web/src/hostcheck.js names it too.
-const leanFile = "hostcheck-lean.wasm.gz"
+// The engines' files. A page asks for the lean one first. web/src/hostcheck.js names them too.
+const (
+	leanFile  = "hostcheck-lean.wasm.gz"
+	wholeFile = "hostcheck.wasm.gz"
+)
 
 // engines are the two builds of the WebAssembly module.
 type engines struct{ lean, whole []byte }

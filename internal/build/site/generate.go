@@ -100,7 +100,7 @@ func generate(ctx context.Context, sources fs.FS, wasm engines, runtime string) 
 	for _, page := range list {
 		texts[page.File] = s.hosted(page)
 	}
-	files := map[string][]byte{"hostcheck.wasm.gz": packed.whole, leanFile: packed.lean}
+	files := map[string][]byte{wholeFile: packed.whole, leanFile: packed.lean}
 	for _, name := range []string{"npm/package.json", "npm/hostcheck.d.ts", "src/devserver.json"} {
 		texts[path.Base(name)] = s.read(name)
 	}

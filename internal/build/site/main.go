@@ -15,14 +15,15 @@ func main() {
 	lean := flag.String("lean", "bin/hostcheck-lean.wasm", "the lean engine")
 	runtime := flag.String("runtime", "", "wasm_exec.js of the toolchain that built the engine")
 	folder := flag.String("static", "static", "the folder that gets the site")
+	useBrotli := flag.Bool("brotli", false, "pack the engines with brotli too, for the dev server")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*wasm, *lean, *runtime, *folder); err != nil {
+	if err := run(*wasm, *lean, *runtime, *folder, *useBrotli); err != nil {
 		log.Fatal("site: ", err)
 	}
 }
 
-func run(wasmPath, leanPath, runtimePath, folder string) error {
+func run(wasmPath, leanPath, runtimePath, folder string, useBrotli bool) error {
 	whole, errWhole := os.ReadFile(wasmPath)
 	lean, errLean := os.ReadFile(leanPath)
 	runtime, errRuntime := os.ReadFile(runtimePath)
@@ -33,10 +34,17 @@ func run(wasmPath, leanPath, runtimePath, folder string) error {
 	if err != nil {
 		return err
 	}
+	// First, so that a running dev server never pairs new scripts with an old engine.
+	if err := dropStaleBrotli(folder, files); err != nil {
+		return err
+	}
 	for name, data := range files {
 		if err := os.WriteFile(filepath.Join(folder, name), data, 0o644); err != nil {
 			return err
 		}
 	}
-	return nil
+	if !useBrotli {
+		return nil
+	}
+	return addBrotli(folder, files)
 }
