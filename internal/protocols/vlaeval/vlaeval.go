@@ -2,6 +2,8 @@
 package vlaeval
 
 import (
+	"slices"
+
 	"hostcheck/checks/policywire"
 	"hostcheck/checks/vlaeval"
 	"hostcheck/contract/decision"
@@ -26,7 +28,23 @@ var hello = wire.Obj(
 )
 
 // Contract is the protocol with its reference host.
-var Contract = engine.Contract{Protocol: vlaeval.Protocol, Reference: server.Reference()}
+var Contract = engine.Contract{Protocol: vlaeval.Protocol, Reference: reference()}
+
+// reference gives the examples a fixed timestamp. They are part of the page, whose build must not change by the clock.
+func reference() refhost.Reference {
+	r := server.Reference()
+	examples := r.Examples
+	r.Examples = func() []refhost.Example {
+		list := examples()
+		for i, example := range list {
+			message, _ := wire.Parse(wire.Msgpack, example.Data) // it was encoded just now
+			at := message.Get("timestamp").Span()
+			list[i].Data = slices.Replace(example.Data, at.Offset, at.End(), wire.Encode(wire.Msgpack, 1.7e9)...)
+		}
+		return list
+	}
+	return r
+}
 
 var server = policyhost.Server{
 	Wire: vlaeval.Wire, Declaration: vlaeval.Message("hello", hello, 1), Shape: []int64{7},
