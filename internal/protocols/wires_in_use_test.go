@@ -69,7 +69,9 @@ func TestAReplaySendsTheRecordingsResetsWhereTheyStood(t *testing.T) {
 		steps, tasks = 0, append(tasks, reset.Get("task").Text())
 	}).Reference()
 	infer := counting.Examples()[1].Data
-	reset := func(task string) []byte { return wire.Encode(wire.Msgpack, wire.Obj("endpoint", "reset", "task", task)) }
+	reset := func(task string) []byte {
+		return wire.Encode(wire.Msgpack, wire.Obj("endpoint", "reset", "task", task))
+	}
 
 	client, _ := counting.New(refhost.Config{}).Dialer.Dial(t.Context(), "")
 	socket := &checks.Socket{URL: "ws://arena.invalid", Opened: true, Role: "socket"}
