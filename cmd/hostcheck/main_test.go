@@ -148,6 +148,8 @@ func TestExitStatus(t *testing.T) {
 		{[]string{sound, "--camera-ids", "front"}, 2, "camera indices"},
 		{[]string{sound, "--ego-speed", "NaN"}, 2, "--ego-speed"},
 		{[]string{sound, "--contract", "other"}, 2, "choose one of model-host"},
+		{[]string{sound, "--write-profile", write(t, "robot.json", "")}, 2, "this run has no robot"},
+		{[]string{write(t, "info.json", `{"codebase_version": "v1.6", "features": {}}`), "--write-profile", write(t, "robot.json", "")}, 2, "nothing was written"},
 		{[]string{sound, "--url"}, 2, "--url"},
 		{[]string{"reference-host", "--fault", "other"}, 2, "nan-waypoint"},
 	} {

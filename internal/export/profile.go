@@ -15,7 +15,10 @@ var Profile = Format{"write-profile", "robot.json", "application/json", writePro
 
 func writeProfile(w io.Writer, r *engine.Result) error {
 	profile := checks.OptionValue[json.RawMessage](r.Transcript.Options, &checks.Option{Name: "robot"})
-	if len(profile) == 0 {
+	switch {
+	case len(profile) == 0 && r.Report.Error != "":
+		return errors.New("nothing was written: the run ended with no robot")
+	case len(profile) == 0:
 		return errors.New("this run has no robot: give a dataset's folder with --robot")
 	}
 	var indented bytes.Buffer
