@@ -80,7 +80,7 @@ test("a run shows its progress, survives a paste, and a cancel still closes the 
   await ui.fillLive(page, stuck.url, small);
   await page.click("#start");
   await page.locator("#step", { hasText: /^decision 1, \d/ }).waitFor();
-  assert.equal(await page.locator('.rows [data-check="session.open"]').getAttribute("class"), "is-pass");
+  await page.locator('.rows [data-check="session.open"].is-pass').waitFor();
   assert.equal(await page.locator('.rows [data-check="invoke.accepted"]').getAttribute("class"), "is-pending");
   assert.equal((await ui.paste(page, ui.DECLARATION)).ok, true);
   await ui.openTab(page, "Live host");
