@@ -60,6 +60,9 @@ func FuzzWatch(f *testing.F) {
 		data := &chunks[int(damaged)%len(chunks)].data
 		start := min(int(from), len(*data))
 		*data = slices.Replace(*data, start, min(start+int(lost), len(*data)), noise...)
+		if len(chunks[0].data) == 0 {
+			return // a server that speaks before the client is dialled again
+		}
 
 		forwarder, end := watched(t, "http://"+listener.Addr().String(), newJudge(), Config{})
 		ends := map[side]net.Conn{fromClient: must(dial(t, forwarder.Address())), fromServer: must(listener.Accept())}

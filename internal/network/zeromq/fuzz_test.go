@@ -26,9 +26,10 @@ const ready = "\x05READY\x0bSocket-Type\x00\x00\x00\x03REP"
 
 func TestOnlyAHandshakeOfABoundedSizeOpens(t *testing.T) {
 	for header, opens := range map[string]bool{
-		"\x04\x19":                             true,
-		"\x06\x00\x00\x00\x00\x00\x00\x00\x19": true,
-		"\x06\x00\x00\x10\x00\x00\x00\x00\x19": false, // 16 TiB
+		"\x04\x19":                                     true,
+		"\x06\x00\x00\x00\x00\x00\x00\x00\x19":         true,
+		"\x06\x00\x00\x10\x00\x00\x00\x00\x19":         false, // 16 TiB
+		"\x01\x00\x02\x00\x00\x10\x00\x00\x00\x00\x19": false, // the same, in a second frame
 	} {
 		if _, err := open(scripted{says: strings.NewReader(greeting + header + ready)}, zmq4.Req); (err == nil) != opens {
 			t.Errorf("%q: %v", header, err)

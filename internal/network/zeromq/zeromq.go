@@ -71,7 +71,8 @@ func open(tcp net.Conn, kind zmq4.SocketType) (c conn, err error) {
 	return c, err
 }
 
-// boundedHandshake refuses a first command of 64 KiB or more. The library would allocate any size that a peer names.
+// boundedHandshake refuses a first command of 64 KiB or more, or of several frames.
+// The library would allocate any size that a peer names.
 type boundedHandshake struct {
 	net.Conn
 	seen []byte
@@ -85,7 +86,7 @@ func (h *boundedHandshake) Read(buffer []byte) (int, error) {
 		return n, err
 	}
 	flags, size := h.seen[greeting], h.seen[greeting+1:][:highDigits]
-	if flags&flagLong != 0 && slices.Max(size) > 0 {
+	if flags&flagMore != 0 || flags&flagLong != 0 && slices.Max(size) > 0 {
 		return 0, errors.New("the first command is too long")
 	}
 	return n, err
