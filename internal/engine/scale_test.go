@@ -34,6 +34,7 @@ func files(count int, data []byte) (inputs []intake.Input) {
 func savedRun(b *testing.B, decisions int) []intake.Input {
 	options := checks.DefaultOptions()
 	options.FrameSize, options.Decisions = "16x16", decisions
+	options.Set(checks.KeepOption, decisions)
 	result, err := protocols.All.Demo(b.Context(), engine.Target{Options: options}, "")
 	var saved bytes.Buffer
 	if err != nil || result.WriteHAR(&saved) != nil {

@@ -24,7 +24,7 @@ import (
 )
 
 const tested = "./contract/... ./checks/... ./internal/engine ./internal/evidence/intake ./internal/evidence/har " +
-	"./internal/protocols/lean ./internal/export ./web/views ./cmd/hostcheck"
+	"./internal/protocols/... ./internal/export ./web/views ./cmd/hostcheck"
 
 var (
 	count    = flag.Int("count", 300, "the size of the sample")
