@@ -44,6 +44,11 @@ func arena(act func(request wire.Value) float64, onReset func(request wire.Value
 	}
 }
 
+// steady is such a server whose answer never changes.
+func steady(joint float64) refhost.Reference {
+	return arena(func(wire.Value) float64 { return joint }, nil).Reference()
+}
+
 // withReset is the options of a run that may reset. more has an option and its value in turn.
 func withReset(more ...any) checks.Options {
 	options := checks.DefaultOptions()
@@ -96,9 +101,6 @@ func TestAReplaySendsTheRecordingsResetsWhereTheyStood(t *testing.T) {
 }
 
 func TestARecordingInWhichNothingMovesIsComparedByItsSize(t *testing.T) {
-	steady := func(joint float64) refhost.Reference {
-		return arena(func(wire.Value) float64 { return joint }, nil).Reference()
-	}
 	recorded := runAgainst(t, "roboarena", steady(0.7), withReset()).Transcript
 	for joint, want := range map[float64]checks.Status{0.7: checks.Pass, 0.7031: checks.Pass, 0.72: checks.Fail} {
 		options := withReset(replay.BaselineOption, replay.Load("the recording", recorded))
@@ -208,5 +210,43 @@ func TestAThinWiresServerMaySayThatItIsBusy(t *testing.T) {
 		if err != nil || opened.Report.Summary != result.Report.Summary {
 			t.Errorf("HTTP %d, saved: %v, %+v", status, err, opened.Report.Summary)
 		}
+	}
+}
+
+func TestRoboArenaHasUpToTwoExternalCameras(t *testing.T) {
+	for count, want := range map[int]checks.Status{-1: checks.Fail, 0: checks.Pass, 2: checks.Pass, 3: checks.Fail} {
+		server := arena(func(wire.Value) float64 { return 0.1 }, nil)
+		server.Declaration = wire.Obj("n_external_cameras", count)
+		if got := runAgainst(t, "roboarena", server.Reference(), withReset()).Report.Check("roboarena.declaration"); got.Status != want {
+			t.Errorf("%d cameras: %s: %s", count, got.Status, got.Message)
+		}
+	}
+}
+
+// namedArm has joints that trained from 2 to 5, and names its first action.
+var namedArm = json.RawMessage(`{"hostcheckRobot": 1,
+	"state": [{"wireKey": "observation/joint_position", "joints": [` + strings.Repeat(`,{"range": [2, 5]}`, 7)[1:] + `]}],
+	"action": {"joints": [{"name": "shoulder"}, {}, {}, {}, {}, {}, {}, {}]}}`)
+
+func TestProbesReachTheEndsOfAJointsRangeAndNoFurther(t *testing.T) {
+	var seen []float64
+	server := arena(func(request wire.Value) float64 {
+		seen = append(seen, firstNumber(request, "observation/joint_position"))
+		return 0.1
+	}, nil)
+	options := withReset(robot.Option, namedArm)
+	options.Deep = true
+	runAgainst(t, "roboarena", server.Reference(), options)
+	if !slices.Contains(seen, 2) || slices.Max(seen) != 5 {
+		t.Errorf("the first joint was at %v", seen)
+	}
+}
+
+func TestABaselineNamesAColumnAsTheRobotDoes(t *testing.T) {
+	recorded := runAgainst(t, "roboarena", steady(0.7), withReset()).Transcript
+	options := withReset(replay.BaselineOption, replay.Load("the recording", recorded), robot.Option, namedArm)
+	got := runAgainst(t, "roboarena", steady(0.9), options).Report.Check(replay.BaselineCheck.ID)
+	if got.Status != checks.Fail || !strings.Contains(got.Message, "column 0 (shoulder)") {
+		t.Errorf("%s: %s", got.Status, got.Message)
 	}
 }
