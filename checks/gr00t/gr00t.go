@@ -226,7 +226,9 @@ func actionParts(fs *contract.Findings, byKey wire.Value, declared config, isBat
 	}
 	values := map[string]wire.Value{}
 	for key, value := range byKey.Entries() {
-		values[key.Text()] = value
+		if name, isString := key.Str(); isString {
+			values[name] = value
+		}
 	}
 	for _, key := range keys {
 		value := cmp.Or(values[key], values["action."+key])
