@@ -68,6 +68,9 @@ type Answer struct {
 	Excuse func() string
 }
 
+// DeclinedRole is that of a call that a host with no room may refuse. No check reads it.
+const DeclinedRole = AdviceRole + "further-client"
+
 // SaysBusy reports whether a server's words, or its close (which may be nil), say that it serves another client.
 func SaysBusy(words string, closed *Close) bool {
 	const tryAgainLater = 1013

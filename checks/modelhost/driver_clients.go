@@ -9,9 +9,6 @@ import (
 	spec "hostcheck/contract/modelhost"
 )
 
-// roleDeclined is that of a call that a host with no room may refuse. No check reads it.
-const roleDeclined = checks.AdviceRole + "further-client"
-
 // client is one session of the episode's run.
 type client struct {
 	*driver
@@ -28,7 +25,7 @@ func (c *client) ask(label string) checks.Answer {
 	answer := checks.Answer{Served: isAccepted(x)}
 	if x != nil && !answer.Served && saysBusy(x) {
 		answer.Excuse = func() string {
-			x.Role, c.excused = roleDeclined, true
+			x.Role, c.excused = checks.DeclinedRole, true
 			return outcomeOf(x)
 		}
 	}
@@ -39,7 +36,7 @@ func (c *client) ask(label string) checks.Answer {
 func (c *client) leave(label string) *checks.Exchange {
 	role := roleClose
 	if c.excused {
-		role = roleDeclined
+		role = checks.DeclinedRole
 	}
 	if c.Transcript.Options.Has(checks.ClientsOption.Name) {
 		// A run shows one held session at a time, and the last that it showed may be another.
@@ -60,7 +57,7 @@ func (d *driver) openClient(number int) (_ checks.Session, declined string) {
 	} else {
 		c.episode.Speed += 2*float64(number%8) + 0.25*float64(number/8)
 	}
-	c.id = d.open(roleDeclined, fmt.Sprintf("open of client %d", number+1), c.episode.Opening())
+	c.id = d.open(checks.DeclinedRole, fmt.Sprintf("open of client %d", number+1), c.episode.Opening())
 	if c.id == "" {
 		return checks.Session{}, outcomeOf(d.Transcript.Exchanges[len(d.Transcript.Exchanges)-1])
 	}

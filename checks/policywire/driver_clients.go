@@ -7,9 +7,6 @@ import (
 	"hostcheck/contract/decision"
 )
 
-// roleDeclined is that of a call that a server with no room has refused. No check reads it.
-const roleDeclined = checks.AdviceRole + "further-client"
-
 func (d *driver) session(o decision.Observation) checks.Session {
 	return checks.Session{Close: d.leave, Ask: func(label string) checks.Answer {
 		c := d.infer(label, o)
@@ -17,7 +14,7 @@ func (d *driver) session(o decision.Observation) checks.Session {
 			return checks.Answer{Served: c.served()}
 		}
 		return checks.Answer{Excuse: func() string {
-			d.relabel(roleDeclined)
+			d.relabel(checks.DeclinedRole)
 			d.hangUp(0)
 			return label + " was refused as one too many"
 		}}

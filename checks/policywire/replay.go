@@ -70,7 +70,11 @@ func (w *Wire) startReplay(ctx context.Context, run *checks.Run) (replay.Open, e
 // part its episodes and may name a task or a session. One that starts with none gets hostcheck's own.
 func (d *driver) openReplay(e *replay.Episode, recorded *resets) checks.Session {
 	startsWithReset := recorded.before[e.Decisions[0].Request] != nil
-	if !d.greet() || !startsWithReset && !d.reset() {
+	isReady := d.greet()
+	if isReady && !startsWithReset {
+		isReady = d.reset()
+	}
+	if !isReady {
 		d.hangUp(0)
 		return checks.Session{}
 	}

@@ -128,7 +128,7 @@ func (c *comparison) agreement() string {
 		return words + fmt.Sprintf(", within the tolerance of %g", *c.given)
 	case loosest > 0:
 		return words + fmt.Sprintf(". The host samples, and its own randomness explains up to %.3g: a smaller change would not show", loosest)
-	case c.isOneRow():
+	case c.nothingMoves():
 		return words + ", within 1% of each number's size"
 	}
 	return words + ", within 1% of each column's range or the rounding of half precision"
@@ -184,7 +184,7 @@ func (c *comparison) basis(column int) string {
 		return "as given"
 	case col.bySpread:
 		return "the host's own randomness"
-	case c.isOneRow():
+	case c.nothingMoves():
 		return "1% of its size, since no column of the recording moves"
 	case col.tolerance > rangeShare*(col.high-col.low):
 		return "single precision's noise"

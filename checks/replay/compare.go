@@ -87,11 +87,11 @@ func (c *comparison) setTolerances() {
 			}
 		}
 	}
-	isOneRow, typical := c.isOneRow(), c.typicalSize()
+	nothingMoves, typical := c.nothingMoves(), c.typicalSize()
 	for i := range c.columns {
 		col := &c.columns[i]
 		col.tolerance = max(rangeShare*(col.high-col.low), singleShare*size)
-		if isOneRow {
+		if nothingMoves {
 			col.tolerance = max(col.tolerance, rangeShare*max(math.Abs(col.high), typical))
 		}
 		switch {
@@ -103,9 +103,9 @@ func (c *comparison) setTolerances() {
 	}
 }
 
-// isOneRow reports whether no column moves, as in a short recording of a policy that answers with one step.
+// nothingMoves reports whether no column moves, as in a short recording of a policy that answers with one step.
 // With no range to go by, the size of the numbers stands in for it.
-func (c *comparison) isOneRow() bool {
+func (c *comparison) nothingMoves() bool {
 	return !slices.ContainsFunc(c.columns, func(col column) bool { return col.high != col.low })
 }
 

@@ -39,7 +39,8 @@ func Extend(p *checks.Protocol, w Wire, judge func(*checks.Transcript, *Verdict)
 	p.Judge = func(t *checks.Transcript) *checks.Report {
 		decisions := p.Decisions(t)
 		robot, err := Of(t.Options)
-		if err := cmp.Or(err, checkSizes(decisions)); err != nil {
+		err = cmp.Or(err, checkSizes(decisions))
+		if err != nil {
 			report := judge(t, review(t, nil, nil, w))
 			report.Error = cmp.Or(report.Error, err.Error())
 			return report

@@ -9,14 +9,7 @@ import (
 // map that has its dtype and shape, and the place of all its numbers.
 func Unpack(v wire.Value, data []byte) (Numbers, bool) {
 	array := ndarray.Typed(v.Get("dtype").Text())
-	array.Data = data
-	for i, item := range v.Get("shape").Items() {
-		if i > ndarray.MaxRank {
-			break
-		}
-		size, _ := item.Int()
-		array.Shape = append(array.Shape, size)
-	}
+	array.Shape, array.Data = ndarray.ReadShape(v.Get("shape")), data
 	count, at, readable := array.Reader()
 	return Numbers{Value: v, Shape: array.Shape, DType: array.DType, Data: data, Cells: func(yield func(Cell) bool) {
 		span := v.Span()

@@ -23,8 +23,8 @@ const (
 	Npy          Codec = "__ndarray_class__" // the bytes of np.save, under as_npy
 )
 
-// MaxRank is the most axes that numpy allows.
-const MaxRank = 64
+// maxRank is the most axes that numpy allows.
+const maxRank = 64
 
 // Array is a packed array as it was sent. Its parts need not agree.
 type Array struct {
@@ -44,6 +44,18 @@ func entry(v wire.Value, name string) wire.Value {
 	return v.Get(name)
 }
 
+// ReadShape reads a list of sizes. It stops once there are more than numpy allows.
+func ReadShape(list wire.Value) (shape []int64) {
+	for i, item := range list.Items() {
+		if i > maxRank {
+			break
+		}
+		size, _ := item.Int()
+		shape = append(shape, size)
+	}
+	return shape
+}
+
 // Read recognises a packed array, whether its keys are bin or str.
 func Read(v wire.Value) (Array, bool) {
 	var a Array
@@ -59,14 +71,7 @@ func Read(v wire.Value) (Array, bool) {
 	default:
 		return a, false
 	}
-	for i, size := range entry(v, "shape").Items() {
-		if i > MaxRank {
-			break
-		}
-		n, _ := size.Int()
-		a.Shape = append(a.Shape, n)
-	}
-	a.Data = entry(v, "data").Bytes()
+	a.Shape, a.Data = ReadShape(entry(v, "shape")), entry(v, "data").Bytes()
 	a.nameType()
 	if a.Codec == MsgpackNumpy && string(entry(v, "kind").Bytes()) == "O" {
 		a.DType = "object"
@@ -116,7 +121,7 @@ func ShapeText[T int | int64](sizes ...T) string {
 // order. ok is false unless the items are plain numbers that fill the shape exactly.
 func (a Array) Reader() (count int, at func(int) float64, ok bool) {
 	kind, size, plain := a.plain()
-	if !plain || len(a.Shape) > MaxRank {
+	if !plain || len(a.Shape) > maxRank {
 		return 0, nil, false
 	}
 	items := 1.0

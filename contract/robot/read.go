@@ -117,8 +117,9 @@ func whyUnknown(data []byte) string {
 		return "the file is in UTF-16: save it as UTF-8"
 	}
 	firstLine, _, _ := bytes.Cut(data, []byte("\n"))
-	_, errLine := wire.Parse(wire.JSON, firstLine) // without one, it is JSON Lines of another kind
-	if _, err := wire.Parse(wire.JSON, data); err != nil && errLine != nil && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	_, errLine := wire.Parse(wire.JSON, firstLine)
+	isJSONLines, startsAsObject := errLine == nil, bytes.HasPrefix(bytes.TrimSpace(data), []byte("{"))
+	if _, err := wire.Parse(wire.JSON, data); err != nil && startsAsObject && !isJSONLines {
 		return err.Error()
 	}
 	return "this describes no robot: give a LeRobot dataset's meta/ files, norm_stats.json, modality.json, " +
@@ -158,7 +159,14 @@ func (r *reader) lines(file File) iter.Seq[wire.Value] {
 			if number > maxLines {
 				r.failAt("", "the rest is past hostcheck's limit of %d lines: give the file's first lines, or stats.json", maxLines)
 			}
-			if r.err != nil || len(line) > 0 && !yield(r.parse(fmt.Sprintf("%s, line %d", file.Name, number), line)) {
+			if r.err != nil {
+				return
+			}
+			if len(line) == 0 {
+				continue
+			}
+			value := r.parse(fmt.Sprintf("%s, line %d", file.Name, number), line)
+			if !yield(value) {
 				return
 			}
 		}

@@ -1,5 +1,5 @@
 /** The guide page: the tour's steps, and the marking of the exercises. */
-import { all, one, sentence, shown } from "./dom.js";
+import { all, one, sentence, setText, shown } from "./dom.js";
 
 /** @import { App } from "./app.js" */
 /** @typedef {{right: boolean, text: string, hint?: string}} Mark internal/exercise has the other side. */
@@ -112,8 +112,7 @@ function tell(card, state, text) {
   card.dataset.state = state;
   one(card, ".workshop-mark").textContent = { "": "", right: "✓ ", wrong: "✕ " }[state] + text;
   const score = `${cards.filter((other) => other.dataset.state === "right").length} of ${cards.length} solved`;
-  const display = one(workshop, "[data-score]");
-  if (display.textContent !== score) display.textContent = score;
+  setText(one(workshop, "[data-score]"), score);
 }
 
 /**
