@@ -24,6 +24,7 @@ const upgraded = (then) => (request, socket) => {
   const accept = createHash("sha1").update(key).digest("base64");
   socket.write("HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n");
   socket.write(`Sec-WebSocket-Accept: ${accept}\r\n\r\n`);
+  socket.upgraded = true;
   then(socket);
 };
 
@@ -34,12 +35,14 @@ const repeating = (start, piece) =>
     socket.on("close", () => clearInterval(timer));
   });
 
-const oversized = upgraded((socket) => {
-  const frame = Buffer.alloc(10 + 2 ** 26 + 1);
-  frame.set([0x82, 127]);
-  frame.writeBigUInt64BE(BigInt(frame.length - 10), 2);
-  socket.write(frame);
-});
+const oversized = (pauseMs) =>
+  upgraded((socket) => {
+    const frame = Buffer.alloc(10 + 2 ** 26 + 1);
+    frame.set([0x82, 127]);
+    frame.writeBigUInt64BE(BigInt(frame.length - 10), 2);
+    socket.write(frame.subarray(0, 100));
+    setTimeout(() => socket.write(frame.subarray(100)), pauseMs);
+  });
 
 const resets = upgraded((socket) => {
   socket.write(Buffer.from("\x82\x16\x81\xb0protocol_version\xa31.0", "latin1"));
@@ -57,31 +60,44 @@ function outcome(report) {
 const SHORT = 3000;
 const LONG = 120_000;
 
+/**
+ * Counts a client's connections after its first, but for the one that asks a quiet server whether it is vla-eval.
+ * That follows a handshake by half the shortest deadline or more. A busy machine can make any server seem quiet.
+ */
+function retries([first, second, ...more]) {
+  if (!second) return 0;
+  const isQuestion = first.socket.upgraded && second.at - first.at > 0.9 * (SHORT / 2);
+  return more.length + (isQuestion ? 0 : 1);
+}
+
 for (const [name, upgrade, deadlineMs, inCommand, inPage = inCommand] of [
   ["never answers the handshake", () => {}, SHORT, "lf.connect.upgrade"],
   ["never speaks", upgraded(() => {}), SHORT, "lf.metadata.first"],
   ["drips a frame", repeating([0x82, 126, 0xff, 0xff], [0]), SHORT, "lf.metadata.first"],
   ["never ends a frame", repeating([0x02, 0], [0, 1, 0]), SHORT, "lf.metadata.first"],
-  ["sends an oversized frame", oversized, LONG, "refused"],
+  ["sends an oversized frame", oversized(0), LONG, "refused"],
+  ["sends an oversized frame slowly", oversized(2500), LONG, "refused"],
   ["resets in the middle of a reply", resets, LONG, "lf.reset.answered"],
   ["redirects the handshake", redirects, LONG, "lf.connect.upgrade", "refused"],
 ]) {
   test(`a server that ${name}`, async (t) => {
     const { server, url, stop } = await listen((_, response) => response.writeHead(426).end());
-    const sockets = [];
+    const connections = { command: [], page: [] };
     server.on("upgrade", (request, socket) => {
-      sockets.push(socket.on("error", () => {}));
+      socket.on("error", () => {});
+      t.after(() => socket.destroy());
+      const client = request.headers.origin ? "page" : "command";
+      connections[client].push({ at: performance.now(), socket });
       upgrade(request, socket);
     });
-    t.after(() => {
-      stop();
-      for (const socket of sockets) socket.destroy();
-    });
+    t.after(stop);
     const address = url.replace("http", "ws");
     assert.equal(outcome((await hostcheck(["--url", address, "--deadline-ms", `${deadlineMs}`])).report), inCommand);
     assert.equal(outcome(await checkHost(address, { deadlineMs })), inPage);
-    const each = inCommand === "lf.metadata.first" ? 2 : 1; // a silent server is asked whether it is vla-eval
-    assert.ok(sockets.length <= 2 * each, "neither tries again");
+    for (const [client, made] of Object.entries(connections)) {
+      assert.notEqual(made.length, 0, `the ${client} never connected`);
+      assert.equal(retries(made), 0, `the ${client} tried again`);
+    }
   });
 }
 
