@@ -90,9 +90,12 @@ func (l *Link) Receive(ctx context.Context, role, label string, limit time.Durat
 	return l.receive(ctx, role, label, limit)
 }
 
-// ReceiveUnless is Receive, with something else to do after a quiet time. The context of giveUp
-// ends when the wait does. If it reports true, the link is closed with no failure.
-func (l *Link) ReceiveUnless(ctx context.Context, role, label string, limit, quiet time.Duration, giveUp func(context.Context) bool) *Frame {
+// quietWait is how long a server may leave its greeting unsent before it may be one that waits for its client.
+const quietWait = 2 * time.Second
+
+// ReceiveUnless is Receive for a greeting, with something else to do if the server stays quiet. The context
+// of giveUp ends when the wait does. If it reports true, the link is closed with no failure.
+func (l *Link) ReceiveUnless(ctx context.Context, role, label string, limit time.Duration, giveUp func(context.Context) bool) *Frame {
 	l.run.Step(label)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -104,7 +107,7 @@ func (l *Link) ReceiveUnless(ctx context.Context, role, label string, limit, qui
 	}()
 	select {
 	case <-waiting.Done():
-	case <-time.After(quiet):
+	case <-time.After(min(quietWait, limit/2)):
 		if giveUp(waiting) {
 			cancel()
 			<-arrived

@@ -39,7 +39,8 @@ func (s *Survey) Learn(t *Transcript) {
 	if i := slices.IndexFunc(t.Exchanges, isHealth); i >= 0 {
 		s.health = s.heed(t.Exchanges[i])
 	}
-	if len(t.Sockets) > 0 {
+	// A socket of another kind, such as ZeroMQ's, says nothing of HTTP or of WebSockets.
+	if len(t.Sockets) > 0 && t.Sockets[0].URL == s.socket.Transcript.URL {
 		s.handshake = t.Sockets[0]
 		if failure := s.handshake.Failure; failure != nil && failure.Kind == TimedOut {
 			s.silent = failure

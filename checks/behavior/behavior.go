@@ -7,6 +7,7 @@ package behavior
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"hostcheck/checks"
 	"hostcheck/checks/openpi"
@@ -15,6 +16,7 @@ import (
 	"hostcheck/contract"
 	"hostcheck/contract/decision"
 	"hostcheck/contract/ndarray"
+	"hostcheck/contract/policy"
 	"hostcheck/contract/robot"
 	"hostcheck/contract/wire"
 )
@@ -123,6 +125,21 @@ func raised(c *policywire.Call) string {
 		return "an exception that only the server's log shows (it closed with code 1011)"
 	}
 	return ""
+}
+
+// Relative knows openpi's server in a replay, since the two greet alike. That one reads none
+// of the evaluator's keys, and sends its traceback.
+func Relative(t *checks.Transcript) (contract, sign string) {
+	if !t.IsReplay() {
+		return "", ""
+	}
+	for _, d := range Protocol.Decisions(t) {
+		key, isMissing := policy.MissingKey(d.Raised)
+		if isMissing && !strings.Contains(key, "::") && !strings.Contains(d.Raised, "omnigibson") {
+			return "openpi", "it asks for the key " + wire.Quote(key) + " in a traceback, as openpi's does"
+		}
+	}
+	return "", ""
 }
 
 func readAction(c *policywire.Call, fs *contract.Findings) *decision.Numbers {

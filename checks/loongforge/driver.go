@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,8 +20,6 @@ const (
 	// closeWait is for the close that follows a text frame, and surplusWait for a frame too many.
 	closeWait   = 5 * time.Second
 	surplusWait = 50 * time.Millisecond
-	// quietWait is how long a server may be silent after the handshake before it is asked whether it is vla-eval.
-	quietWait = 2 * time.Second
 )
 
 // driver plays a client of either dialect.
@@ -91,7 +88,8 @@ func (d *driver) connect(role string) {
 	switch {
 	case !d.link.Open():
 	case d.connections == 1:
-		d.hear(d.link.ReceiveUnless(d.ctx, roleMetadata, "metadata", wait, min(quietWait, wait/2), d.greet))
+		isOther := func(ctx context.Context) bool { return Hail(ctx, d.Run) != "" }
+		d.hear(d.link.ReceiveUnless(d.ctx, roleMetadata, "metadata", wait, isOther))
 	default:
 		d.hear(d.link.Receive(d.ctx, roleMetadata, "metadata"+suffix, wait))
 	}
@@ -100,25 +98,6 @@ func (d *driver) connect(role string) {
 	} else if _, err := first.parse(); err != nil {
 		d.over = true
 	}
-}
-
-// greet reports whether a silent server is vla-eval, which waits for its client's hello. It asks
-// on a connection of its own, so that a server that is only slow still gets its time on the first.
-func (d *driver) greet(ctx context.Context) bool {
-	link := d.Dial(ctx, socketDialect, "dialect probe", d.brief())
-	if link.Open() {
-		hello := wire.Obj("type", "hello", "payload", wire.Obj("harness_version", "hostcheck", "protocol_version", 1),
-			"seq", 0, "timestamp", float64(time.Now().Unix()))
-		link.Call(ctx, "hello-probe", "hello", wire.Encode(wire.Msgpack, hello), d.brief())
-	}
-	link.Hangup()
-	link.Failure = nil // no other server owes this an answer
-	return greetedBack(link.Socket)
-}
-
-// greetedBack reports whether a server answered in vla-eval's envelope.
-func greetedBack(s *checks.Socket) bool {
-	return slices.ContainsFunc(s.Frames, func(f *checks.Frame) bool { return !f.Sent && isVLAEval(f.Body.Value()) })
 }
 
 func (d *driver) hear(recorded *checks.Frame) {

@@ -117,12 +117,30 @@ func (d *driver) readDeclaration(wait time.Duration) bool {
 	c := &Call{Kind: Hello}
 	if d.wire.Transport != ServerFirst {
 		c = d.send(d.numbered("hello"), d.wire.Hello(d.Client), wait)
-	} else if greeting := d.link.Receive(d.ctx, RoleDeclaration, d.numbered("metadata"), wait); greeting != nil {
+	} else if greeting := d.awaitGreeting(wait); greeting != nil {
 		c.answer(greeting)
 		d.wire.read(c)
 	}
 	d.Declaration = c.Reply.Value()
 	return c.Reply != nil && c.raised == "" && !c.decoding.Failed()
+}
+
+// awaitGreeting gives up on a server that turns out to wait for its client, and takes it off the record.
+func (d *driver) awaitGreeting(wait time.Duration) *checks.Frame {
+	if *d.connections > 1 || d.run.Hail == nil {
+		return d.link.Receive(d.ctx, RoleDeclaration, d.numbered("metadata"), wait)
+	}
+	return d.link.ReceiveUnless(d.ctx, RoleDeclaration, "metadata", wait, func(ctx context.Context) bool {
+		other := d.run.Hail(ctx)
+		if other == "" {
+			return false
+		}
+		t := d.run.Transcript
+		t.Sockets = nil
+		t.Error = fmt.Sprintf("this is a %s server, which is judged with --contract %[1]s: "+
+			"its client speaks first, so a client of %s would wait for metadata forever", other, t.Contract)
+		return true
+	})
 }
 
 // send makes one call. Once the run is over it sends nothing, and the call that it returns is empty.

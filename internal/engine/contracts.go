@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -20,6 +21,8 @@ type Contract struct {
 	Reference refhost.Reference
 	// Relative names another contract on the same kind of wire that a transcript shows, and says in a clause how. It may be nil.
 	Relative func(*checks.Transcript) (contract, sign string)
+	// Hail is [checks.Run.Hail] for the relatives that wait for their client. It may be nil.
+	Hail func(context.Context, *checks.Run) (contract string)
 	// Kit may be nil.
 	Kit *Kit
 }

@@ -81,7 +81,7 @@ func TestEveryContractIsFoundUnderEveryScheme(t *testing.T) {
 				if result.Protocol != c.Protocol || !result.Report.OK {
 					t.Errorf("%s at %q: got %s, %+v, %q", c.Name, scheme, result.Protocol.Name, result.Report.Summary, result.Report.Error)
 				}
-				expected := c.Relative != nil && scheme == "ws://" || c.Name == "model-host" && scheme != "ws://"
+				expected := slices.Contains([]string{"loongforge", "openpi"}, c.Name) && scheme == "ws://" || c.Name == "model-host" && scheme != "ws://"
 				if detected := result.Report.Detected; (detected == nil) != expected || detected != nil && detected.Contract != c.Name {
 					t.Errorf("%s at %q: detected %+v", c.Name, scheme, detected)
 				}

@@ -161,12 +161,14 @@ func (l *liveRun) prepare(contract *checks.Protocol, base string) (*checks.Run, 
 		}
 	}
 	l.tokens = append(l.tokens, token)
-	return &checks.Run{
+	run := &checks.Run{
 		Transcript: &checks.Transcript{Contract: contract.Name, Options: l.Options, URL: base},
 		Token:      token, Guessed: l.Contract == "",
 		HTTP: l.HTTP, Dialer: l.Dialer, Via: l.Via, OnStep: l.OnStep,
 		Showable: func(text string) bool { return string(secrets.Starred([]byte(text), token)) == text },
-	}, nil
+	}
+	run.Hail = func(ctx context.Context) string { return l.engine.hail(ctx, run) }
+	return run, nil
 }
 
 func (l *liveRun) drive(ctx context.Context, contract *checks.Protocol, run *checks.Run) {

@@ -16,7 +16,7 @@ import (
 )
 
 // Contract is the protocol with its reference host.
-var Contract = engine.Contract{Protocol: behavior.Protocol, Reference: server.Reference()}
+var Contract = engine.Contract{Protocol: behavior.Protocol, Reference: server.Reference(), Relative: behavior.Relative}
 
 var server = policyhost.Server{
 	Wire: behavior.Wire, Declaration: wire.Obj(), Shape: []int64{behavior.Width},

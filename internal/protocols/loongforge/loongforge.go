@@ -9,6 +9,9 @@ import (
 
 // The two dialects.
 var (
-	Contract = engine.Contract{Protocol: loongforge.Protocol, Reader: reader, Reference: reference.Reference, Relative: loongforge.Relative}
-	OpenPI   = engine.Contract{Protocol: loongforge.OpenPI, Reader: openPIReader, Reference: reference.OpenPI, Relative: loongforge.Relative}
+	Contract = engine.Contract{
+		Protocol: loongforge.Protocol, Reader: reader, Reference: reference.Reference,
+		Relative: loongforge.Relative, Hail: loongforge.Hail,
+	}
+	OpenPI = engine.Contract{Protocol: loongforge.OpenPI, Reader: openPIReader, Reference: reference.OpenPI, Relative: loongforge.Relative}
 )
