@@ -77,6 +77,7 @@ func (o *Options) Set(option *Option, value any) {
 		o.More = more
 		return
 	}
+	o.counted = o.counted || option.Name == DecisionsOption.Name
 	field := reflect.ValueOf(pointer).Elem()
 	if field.Kind() == reflect.Pointer {
 		field.Set(reflect.New(field.Type().Elem()))

@@ -39,6 +39,9 @@ type Options struct {
 	// More has every other option, by its name, so a new one needs no field.
 	// Write it with [Options.Set], and read it with [OptionValue].
 	More map[string]any `json:"-"`
+
+	// counted is true if Decisions was given through [Options.Set], even as the default.
+	counted bool
 }
 
 // savedRequest is what a saved run calls the option requestFile.
@@ -64,6 +67,10 @@ func DefaultOptions() Options {
 
 // Deadline is the longest that a request may take.
 func (o Options) Deadline() time.Duration { return time.Duration(o.DeadlineMs) * time.Millisecond }
+
+// LimitsDecisions reports whether Decisions bounds a run that has a length of its own, such as a replay.
+// The default does so only if it was given through [Options.Set].
+func (o Options) LimitsDecisions() bool { return o.counted || o.Decisions != defaultDecisions }
 
 // Frame is the size of the synthetic frames, or zeros if FrameSize is not WxH.
 func (o Options) Frame() (width, height int) {

@@ -83,6 +83,24 @@ func TestALiveRunPrintsALineForEachCheck(t *testing.T) {
 	}
 }
 
+func TestAGivenCountOfDecisionsHoldsThoughItIsTheDefault(t *testing.T) {
+	var none environment
+	host, recording := none.serve(t), filepath.Join(t.TempDir(), "five.har")
+	for _, test := range []struct{ flags, want string }{
+		{"--decisions 5 --har " + recording, "5"},
+		{"--replay " + recording, "5"},
+		{"--replay " + recording + " --decisions 3", "3"},
+		{"--clients 2", "50"},
+		{"--clients 2 --decisions 3", "3"},
+		{"--for 1h --decisions 3", "3"},
+	} {
+		status, out, err := none.run(t, "", append(strings.Fields(test.flags), "--url", host, "--frame-size", "16x9")...)
+		if status != 0 || !strings.Contains(out, "the times of "+test.want+" decisions") {
+			t.Errorf("%s: status %d\n%s%s", test.flags, status, out, err)
+		}
+	}
+}
+
 func TestWhereTheTokenComesFrom(t *testing.T) {
 	const token = "the-right-token"
 	url := environment{"SIMFORGE_MODEL_HOST_TOKEN": token}.serve(t)

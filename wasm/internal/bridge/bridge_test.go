@@ -171,6 +171,16 @@ func TestALiveRunReportsEachStepAndPhase(t *testing.T) {
 	}
 }
 
+func TestAGivenCountOfDecisionsHoldsThoughItIsTheDefault(t *testing.T) {
+	for options, want := range map[string]int{`"clients": 2`: 50, `"clients": 2, "decisions": 3`: 3} {
+		s := &Server{Engine: protocols.All, HTTP: protocols.All.Contracts[0].Reference.New(refhost.Config{}).HTTP, Browser: node{}}
+		reply := ask(t, s, Request{Op: "live", Slot: "live", URL: "host.invalid", Options: []byte(`{"frameSize": "8x8", ` + options + "}")})
+		if reply.Error != "" || reply.Report.Timings.Count != want {
+			t.Errorf("%s: %s%+v", options, reply.Error, reply.Report)
+		}
+	}
+}
+
 func TestAPanicIsAnErrorAndNoVerdict(t *testing.T) {
 	reply := ask(t, &Server{Engine: protocols.All, Browser: node{}}, Request{Op: "live", URL: "host.invalid"}) // it has no transport
 	if reply.Report != nil || !strings.Contains(reply.Error, "a fault of its own") {

@@ -38,6 +38,11 @@ func (r *Request) read() ([]intake.Input, checks.Options, error) {
 		} else if err != nil {
 			return nil, options, errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no option", 1))
 		}
+		var given struct{ Decisions *int }
+		_ = json.Unmarshal(r.Options, &given) // it has just decoded
+		if given.Decisions != nil {
+			options.Set(checks.DecisionsOption, *given.Decisions)
+		}
 	}
 	var inputs []intake.Input
 	for _, input := range r.Inputs {
