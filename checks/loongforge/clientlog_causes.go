@@ -45,7 +45,7 @@ var causes = []struct {
 		"Give the client the key that the server expects, as api_key, and look at the URL's path.", ""}},
 	{[]string{"server rejected WebSocket connection"}, cause{checks.Server, "connect.upgrade",
 		"an HTTP server answered its handshake, and has no WebSocket at that address", fixAddress + " " + fixProxy, ""}},
-	{[]string{"did not receive a valid HTTP response"}, cause{checks.Server, "connect.upgrade",
+	{[]string{"did not receive a valid HTTP response"}, cause{checks.Client, "connect.upgrade",
 		"its handshake got no HTTP, so something that is no WebSocket server answered: the wrong port, or a proxy",
 		"Look at the port, at ws:// against wss://, and at any tunnel whose far end is down. " + fixProxy, ""}},
 	{[]string{"ConnectionRefusedError", "Connect call failed", "Failed to connect to server within"}, cause{checks.Server, "connect.upgrade",

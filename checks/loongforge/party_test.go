@@ -20,6 +20,7 @@ func TestAClientsLogShowsWhoHasToChange(t *testing.T) {
 		{closed + "received 1009 (message too big)", "frame.one_reply", checks.Server},
 		{closed + "sent 1009 (message too big)", "frame.one_reply", checks.Client},
 		{"ssl.SSLCertVerificationError: CERTIFICATE_VERIFY_FAILED", "connect.upgrade", checks.Client},
+		{"websockets.exceptions.InvalidMessage: did not receive a valid HTTP response", "connect.upgrade", checks.Client},
 		{"RuntimeError: Error in inference server:\n" + start + "KeyError: 'observation/state'", "request.observation", checks.Client},
 	} {
 		got := judge(t, "", intake.Input{Name: "log", Data: []byte(start + c.end + "\n")}).Check("openpi." + c.check)
