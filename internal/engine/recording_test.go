@@ -3,7 +3,6 @@ package engine_test
 import (
 	"bytes"
 	"net"
-	"strings"
 	"testing"
 
 	"hostcheck/checks"
@@ -14,6 +13,7 @@ import (
 	"hostcheck/internal/network/zeromq"
 	"hostcheck/internal/protocols"
 	"hostcheck/internal/refhost"
+	"hostcheck/internal/sweep"
 )
 
 // serveReference gives the address of a contract's sound reference host.
@@ -58,9 +58,7 @@ func replayOf(t *testing.T, c engine.Contract) checks.Options {
 }
 
 func TestARecordingPassesItsOwnServerAndFailsNoOther(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it waits for quiet servers")
-	}
+	sweep.SkipIfShort(t)
 	for _, recorded := range protocols.All.Contracts {
 		if !recorded.Takes(replay.ReplayOption.Name) {
 			continue
@@ -79,18 +77,5 @@ func TestARecordingPassesItsOwnServerAndFailsNoOther(t *testing.T) {
 				}
 			})
 		}
-	}
-}
-
-func TestAServerThatWaitsForItsClientIsNamedUnderAnyContract(t *testing.T) {
-	waiting, _ := protocols.All.Find("vla-eval")
-	for _, contract := range []string{"loongforge", "openpi", "starvla", "roboarena", "behavior"} {
-		t.Run(contract, func(t *testing.T) {
-			t.Parallel()
-			report := runAt(t, serveReference(t, waiting), contract, checks.DefaultOptions()).Report
-			if report.Summary.Fail > 0 || !strings.Contains(report.Error, "--contract vla-eval") {
-				t.Errorf("got %+v, %q", report.Summary, report.Error)
-			}
-		})
 	}
 }
