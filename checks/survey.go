@@ -40,7 +40,7 @@ func (s *Survey) Learn(t *Transcript) {
 		s.health = s.heed(t.Exchanges[i])
 	}
 	// A socket of another kind, such as ZeroMQ's, says nothing of HTTP or of WebSockets.
-	if len(t.Sockets) > 0 && t.Sockets[0].URL == s.socket.Transcript.URL {
+	if len(t.Sockets) > 0 && strings.HasPrefix(t.Sockets[0].URL, "ws") {
 		s.handshake = t.Sockets[0]
 		if failure := s.handshake.Failure; failure != nil && failure.Kind == TimedOut {
 			s.silent = failure

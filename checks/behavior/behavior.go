@@ -15,8 +15,8 @@ import (
 	robots "hostcheck/checks/robot"
 	"hostcheck/contract"
 	"hostcheck/contract/decision"
+	"hostcheck/contract/loongforge"
 	"hostcheck/contract/ndarray"
-	"hostcheck/contract/policy"
 	"hostcheck/contract/robot"
 	"hostcheck/contract/wire"
 )
@@ -134,8 +134,8 @@ func Relative(t *checks.Transcript) (contract, sign string) {
 		return "", ""
 	}
 	for _, d := range Protocol.Decisions(t) {
-		key, isMissing := policy.MissingKey(d.Raised)
-		if isMissing && !strings.Contains(key, "::") && !strings.Contains(d.Raised, "omnigibson") {
+		key, isInput := loongforge.MissingKey([]byte(d.Raised), d.Request.Value())
+		if isInput && !strings.Contains(d.Raised, "omnigibson") {
 			return "openpi", "it asks for the key " + wire.Quote(key) + " in a traceback, as openpi's does"
 		}
 	}

@@ -20,6 +20,7 @@ func TestOnlyAnotherServersKeyErrorIsASignOfIt(t *testing.T) {
 		{openpi, "KeyError: 'observation/image'", false, ""},
 		{own, "KeyError: 'observation/image'", true, ""},
 		{openpi, "KeyError: 'robot_r1::proprio'", true, ""},
+		{openpi, "KeyError: 'norm_stats'", true, ""},
 		{openpi, "RuntimeError: CUDA out of memory", true, ""},
 	} {
 		traceback := "Traceback (most recent call last):\n  File \"" + test.handler + "\", line 1, in _handler\n" + test.exception

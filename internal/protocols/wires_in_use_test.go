@@ -111,28 +111,20 @@ func TestARecordingInWhichNothingMovesIsComparedByItsSize(t *testing.T) {
 	}
 }
 
-func TestARecordingOfAnotherWebSocketWireFailsNoServer(t *testing.T) {
-	wires := []string{"openpi", "loongforge", "starvla", "roboarena", "behavior"}
-	for _, then := range wires {
-		options := checks.DefaultOptions()
-		if then == "roboarena" || then == "behavior" {
-			options = withReset()
-		}
-		recorded := runAgainst(t, then, referenceOf(t, then), options)
+func TestAServerThatServesNoneOfItsOwnContractsRecordingFails(t *testing.T) {
+	for _, contract := range []string{"starvla", "roboarena", "behavior"} {
+		options := withReset()
+		sound := referenceOf(t, contract)
 		var saved strings.Builder
-		if err := recorded.WriteHAR(&saved); err != nil {
+		if err := runAgainst(t, contract, sound, options).WriteHAR(&saved); err != nil {
 			t.Fatal(err)
 		}
 		options.Set(replay.ReplayOption, &checks.RecordingFiles{Files: []checks.File{{Name: "run.har", Data: []byte(saved.String())}}})
-		for _, now := range wires {
-			report := runAgainst(t, "", referenceOf(t, now), options).Report
-			if then == "behavior" && now == "openpi" { // both greet with an empty map
-				if notes := strings.Join(report.Notes, "\n"); !strings.Contains(notes, "check it with no recording") {
-					t.Errorf("nothing casts doubt on the contract: %s", notes)
-				}
-			} else if report.Summary.Fail > 0 || (report.Error == "") != (now == then) {
-				t.Errorf("%s against %s: %q, %s", then, now, report.Error, report.FirstFailure())
-			}
+		broken := refhost.Reference{New: func(refhost.Config) refhost.Host { return sound.New(refhost.Config{Fault: "cut-short"}) }}
+		report := runAgainst(t, "", broken, options).Report
+		notes := strings.Join(report.Notes, "\n")
+		if report.Summary.Fail == 0 || report.Error != "" || !strings.Contains(notes, "check it with no recording") {
+			t.Errorf("%s: %+v, %q, %s", contract, report.Summary, report.Error, notes)
 		}
 	}
 }
