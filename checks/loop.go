@@ -152,7 +152,7 @@ func (l *looper) plan(o Options) {
 	l.limit, l.wanted, l.started = o.Decisions, max(1, OptionValue[int](o, ClientsOption)), time.Now()
 	l.length, _ = time.ParseDuration(OptionValue[string](o, ForOption)) // the options were validated
 	switch {
-	case o.LimitsDecisions():
+	case o.Has(DecisionsOption.Name):
 	case l.length > 0:
 		l.limit = math.MaxInt
 	case l.wanted > 1:

@@ -47,11 +47,15 @@ func fieldValue(pointer any) any {
 }
 
 // Has reports whether the option of that name was given: its value is not that of [DefaultOptions].
+// Decisions that were set count even then, since they bound a run that has a length of its own, such as a replay.
 func (o Options) Has(name string) bool {
+	if name == DecisionsOption.Name && o.counted {
+		return true
+	}
 	return !reflect.DeepEqual(o.value(name), DefaultOptions().value(name))
 }
 
-// Given lists the names of the options that were given, sorted.
+// Given lists the names of the options whose values are not the defaults, sorted.
 func (o Options) Given() []string {
 	own, usual := o.fields(), new(DefaultOptions()).fields()
 	names := slices.AppendSeq(slices.Collect(maps.Keys(own)), maps.Keys(o.More))

@@ -68,10 +68,6 @@ func DefaultOptions() Options {
 // Deadline is the longest that a request may take.
 func (o Options) Deadline() time.Duration { return time.Duration(o.DeadlineMs) * time.Millisecond }
 
-// LimitsDecisions reports whether Decisions bounds a run that has a length of its own, such as a replay.
-// The default does so only if it was given through [Options.Set].
-func (o Options) LimitsDecisions() bool { return o.counted || o.Decisions != defaultDecisions }
-
 // Frame is the size of the synthetic frames, or zeros if FrameSize is not WxH.
 func (o Options) Frame() (width, height int) {
 	w, h, _ := strings.Cut(strings.ToLower(o.FrameSize), "x")

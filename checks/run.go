@@ -32,9 +32,8 @@ type Run struct {
 	// phase has ended. Either may be nil.
 	OnStep  func(label string)
 	OnPhase func()
-	// Hail asks a quiet WebSocket server whether it waits for its client, and if so names its contract.
-	// It leaves nothing in the transcript. It may be nil.
-	Hail func(context.Context) (contract string)
+	// Hail asks a quiet WebSocket server whether it waits for its client, and if so names its contract. It may be nil.
+	Hail func(context.Context, *Run) (contract string)
 	// Showable reports whether a text has no spelling of the token in it. If it is nil, no text is shown unmasked.
 	Showable func(text string) bool
 

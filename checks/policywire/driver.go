@@ -125,22 +125,29 @@ func (d *driver) readDeclaration(wait time.Duration) bool {
 	return c.Reply != nil && c.raised == "" && !c.decoding.Failed()
 }
 
-// awaitGreeting gives up on a server that turns out to wait for its client, and takes it off the record.
+// awaitGreeting gives up on a server that turns out to wait for its client.
 func (d *driver) awaitGreeting(wait time.Duration) *checks.Frame {
 	if *d.connections > 1 || d.run.Hail == nil {
 		return d.link.Receive(d.ctx, RoleDeclaration, d.numbered("metadata"), wait)
 	}
-	return d.link.ReceiveUnless(d.ctx, RoleDeclaration, "metadata", wait, func(ctx context.Context) bool {
-		other := d.run.Hail(ctx)
-		if other == "" {
-			return false
-		}
-		t := d.run.Transcript
-		t.Sockets = nil
-		t.Error = fmt.Sprintf("this is a %s server, which is judged with --contract %[1]s: "+
-			"its client speaks first, so a client of %s would wait for metadata forever", other, t.Contract)
+	return d.link.ReceiveUnless(d.ctx, RoleDeclaration, "metadata", wait, d.endIfWaiting)
+}
+
+// endIfWaiting hails a quiet server. If that waits for its client, the run ends with its name and no record.
+func (d *driver) endIfWaiting(ctx context.Context) (ended bool) {
+	var other string
+	d.run.Aside(func() bool {
+		other = d.run.Hail(ctx, d.run)
 		return true
 	})
+	if other == "" {
+		return false
+	}
+	t := d.run.Transcript
+	t.Sockets = nil
+	t.Error = fmt.Sprintf("this is a %s server, which is judged with --contract %[1]s: "+
+		"its client speaks first, so a client of %s would wait for metadata forever", other, t.Contract)
+	return true
 }
 
 // send makes one call. Once the run is over it sends nothing, and the call that it returns is empty.

@@ -31,7 +31,7 @@ type sender struct {
 func (r *replayer) drive(ctx context.Context, run *checks.Run, recording *recording) (err error) {
 	t, limit := run.Transcript, maxDecisions
 	option := optionIn(t.Options)
-	if t.Options.LimitsDecisions() {
+	if t.Options.Has(checks.DecisionsOption.Name) {
 		limit = min(limit, t.Options.Decisions)
 	}
 	s := &sender{replayer: r, ctx: ctx, run: run, recording: recording}

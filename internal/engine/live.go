@@ -161,14 +161,12 @@ func (l *liveRun) prepare(contract *checks.Protocol, base string) (*checks.Run, 
 		}
 	}
 	l.tokens = append(l.tokens, token)
-	run := &checks.Run{
+	return &checks.Run{
 		Transcript: &checks.Transcript{Contract: contract.Name, Options: l.Options, URL: base},
 		Token:      token, Guessed: l.Contract == "",
-		HTTP: l.HTTP, Dialer: l.Dialer, Via: l.Via, OnStep: l.OnStep,
+		HTTP: l.HTTP, Dialer: l.Dialer, Via: l.Via, OnStep: l.OnStep, Hail: l.engine.hail,
 		Showable: func(text string) bool { return string(secrets.Starred([]byte(text), token)) == text },
-	}
-	run.Hail = func(ctx context.Context) string { return l.engine.hail(ctx, run) }
-	return run, nil
+	}, nil
 }
 
 func (l *liveRun) drive(ctx context.Context, contract *checks.Protocol, run *checks.Run) {

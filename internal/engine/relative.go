@@ -22,18 +22,17 @@ func (e *Engine) RelativeOf(t *checks.Transcript) (relative *checks.Protocol, si
 	return e.Contracts[i].Protocol, sign
 }
 
-// hail lets each contract ask a run's quiet server what it is, off the run's record.
+// hail lets each contract ask a run's quiet server what it is.
 func (e *Engine) hail(ctx context.Context, run *checks.Run) (contract string) {
-	aside := &checks.Run{
-		Transcript: &checks.Transcript{URL: run.Transcript.URL, Options: run.Transcript.Options},
-		Token:      run.Token, Dialer: run.Dialer, Via: run.Via, OnStep: run.OnStep,
-	}
 	for _, c := range e.Contracts {
-		if c.Hail != nil && contract == "" {
-			contract = c.Hail(ctx, aside)
+		if c.Hail == nil {
+			continue
+		}
+		if found := c.Hail(ctx, run); found != "" {
+			return found
 		}
 	}
-	return contract
+	return ""
 }
 
 // detectAny is detect, and then starts again if the driver met a relative of its protocol.

@@ -30,9 +30,6 @@ func (d *Diagnosis) Command() string {
 // Flags lists the options that the command line has.
 func (d *Diagnosis) Flags() []*checks.Option {
 	return slices.DeleteFunc(d.Contract.AllOptions(), func(o *checks.Option) bool {
-		if o == checks.DecisionsOption {
-			return !d.Options.LimitsDecisions()
-		}
 		return o.ForOneRun() || !d.Options.Has(o.Name)
 	})
 }

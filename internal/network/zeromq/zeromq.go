@@ -86,7 +86,8 @@ func (h *boundedHandshake) Read(buffer []byte) (int, error) {
 		return n, err
 	}
 	flags, size := h.seen[greeting], h.seen[greeting+1:][:highDigits]
-	if flags&flagMore != 0 || flags&flagLong != 0 && slices.Max(size) > 0 {
+	hasMore, isLarge := flags&flagMore != 0, flags&flagLong != 0 && slices.Max(size) > 0
+	if hasMore || isLarge {
 		return 0, errors.New("the first command is too long")
 	}
 	return n, err
